@@ -1,0 +1,1 @@
+"""Whatever chooses moves, and what trains and measures it."""

@@ -1,0 +1,1 @@
+"""Matches, tournaments, and what their results mean."""

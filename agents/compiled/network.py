@@ -1,0 +1,90 @@
+"""A network as a player."""
+
+import numpy as np
+
+from wildsuit.envs.engine import observe
+from wildsuit.envs.engine.jit import compiled, inline
+from wildsuit.envs.engine.machine import scratch
+from wildsuit.envs.engine.observe import MAX_WIDTH
+from wildsuit.envs.engine.options import call_is_due, list_moves
+from wildsuit.envs.engine.state import (
+    ANY_CARD,
+    MAX_MOVE_KINDS,
+    Array,
+    Phase,
+    Pile,
+    Public,
+    Rulebook,
+    record,
+)
+
+from .describe import SURVEY, WIDTH, describe, survey_position
+from .layers import WORKSPACE, header_at, last_hidden, output
+
+LOGIT, VALUE = 0, 1  # A move scorer's outputs.
+RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that it expects.
+
+
+def network(rules: Rulebook, public: Public, hand: Pile, legal: int, _: int, address: int) -> int:
+    """The move that the network rates highest."""
+    ratings = scratch(MAX_MOVE_KINDS, RATING)
+    return ratings[favourite(rate_moves(rules, public, hand, legal, address, ratings))].move
+
+
+@compiled
+def rate_moves(
+    rules: Rulebook, public: Public, hand: Pile, legal: int, address: int, ratings: Array
+) -> Array:
+    """Rate the legal moves, and return the part of `ratings` that was filled."""
+    header = header_at(address)
+    if not header.draws_freely and public.phase == Phase.TURN and legal & ANY_CARD:
+        legal &= ANY_CARD
+    moves = scratch(MAX_MOVE_KINDS, np.int64)
+    ratings = ratings[: list_moves(rules, legal, moves)]
+    for place in range(len(ratings)):
+        ratings[place].move = moves[place]
+
+    # A network from a larger table sees its missing opponents as zeros.
+    seen = scratch(MAX_WIDTH, np.float32)
+    width = max(observe.width(rules.players), header.inputs)
+    observe.observe(rules, public, hand, public.to_move, legal, seen[:width])
+    if header.scores_moves:
+        _rate_by_description(rules, seen, address, ratings)
+    else:
+        _rate_by_observation(rules, public, seen, address, ratings)
+    return ratings
+
+
+@inline
+def _rate_by_description(rules: Rulebook, seen: Array, address: int, ratings: Array) -> None:
+    survey, row = scratch(1, SURVEY)[0], scratch(WIDTH, np.float32)
+    workspace = scratch(WORKSPACE, np.float32)
+    survey_position(rules, seen, survey)
+    for place in range(len(ratings)):
+        rating = ratings[place]
+        describe(rules, seen, survey, rating.move, row)
+        hidden = last_hidden(address, row, workspace)
+        rating.logit, rating.value = output(address, hidden, LOGIT), output(address, hidden, VALUE)
+
+
+@inline
+def _rate_by_observation(
+    rules: Rulebook, public: Public, seen: Array, address: int, ratings: Array
+) -> None:
+    hidden = last_hidden(address, seen, scratch(WORKSPACE, np.float32))
+    has_call_actions = header_at(address).outputs > rules.move_count
+    for place in range(len(ratings)):
+        rating = ratings[place]
+        called = has_call_actions and call_is_due(rules, public, rating.move)
+        rating.logit = output(address, hidden, rating.move + called * rules.move_count)
+        rating.value = 0.0
+
+
+@inline
+def favourite(ratings: Array) -> int:
+    """The place of the rating with the highest logit."""
+    best = 0
+    for place in range(1, len(ratings)):
+        if ratings[place].logit > ratings[best].logit:
+            best = place
+    return best

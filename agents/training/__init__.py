@@ -1,0 +1,1 @@
+"""Training with MaskablePPO. Besides the SB3 adapter, only this package imports torch."""

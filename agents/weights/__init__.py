@@ -1,0 +1,1 @@
+"""The shipped bots. docs/bots.md has the command that made each."""

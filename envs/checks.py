@@ -1,0 +1,54 @@
+"""Checks on users' values. Each returns the clean value or raises a `ValueError` with the cause."""
+
+import difflib
+import numbers
+import reprlib
+from collections.abc import Collection
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 60
+_brief.maxlevel = 2
+
+
+def quoted(value: object) -> str:
+    """A value for a message, cut short if it is long."""
+    return _brief.repr(value)
+
+
+def whole_number(name: str, value: object, least: int, most: int | None = None) -> int:
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        number = int(value)
+        if number >= least and (most is None or number <= most):
+            return number
+    span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+    raise ValueError(f"{name} must be a whole number {span}, not {quoted(value)}")
+
+
+def real_number(name: str, value: object, least: float, most: float) -> float:
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        if not value < least and value <= most:
+            return float(value)
+    raise ValueError(f"{name} must be a number from {least:g} to {most:g}, not {quoted(value)}")
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{name} must be true or false, not {quoted(value)}")
+    return value
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """The choice that the value spells, whatever its case, hyphens and underscores."""
+    spellings = {_plain(choice): choice for choice in choices}
+    typed = _plain(value) if isinstance(value, str) else ""
+    if typed in spellings:
+        return spellings[typed]
+    close = difflib.get_close_matches(typed[:100], spellings, n=1)
+    hint = (
+        f"did you mean {spellings[close[0]]!r}?" if close else f"choose from {', '.join(choices)}"
+    )
+    raise ValueError(f"unknown {name} {quoted(value)}: {hint}")
+
+
+def _plain(text: str) -> str:
+    return "-".join(text.casefold().replace("_", " ").replace("-", " ").split())

@@ -1,0 +1,73 @@
+"""Makes a Python function callable from compiled code, at the least cost in compile time.
+
+Left to itself, Numba compiles a function again for each width of integer and each constant that
+it is called with, and optimises it again inside every caller up the chain. For an engine of many
+small functions that takes a minute. Here each is translated once, and LLVM optimises only the
+finished kernel. This leans on Numba's internals, which is why pyproject.toml bounds its version.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core import compiler, cpu
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
+
+
+class _Unoptimised(JITCodeLibrary):
+    """LLVM code that waits to be linked into a kernel."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
+    @functools.cache
+    def translated(parameters: tuple[Any, ...]) -> Any:
+        target = cpu_target.target_context
+        library = _Unoptimised(target.codegen(), function.__qualname__)
+        return compiler.compile_extra(
+            cpu_target.typing_context,
+            target,
+            function,
+            parameters,
+            None,
+            _flags(inline),
+            {},
+            library,
+        )
+
+    class Typing(AbstractTemplate):
+        key = function
+
+        def generic(self, arguments: Any, _keywords: Any) -> Any:
+            return translated(tuple(map(_widest, arguments))).signature
+
+    def emit_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        callee = translated(tuple(signature.args))
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, signature, arguments)
+
+    infer_global(function, types.Function(Typing))
+    lower_builtin(function, types.VarArg(types.Any))(emit_call)
+
+
+def _widest(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)
+
+
+def _flags(inline: bool) -> Any:
+    flags: Any = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.forceinline = inline
+    flags.error_model = "numpy"  # No checks for division by zero.
+    flags.nrt = False  # No reference counts, and so no allocation.
+    flags.fastmath = cpu.FastMathOptions({"reassoc", "contract", "nsz", "arcp"})  # Sums use SIMD.
+    return flags

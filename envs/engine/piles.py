@@ -1,0 +1,81 @@
+"""Piles of cards in no order, counted a whole set at a time.
+
+Bit `card` of `ones`, `twos`, `fours` and `eights` spells that card's count in binary. So "how many
+hearts" or "how many playable cards" takes four popcounts, whatever the size of the pile.
+"""
+
+from .jit import inline
+from .machine import lowest, popcount
+from .state import Array, Pile, Rulebook
+
+
+@inline
+def clear(pile: Pile) -> None:
+    pile.ones = pile.twos = pile.fours = pile.eights = 0
+
+
+@inline
+def add(pile: Pile, card: int) -> None:
+    carry = 1 << card
+    pile.ones, carry = pile.ones ^ carry, pile.ones & carry
+    pile.twos, carry = pile.twos ^ carry, pile.twos & carry
+    pile.fours, carry = pile.fours ^ carry, pile.fours & carry
+    pile.eights ^= carry
+
+
+@inline
+def remove(pile: Pile, card: int) -> None:
+    borrow = 1 << card
+    pile.ones, borrow = pile.ones ^ borrow, ~pile.ones & borrow
+    pile.twos, borrow = pile.twos ^ borrow, ~pile.twos & borrow
+    pile.fours, borrow = pile.fours ^ borrow, ~pile.fours & borrow
+    pile.eights ^= borrow
+
+
+@inline
+def held(pile: Pile) -> int:
+    """The set of cards of which the pile has any."""
+    return pile.ones | pile.twos | pile.fours | pile.eights
+
+
+@inline
+def count(pile: Pile, cards: int) -> int:
+    """How many of the pile's cards are in the set."""
+    total = popcount(pile.ones & cards) + 2 * popcount(pile.twos & cards)
+    return total + 4 * popcount(pile.fours & cards) + 8 * popcount(pile.eights & cards)
+
+
+@inline
+def copies(pile: Pile, card: int) -> int:
+    return count(pile, 1 << card)
+
+
+@inline
+def nth(bits: int, n: int) -> int:
+    """The position of a set's n-th bit, from 0."""
+    for _ in range(n):
+        bits &= bits - 1
+    return lowest(bits)
+
+
+@inline
+def value(rules: Rulebook, pile: Pile) -> int:
+    total, cards = 0, held(pile)
+    while cards:
+        card = lowest(cards)
+        total += rules.value[card] * copies(pile, card)
+        cards &= cards - 1
+    return total
+
+
+@inline
+def lay_out(pile: Pile, row: Array) -> int:
+    """Write the pile's cards into a row, and return how many there are."""
+    size, cards = 0, held(pile)
+    while cards:
+        card = lowest(cards)
+        for _ in range(copies(pile, card)):
+            row[size] = card
+            size += 1
+        cards &= cards - 1
+    return size

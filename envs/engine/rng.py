@@ -1,0 +1,32 @@
+"""SplitMix64. A stream is one int64, so it fits in a table and can be keyed by deal or move."""
+
+import numpy as np
+
+from .jit import inline
+from .state import Array
+
+_STRIDE = 0x9E3779B97F4A7C15 - (1 << 64)
+
+
+@inline
+def keyed(key: int, index: int) -> int:
+    """The 63 random bits at this index of the key's stream."""
+    bits = np.uint64(key + (index + 1) * _STRIDE)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
+
+
+@inline
+def below(luck: int, bound: int) -> int:
+    """A number in 0..bound-1 from a random int64. The bias is under bound / 2**40."""
+    return (luck & (1 << 40) - 1) * bound >> 40
+
+
+@inline
+def shuffle(cards: Array, size: int, key: int) -> int:
+    """Shuffle the first `size` cards, and return a new key."""
+    for last in range(size - 1, 0, -1):
+        other = below(keyed(key, last), last + 1)
+        cards[last], cards[other] = cards[other], cards[last]
+    return keyed(key, 0)

@@ -1,0 +1,76 @@
+"""Reading and writing users' files: bounded, atomic, and with errors that name the file."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .checks import quoted
+
+MEGABYTE = 1 << 20
+FilePath = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    """Turn whatever goes wrong with this file into a `ValueError` that starts with its name."""
+    try:
+        yield
+    except OSError as error:
+        raise ValueError(f"{os.fspath(path)}: {error.strerror or error}") from error
+    except RecursionError:
+        raise ValueError(f"{os.fspath(path)}: nested too deeply") from None
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{os.fspath(path)}: not UTF-8 text (byte {error.start})") from error
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from error
+
+
+def read_bytes(path: FilePath, limit: int) -> bytes:
+    with Path(path).open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"larger than the limit of {limit:,} bytes")
+    if not data:
+        raise ValueError("the file is empty")
+    return data
+
+
+def read_text(path: FilePath, limit: int) -> str:
+    return read_bytes(path, limit).decode("utf-8-sig")
+
+
+def parse_versioned(text: str, kind: str, version: int) -> dict[str, Any]:
+    """The JSON object of one of our formats, at this version or an earlier one."""
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"cut short or not JSON: {error}") from error
+    if not isinstance(data, dict) or data.get("format") != kind:
+        raise ValueError(f"not a {kind} file")
+    found = data.get("version")
+    if type(found) is not int or found < 1:
+        raise ValueError(f"version must be a whole number from 1, not {quoted(found)}")
+    if found > version:
+        raise ValueError(f"format version {quoted(found)} needs a newer wildsuit")
+    return data
+
+
+def write_atomically(path: FilePath, data: bytes | str) -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+    target = Path(path)
+    draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    try:
+        with draft.open("xb") as file:
+            file.write(data.encode() if isinstance(data, str) else data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+    finally:
+        if draft.exists():
+            draft.unlink()

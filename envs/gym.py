@@ -1,0 +1,85 @@
+"""One table as a Gymnasium environment."""
+
+import operator
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from .batch import Batch
+from .engine.episodes import DEAL, RESUME, Status, advance_one
+from .engine.state import Array
+from .render import METADATA, checked_render_mode, render
+
+# Plain ints, as an enum's lookups would be a tenth of a step.
+_PLAYING, _WAITING, _TRUNCATED, _FORFEITED = (
+    Status[name].value for name in ("PLAYING", "WAITING", "TRUNCATED", "FORFEITED")
+)
+
+
+class TableEnv(gymnasium.Env[Array, Any]):
+    """A learner against its opponents. docs/environments.md describes it."""
+
+    metadata = METADATA
+
+    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
+        self.batch = batch
+        self.rules = batch.rules
+        self.render_mode = checked_render_mode(render_mode)
+        self.action_names = batch.action_names
+        self.action_space = batch.action_space
+        self.observation_space = batch.observation_space
+        self._width, self._actions = batch.width, len(batch.action_names)
+        self._outcomes = batch.blank_step().outcomes
+        self._playing = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        if seed is not None:
+            super().reset(seed=seed)
+            self.batch.seed(seed)
+        self.batch.dealt = self._playing = True
+        observation, _, _, _, info = self._advance(DEAL)
+        return observation, info
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if not self._playing:
+            raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
+        try:
+            order = operator.index(action)
+        except TypeError:
+            order = -1
+        if not 0 <= order < self._actions:
+            self.batch.refuse_action(action)
+        if self.batch.raises:
+            self.batch.orders_for([order])
+        return self._advance(order)
+
+    def action_masks(self) -> Array:
+        """Which actions are legal now, as MaskablePPO asks for them."""
+        return self.batch.masks()[0]
+
+    def render(self) -> Any:
+        return render(self.batch.view(0), self.render_mode)
+
+    def _advance(self, order: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        batch = self.batch
+        observation, mask = np.empty(self._width, np.float32), np.empty(self._actions, np.int8)
+        status = advance_one(batch.setups, batch.episodes, order, observation, mask, self._outcomes)
+        if status == _WAITING:
+            batch.advance(np.full(1, RESUME))
+            return self._advance(RESUME)
+        if self.render_mode == "human":
+            self.render()
+        if status == _PLAYING:
+            return observation, 0.0, False, False, {"action_mask": mask}
+        return self._last_step(observation, mask)
+
+    def _last_step(
+        self, observation: Array, mask: Array
+    ) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        self._playing = False
+        reward, points, status, won = self._outcomes.item(0)
+        info = {"action_mask": mask, "points": points, "won": won, "illegal": status == _FORFEITED}
+        return observation, reward, status != _TRUNCATED, status == _TRUNCATED, info

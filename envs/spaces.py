@@ -1,0 +1,36 @@
+"""The observation and action spaces that every environment shares."""
+
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+
+from .cards import CALL
+from .engine.observe import OPPONENT_SLICES, OWN_SLICES
+from .rules import Rules
+
+
+def observation_space(rules: Rules) -> Box:
+    slices = [*OWN_SLICES.values(), *[*OPPONENT_SLICES.values()] * (rules.players - 1)]
+    widths, lows, highs = zip(*slices, strict=True)
+    low, high = (np.repeat(np.array(bound, np.float32), widths) for bound in (lows, highs))
+    return Box(low, high, dtype=np.float32)
+
+
+def observation_slices(players: int = 2) -> dict[str, slice]:
+    """Where each part of an observation lies. `opponent1.cards` is the next player's hand size."""
+    parts = dict(OWN_SLICES)
+    for place in range(1, players):
+        parts |= {f"opponent{place}.{name}": part for name, part in OPPONENT_SLICES.items()}
+    slices, start = {}, 0
+    for name, (width, _, _) in parts.items():
+        slices[name] = slice(start, start + width)
+        start += width
+    return slices
+
+
+def action_names(rules: Rules, manual_call: bool) -> list[str]:
+    names = [move.name for move in rules.deck.moves]
+    return names + [f"{name} {CALL}" for name in names] if manual_call else names
+
+
+def action_space(rules: Rules, manual_call: bool) -> Discrete:
+    return Discrete(len(action_names(rules, manual_call)))

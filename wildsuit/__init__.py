@@ -1,0 +1,57 @@
+"""Crazy Eights and UNO as reinforcement-learning environments.
+
+Names are imported on first use, so that `wildsuit --help` does not wait for NumPy and Numba.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .registration import register_with_gymnasium
+
+if TYPE_CHECKING:
+    from .agents.advice import advise as advise
+    from .agents.arena.match import evaluate as evaluate
+    from .agents.loader import RulesWarning as RulesWarning
+    from .agents.loader import load_agent as load_agent
+    from .environments import make_sb3_vec_env as make_sb3_vec_env
+    from .envs.game import Game as Game
+    from .envs.position import position as position
+    from .envs.rules import Rules as Rules
+    from .envs.rules import make_rules as make_rules
+    from .envs.spaces import observation_slices as observation_slices
+    from .envs.view import IllegalMove as IllegalMove
+    from .envs.view import View as View
+    from .envs.zoo import pettingzoo_env as pettingzoo_env
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Game": "envs.game",
+    "IllegalMove": "envs.view",
+    "Rules": "envs.rules",
+    "RulesWarning": "agents.loader",
+    "View": "envs.view",
+    "advise": "agents.advice",
+    "evaluate": "agents.arena.match",
+    "load_agent": "agents.loader",
+    "make_rules": "envs.rules",
+    "make_sb3_vec_env": "environments",
+    "observation_slices": "envs.spaces",
+    "pettingzoo_env": "envs.zoo",
+    "position": "envs.position",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wildsuit' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"wildsuit.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})
+
+
+register_with_gymnasium()

@@ -1,0 +1,5 @@
+"""`python -m wildsuit`."""
+
+from .commands import main
+
+raise SystemExit(main())

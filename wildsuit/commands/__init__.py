@@ -1,0 +1,85 @@
+"""The `wildsuit` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `run(args)`. It imports what it needs
+inside `run`, so that `--help` answers at once.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+COMMANDS = {
+    "train": "train a bot",
+    "eval": "measure one agent against another",
+    "tournament": "rate several agents in a round robin",
+    "exploit": "train a best response, to see how exploitable an agent is",
+    "sweep": "train several settings and seeds, and compare them",
+    "play": "play in the terminal",
+    "advise": "rank the moves in a position from a real table",
+    "replay": "show a recorded game",
+    "rules": "print the rules in force",
+}
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    argv = sys.argv[1:] if argv is None else list(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            args = _parser(argv[0] if argv else None).parse_args(argv or ["--help"])
+            _announce_compiling()
+            status = _module(args.command).run(args) or 0
+            sys.stdout.flush()
+            return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting complains.
+        return BROKEN_PIPE
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except ValueError as error:
+        cause = str(error)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    print(f"wildsuit: {cause}", file=sys.stderr)
+    return BAD_INPUT
+
+
+def _parser(wanted: str | None) -> argparse.ArgumentParser:
+    parser = _Parser("wildsuit", description="Train, evaluate and play Crazy Eights and UNO.")
+    parser.add_argument("--version", action="version", version=sys.modules["wildsuit"].__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        # No abbreviations: a new flag would break the scripts that use them.
+        command = commands.add_parser(
+            name, help=summary, description=description, allow_abbrev=False
+        )
+        if name == wanted:
+            _module(name).add_arguments(command)
+    return parser
+
+
+def _module(command: str) -> Any:
+    return importlib.import_module(f"{__name__}.{command}")
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"wildsuit: warning: {message}", file=sys.stderr)
+
+
+def _announce_compiling() -> None:
+    from wildsuit.envs.engine.jit import before_first_compile
+
+    notice = "Compiling the engine. This happens once, and takes up to half a minute."
+    before_first_compile(lambda: print(notice, file=sys.stderr, flush=True))

@@ -1,0 +1,64 @@
+"""The environments as users make them: by id, with opponents and house rules as keywords."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from .agents.loader import AgentSpec, load_agent
+from .envs.batch import Batch
+from .envs.checks import one_of
+from .envs.gym import TableEnv
+from .envs.presets import RULE_NAMES
+from .envs.rules import Rules, make_rules
+from .envs.vector import TableVectorEnv
+from .registration import GAMES
+
+if TYPE_CHECKING:
+    from .envs.sb3 import TableVecEnv
+
+_BATCH_KEYWORDS = ("reward", "seat", "skip_forced", "illegal", "call", "threads")
+
+
+class SingleEnv(TableEnv):
+    """What `gymnasium.make` returns."""
+
+    def __init__(self, render_mode: str | None = None, **keywords: Any) -> None:
+        super().__init__(_batch(1, **keywords), render_mode)
+
+
+class VectorEnv(TableVectorEnv):
+    """What `gymnasium.make_vec` returns."""
+
+    def __init__(self, num_envs: int = 1, render_mode: str | None = None, **keywords: Any) -> None:
+        super().__init__(_batch(num_envs, **keywords), render_mode)
+
+
+def make_sb3_vec_env(
+    id: str,
+    n_envs: int = 1,
+    *,
+    seed: int | None = None,
+    render_mode: str | None = None,
+    **keywords: Any,
+) -> "TableVecEnv":
+    """One compiled batch as a Stable-Baselines3 `VecEnv`. It takes `gymnasium.make`'s keywords."""
+    from .envs.sb3 import TableVecEnv  # Brings torch with it.
+
+    keywords.setdefault("game", GAMES[one_of("environment id", id, GAMES)])
+    batch = _batch(n_envs, **keywords)
+    batch.seed(seed)
+    return TableVecEnv(batch, render_mode)
+
+
+def _batch(
+    size: int,
+    /,
+    game: str | Rules = "crazy-eights",
+    opponent: AgentSpec | Sequence[AgentSpec] = "heuristic",
+    **keywords: Any,
+) -> Batch:
+    for name in keywords:
+        one_of("keyword", name, ("game", "opponent", "render_mode", *_BATCH_KEYWORDS, *RULE_NAMES))
+    options = {name: keywords.pop(name) for name in _BATCH_KEYWORDS if name in keywords}
+    rules = make_rules(game, **keywords)
+    specs: Any = opponent if isinstance(opponent, list | tuple) else [opponent]
+    return Batch(rules, size, [load_agent(spec, rules) for spec in specs], **options)

@@ -1,0 +1,1 @@
+"""The game in a terminal: one controller, and two front ends that know no rule."""
