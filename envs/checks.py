@@ -3,7 +3,8 @@
 import difflib
 import numbers
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 60
@@ -13,6 +14,15 @@ _brief.maxlevel = 2
 def quoted(value: object) -> str:
     """A value for a message, cut short if it is long."""
     return _brief.repr(value)
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Start the message of any `ValueError` with the place where it arose."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from error
 
 
 def whole_number(name: str, value: object, least: int, most: int | None = None) -> int:

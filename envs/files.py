@@ -45,10 +45,17 @@ def read_text(path: FilePath, limit: int) -> str:
 
 def parse_versioned(text: str, kind: str, version: int) -> dict[str, Any]:
     """The JSON object of one of our formats, at this version or an earlier one."""
+    return checked_version(parse_json(text), kind, version)
+
+
+def parse_json(text: str) -> Any:
     try:
-        data = json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"cut short or not JSON: {error}") from error
+
+
+def checked_version(data: object, kind: str, version: int) -> dict[str, Any]:
     if not isinstance(data, dict) or data.get("format") != kind:
         raise ValueError(f"not a {kind} file")
     found = data.get("version")

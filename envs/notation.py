@@ -43,11 +43,12 @@ _FILLER = re.compile(r"(?:[\s\-_:,;.!\"'\ufe0e\ufe0f\ufeff]|of\b)*")
 
 def parse_move(deck: Deck, text: str) -> tuple[str, bool]:
     """The move, and whether the call came with it. A wild may come back without its suit."""
-    if isinstance(text, str) and text in deck.move_number:
-        return text, False
+    if isinstance(text, str) and (printed := text.removesuffix(f" {CALL}")) in deck.move_number:
+        return printed, printed != text
     words = _words(deck, text, "move")
     called = CALL in words
-    words = [word for word in words if word != CALL]
+    if called:
+        words.remove(CALL)
     if len(words) == 1 and words[0] in PLAIN_MOVES:
         return words[0], called
     if words[:2] == ["wild", "draw4"]:

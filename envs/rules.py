@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .cards import UNO, Card, Deck
-from .checks import flag, one_of, quoted, whole_number
+from .checks import at, flag, one_of, quoted, whole_number
 from .notation import parse_card_or_rank
 from .presets import DECKS, PRESETS, RULE_NAMES, preset
 
@@ -77,8 +77,8 @@ def make_rules(game: str | Rules = "crazy-eights", **house_rules: Any) -> Rules:
         return make_rules(**game.as_dict() | named_rules(house_rules)) if house_rules else game
     game = one_of("game", game, PRESETS)
     changes = named_rules(house_rules)
-    values = preset(game, _checked("players", changes.get("players", 2), DECKS[game])) | changes
-    rules = Rules(game, **{name: _checked(name, values[name], DECKS[game]) for name in values})
+    values = preset(game, checked_rule("players", changes.get("players", 2), DECKS[game])) | changes
+    rules = Rules(game, **{name: checked_rule(name, values[name], DECKS[game]) for name in values})
     _refuse_unclear(rules)
     return rules
 
@@ -101,7 +101,8 @@ def named_rules(house_rules: Mapping[str, Any]) -> dict[str, Any]:
     return named
 
 
-def _checked(name: str, value: Any, deck: Deck) -> Any:
+def checked_rule(name: str, value: Any, deck: Deck) -> Any:
+    """One rule's value as `Rules` holds it, whatever the other rules are."""
     if name in _RANGES:
         return whole_number(name, value, *_RANGES[name])
     if name in _CHOICES:
@@ -114,10 +115,8 @@ def _checked_effects(table: object, deck: Deck) -> tuple[tuple[str, str], ...]:
         raise ValueError(f'effects must be a table such as {{Q = "skip"}}, not {quoted(table)}')
     effects = {}
     for typed, effect in table.items():
-        try:
+        with at("effects"):
             target = parse_card_or_rank(deck, str(typed))
-        except ValueError as error:
-            raise ValueError(f"effects: {error}") from error
         if target in effects:
             raise ValueError(f"effects: {target} is given twice")
         effects[target] = _checked_effect(target, effect)
