@@ -71,18 +71,14 @@ def header_at(network: int) -> Record:
     return array_at(network, 1, NETWORK)[0]
 
 
-@inline
-def _weights_at(network: int) -> Array:
-    return array_at(network + HEADER_BYTES, header_at(network).weight_count, np.float32)
-
-
 @compiled
-def last_hidden(network: int, inputs: Array, workspace: Array) -> Array:
-    """The last hidden layer's activations, somewhere in the workspace."""
-    header, weights = header_at(network), _weights_at(network)
+def forward(network: int, inputs: Array, workspace: Array) -> None:
+    """Leave the last hidden layer's activations at the start of the workspace."""
+    header = header_at(network)
+    weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
     current = inputs[: header.inputs]
     for depth in range(header.depth):
-        start = depth % 2 * MAX_LAYER_WIDTH
+        start = (header.depth - 1 - depth) % 2 * MAX_LAYER_WIDTH
         following = workspace[start : start + header.widths[depth]]
         for slab in range(0, len(following), SLAB):
             _multiply_slab(current, weights, following[slab:], not header.tanh)
@@ -91,16 +87,21 @@ def last_hidden(network: int, inputs: Array, workspace: Array) -> Array:
             for unit in range(len(following)):
                 following[unit] = math.tanh(following[unit])
         current = following
-    return current
+    if header.depth == 0:
+        for unit in range(header.inputs):
+            workspace[unit] = inputs[unit]
 
 
 @inline
-def output(network: int, hidden: Array, index: int) -> float:
-    weights = _weights_at(network)
-    row = weights[len(weights) - (header_at(network).outputs - index) * (len(hidden) + 1) :]
-    total = row[len(hidden)]
-    for unit in range(len(hidden)):
-        total += row[unit] * hidden[unit]
+def output(network: int, workspace: Array, index: int) -> float:
+    """One of the outputs, after `forward`."""
+    header = header_at(network)
+    width = header.widths[header.depth - 1] if header.depth else header.inputs
+    weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
+    row = weights[len(weights) - (header.outputs - index) * (width + 1) :]
+    total = row[width]
+    for unit in range(width):
+        total += row[unit] * workspace[unit]
     return float(total)
 
 

@@ -19,7 +19,7 @@ from wildsuit.envs.engine.state import (
 )
 
 from .describe import SURVEY, WIDTH, describe, survey_position
-from .layers import WORKSPACE, header_at, last_hidden, output
+from .layers import WORKSPACE, forward, header_at, output
 
 LOGIT, VALUE = 0, 1  # A move scorer's outputs.
 RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that it expects.
@@ -28,14 +28,15 @@ RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that
 def network(rules: Rulebook, public: Public, hand: Pile, legal: int, _: int, address: int) -> int:
     """The move that the network rates highest."""
     ratings = scratch(MAX_MOVE_KINDS, RATING)
-    return ratings[favourite(rate_moves(rules, public, hand, legal, address, ratings))].move
+    count = rate_moves(rules, public, hand, legal, address, ratings)
+    return ratings[favourite(ratings[:count])].move
 
 
 @compiled
 def rate_moves(
     rules: Rulebook, public: Public, hand: Pile, legal: int, address: int, ratings: Array
-) -> Array:
-    """Rate the legal moves, and return the part of `ratings` that was filled."""
+) -> int:
+    """Rate the legal moves, and return how many there are."""
     header = header_at(address)
     if not header.draws_freely and public.phase == Phase.TURN and legal & ANY_CARD:
         legal &= ANY_CARD
@@ -52,18 +53,18 @@ def rate_moves(
         _rate_by_description(rules, seen, address, ratings)
     else:
         _rate_by_observation(rules, public, seen, address, ratings)
-    return ratings
+    return len(ratings)
 
 
 @inline
 def _rate_by_description(rules: Rulebook, seen: Array, address: int, ratings: Array) -> None:
     survey, row = scratch(1, SURVEY)[0], scratch(WIDTH, np.float32)
-    workspace = scratch(WORKSPACE, np.float32)
+    hidden = scratch(WORKSPACE, np.float32)
     survey_position(rules, seen, survey)
     for place in range(len(ratings)):
         rating = ratings[place]
         describe(rules, seen, survey, rating.move, row)
-        hidden = last_hidden(address, row, workspace)
+        forward(address, row, hidden)
         rating.logit, rating.value = output(address, hidden, LOGIT), output(address, hidden, VALUE)
 
 
@@ -71,7 +72,8 @@ def _rate_by_description(rules: Rulebook, seen: Array, address: int, ratings: Ar
 def _rate_by_observation(
     rules: Rulebook, public: Public, seen: Array, address: int, ratings: Array
 ) -> None:
-    hidden = last_hidden(address, seen, scratch(WORKSPACE, np.float32))
+    hidden = scratch(WORKSPACE, np.float32)
+    forward(address, seen, hidden)
     has_call_actions = header_at(address).outputs > rules.move_count
     for place in range(len(ratings)):
         rating = ratings[place]

@@ -1,0 +1,132 @@
+"""MaskablePPO with a rollout loop that works on whole batches. Its update is the stock one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule
+
+from wildsuit.envs.batch import Batch
+from wildsuit.envs.engine.episodes import Status
+from wildsuit.envs.engine.state import Array
+from wildsuit.envs.sb3 import TableVecEnv
+
+from .policy import Choices, MovePolicy
+from .settings import Settings
+
+
+class Rollout:
+    """Stands in for SB3's buffer.
+
+    The tables are independent games, so each step of the batch is a fair minibatch as it is.
+    Nothing has to be shuffled or copied, and each move is described only once.
+    """
+
+    def __init__(self, steps: int, tables: int, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.decisions: list[tuple[Choices, torch.Tensor, torch.Tensor]] = []
+        self.values, self.rewards, self.ongoing, self.advantages = np.zeros(
+            (4, steps, tables), np.float32
+        )
+
+    @property
+    def returns(self) -> Array:
+        return self.values + self.advantages
+
+    def estimate_advantages(self, last_values: Array, gae_lambda: float) -> None:
+        """Generalised advantage estimation, without a discount."""
+        ahead = last_values
+        for step in reversed(range(len(self.values))):
+            self.advantages[step] = self.rewards[step] + self.ongoing[step] * ahead
+            self.advantages[step] -= self.values[step]
+            ahead = self.values[step] + gae_lambda * self.advantages[step]
+
+    def get(self, _batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
+        for step in self.rng.permutation(len(self.decisions)):
+            choices, actions, log_probs = self.decisions[step]
+            values, advantages = (
+                torch.from_numpy(array[step]).to(actions.device)
+                for array in (self.values, self.advantages)
+            )
+            sample: Any = (
+                choices,
+                actions,
+                values,
+                log_probs,
+                advantages,
+                values + advantages,
+                None,
+            )
+            yield MaskableRolloutBufferSamples(*sample)
+
+
+class Learner:
+    """Drives a real MaskablePPO, `model`, on a batch of tables."""
+
+    def __init__(self, batch: Batch, settings: Settings, seed: int) -> None:
+        self.batch, self.settings = batch, settings
+        self.rng = np.random.default_rng(seed)
+        with torch.random.fork_rng([]):
+            torch.random.default_generator.manual_seed(seed)
+            self.model = MaskablePPO(
+                MovePolicy,
+                TableVecEnv(batch),
+                learning_rate=settings.learning_rate,
+                n_steps=settings.rollout,
+                batch_size=settings.tables,
+                n_epochs=settings.epochs,
+                gamma=1.0,
+                gae_lambda=settings.gae_lambda,
+                clip_range=settings.clip_range,
+                vf_coef=settings.value_weight,
+                policy_kwargs={
+                    "rules": batch.rules.as_dict(),
+                    "hidden": [settings.width] * settings.depth,
+                },
+                device=settings.device,
+            )
+        self.model.set_logger(Logger(None, []))
+        self.policy: MovePolicy = self.model.policy  # type: ignore[assignment]
+        batch.seed(seed)
+        self._choices = self.policy.choices(batch.reset().observations)
+
+    def iterate(self, remaining: float) -> Array:
+        """Play one rollout and learn from it. Returns the outcomes of the games that ended.
+
+        `remaining` is the share of the budget that is left.
+        """
+        outcomes = self._collect()
+        rate = self.settings.learning_rate * remaining
+        self.model.lr_schedule = ConstantSchedule(rate)
+        self.model.ent_coef = self.settings.entropy * remaining
+        self.model.train()
+        return outcomes
+
+    @torch.no_grad()
+    def _collect(self) -> Array:
+        rollout = Rollout(self.settings.rollout, self.batch.size, self.rng)
+        ended = []
+        for now in range(self.settings.rollout):
+            waits = self.rng.standard_exponential(len(self._choices.rows), np.float32) + 1e-30
+            noise = -torch.from_numpy(waits).to(self.policy.device).log_()
+            actions, values, log_probs = self.policy.act(self._choices, noise)
+            step = self.batch.advance(self.batch.orders_for(actions.cpu().numpy()))
+            # A game cut short by `max_moves` is scored, so there is no value to add to its reward.
+            finished = step.outcomes["status"] != Status.PLAYING.value
+            self.batch.deal_again(finished, step)
+
+            rollout.decisions.append((self._choices, actions, log_probs))
+            rollout.values[now] = values.cpu().numpy()
+            rollout.rewards[now], rollout.ongoing[now] = step.outcomes["reward"], ~finished
+            ended.append(step.outcomes[finished])
+            self._choices = self.policy.choices(step.observations)
+
+        last_values = self.policy.act(self._choices, 0.0)[1].cpu().numpy()
+        rollout.estimate_advantages(last_values, self.settings.gae_lambda)
+        self.model.rollout_buffer = rollout  # type: ignore[assignment]
+        self.model.num_timesteps += rollout.values.size
+        return np.concatenate(ended)

@@ -1,0 +1,86 @@
+"""All that can be chosen about a training run."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from wildsuit.envs.checks import one_of, quoted, real_number, whole_number
+
+SELF = "self"
+
+
+def _setting(default: Any, least: float, most: float, meaning: str) -> Any:
+    return field(default=default, metadata={"range": (least, most), "meaning": meaning})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are tuned for minutes on two cores. docs/training.md has the comparisons."""
+
+    opponent: str = "heuristic"  # An agent's name, or `self` for a league.
+    reward: str = "points"
+    seed: int = 0
+    device: str = "cpu"
+    start_from: str | None = None  # A bot whose weights the run begins with.
+
+    threads: int = _setting(1, 1, 256, "torch's threads")
+    tables: int = _setting(1024, 2, 65_536, "games played at once; also the minibatch")
+    rollout: int = _setting(16, 1, 1024, "decisions at each table between updates")
+    epochs: int = _setting(1, 1, 100, "passes over each rollout")
+    width: int = _setting(64, 1, 2048, "units in each hidden layer")
+    depth: int = _setting(2, 1, 8, "hidden layers")
+    learning_rate: float = _setting(2e-3, 1e-8, 1, "at the start; it falls to zero")
+    entropy: float = _setting(0.02, 0, 10, "weight of the entropy bonus; it falls to zero")
+    gae_lambda: float = _setting(0.7, 0, 1, "how far ahead an advantage looks")
+    clip_range: float = _setting(0.2, 0.001, 10, "PPO's limit on a change of probability")
+    value_weight: float = _setting(1.0, 0, 100, "weight of the value loss")
+
+    def __post_init__(self) -> None:
+        for name in ("opponent", "device", *["start_from"] * (self.start_from is not None)):
+            if not isinstance(getattr(self, name), str):
+                raise ValueError(f"{name} must be text, not {quoted(getattr(self, name))}")
+        object.__setattr__(self, "reward", one_of("reward", self.reward, ("points", "win")))
+        whole_number("seed", self.seed, 0)
+        for setting in dataclasses.fields(self):
+            if "range" in setting.metadata:
+                check = whole_number if setting.type is int else real_number
+                check(setting.name, getattr(self, setting.name), *setting.metadata["range"])
+        if self.tables * self.rollout > 1 << 20:
+            raise ValueError(f"tables times rollout must be at most {1 << 20:,}")
+
+    @property
+    def self_play(self) -> bool:
+        return self.opponent.strip().casefold() == SELF
+
+    @classmethod
+    def from_dict(cls, data: object) -> Self:
+        if not isinstance(data, dict):
+            raise ValueError(f"settings must be a table, not {quoted(data)}")
+        names = [setting.name for setting in dataclasses.fields(cls)]
+        return cls(**{one_of("setting", name, names): value for name, value in data.items()})
+
+
+def parse_value(text: str) -> int | float | str:
+    """A setting's value as it is typed on the command line."""
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return text.strip()
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long to train: minutes of wall-clock time, or steps, which are the learner's decisions."""
+
+    minutes: float | None = None
+    steps: int | None = None
+
+    def __post_init__(self) -> None:
+        if (self.minutes is None) == (self.steps is None):
+            raise ValueError("a budget is either minutes or steps")
+        if self.steps is not None:
+            whole_number("steps", self.steps, 1)
+        elif real_number("minutes", self.minutes, 0, 1e6) == 0:
+            raise ValueError("minutes must be more than 0")
