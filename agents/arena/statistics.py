@@ -1,0 +1,76 @@
+"""95% intervals. The games of one deal are not independent, so the deal is the unit throughout."""
+
+import math
+from collections.abc import Sequence
+
+from .tally import Tally
+
+Interval = tuple[float, float]
+
+Z_95 = 1.959963984540054
+_Z_POWER_80 = 0.8416212335729143
+_DOUBTING_DEALS = 2  # Imagined deals with the widest possible spread, added to those seen.
+
+
+def win_rate(tally: Tally) -> float:
+    return tally.shares / (tally.games * tally.players)
+
+
+def effective_games(tally: Tally) -> float:
+    """How many independent games would measure the win rate as well as these deals do.
+
+    A deal is worth one game at least, and more the less its results vary. A few deals that happen
+    to agree prove little, so the imagined deals hold the estimate down until many have.
+    """
+    deals, shares = tally.deals, tally.shares
+    widest = shares * (deals * tally.players**2 - shares)  # If each deal were all or nothing.
+    if widest == 0:
+        return deals
+    spread = (deals * tally.deal_shares_squared - shares**2) / widest
+    return deals / min(1, (deals * spread + _DOUBTING_DEALS) / (deals - 1 + _DOUBTING_DEALS))
+
+
+def win_rate_interval(tally: Tally) -> Interval:
+    """Wilson's interval, which keeps its width when every game is won."""
+    rate, games = win_rate(tally), effective_games(tally)
+    pull = Z_95**2 / games
+    centre = (rate + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    return max(0.0, min(rate, centre - margin)), min(1.0, max(rate, centre + margin))
+
+
+def points_interval(tally: Tally, most: float) -> Interval:
+    """Student's interval, within the `most` points that a game can win or lose."""
+    deals, mean = tally.deals, tally.points / tally.games
+    if deals < 2:
+        return -most, most
+    squares = (deals * tally.deal_points_squared - tally.points**2) / (deals * tally.players**2)
+    # One imagined deal varies as single games do, so deals that agree still leave some doubt.
+    imagined = max(tally.game_points_squared / tally.games, 1)
+    margin = t_95(deals - 1) * math.sqrt((squares + imagined) / deals / deals)
+    return max(-most, mean - margin), min(most, mean + margin)
+
+
+def mean_and_spread(values: Sequence[float]) -> tuple[float, float | None, Interval | None]:
+    """The mean of independent values, their standard deviation and the mean's interval."""
+    count, mean = len(values), math.fsum(values) / len(values)
+    if count < 2:
+        return mean, None, None
+    deviation = math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (count - 1))
+    margin = t_95(count - 1) * deviation / math.sqrt(count)
+    return mean, deviation, (mean - margin, mean + margin)
+
+
+def games_to_settle(games: int, gap: float, interval: Interval) -> int:
+    """The games after which a true gap of this size shows four times in five, to two digits."""
+    standard_error = (interval[1] - interval[0]) / 2 / Z_95
+    needed = games * ((Z_95 + _Z_POWER_80) * standard_error / gap) ** 2
+    return int(float(f"{max(needed, 2 * games):.2g}"))
+
+
+def t_95(freedom: int) -> float:
+    if freedom >= 1000:
+        return Z_95  # Within 0.2%, and importing SciPy takes longer than such a match.
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 0.975))

@@ -1,0 +1,70 @@
+"""Who plays a stretch of deals: what the schedule asks of workers, and threads that provide it."""
+
+import threading
+import time
+from concurrent.futures import Future
+from typing import Protocol, runtime_checkable
+
+from wildsuit.envs.checks import whole_number
+
+from .pairing import Pairing
+from .tally import Tally
+
+MAX_WORKERS = 256
+
+Played = tuple[Tally, float]  # And the seconds that it took.
+
+
+@runtime_checkable
+class Workers(Protocol):
+    stretch_seconds: float  # Long enough to be worth handing over.
+
+    @property
+    def count(self) -> int:
+        """How many stretches to have under way."""
+
+    def can_play(self, pairing: Pairing) -> bool:
+        """If not, the calling thread plays it."""
+
+    def start(self, pairing: Pairing, deals: range) -> Future[Played]:
+        """Have these deals played."""
+
+    def abandon(self) -> None:
+        """Nobody waits any more for what is under way."""
+
+
+def play_stretch(pairing: Pairing, deals: range) -> Played:
+    started = time.perf_counter()
+    results = pairing.play(deals)
+    seconds = time.perf_counter() - started
+    return Tally.of(results), seconds
+
+
+class Threads:
+    """The engine releases the GIL, so threads are all that compiled agents need."""
+
+    stretch_seconds = 0.1
+
+    def __init__(self, count: int) -> None:
+        self.count = whole_number("workers", count, 1, MAX_WORKERS)
+
+    def can_play(self, pairing: Pairing) -> bool:
+        # An agent in Python would gain nothing, and may keep state or not be thread-safe.
+        return pairing.compiled
+
+    def start(self, pairing: Pairing, deals: range) -> Future[Played]:
+        future: Future[Played] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(play_stretch(pairing, deals))
+            except BaseException as error:
+                future.set_exception(error)
+
+        # Not a ThreadPoolExecutor, which Python waits for at exit: one deal can take seconds,
+        # and Ctrl-C cannot reach into the engine.
+        threading.Thread(target=work, daemon=True).start()
+        return future
+
+    def abandon(self) -> None:
+        """Each thread ends by itself, with its stretch."""
