@@ -30,7 +30,7 @@ from .engine.scoring import POINTS_PER_REWARD
 from .engine.state import NOBODY, Array
 from .rulebook import rulebook
 from .rules import Rules
-from .spaces import action_names, action_space, observation_space
+from .spaces import action_names, action_space, observation_space, refuse_action
 from .view import IllegalMove, View, view_of
 
 MAX_TABLES = 1 << 22
@@ -81,9 +81,8 @@ class Batch:
         setup["for_wins"] = for_wins
         setup["skip_forced"] = flag("skip_forced", skip_forced)
         setup["manual_call"] = manual_call
-        whole_deck = sum(rules.deck.card(card).value for card in rules.all_cards())
-        setup["forfeit_points"] = -whole_deck
-        setup["forfeit_reward"] = -1 if for_wins else -whole_deck / POINTS_PER_REWARD
+        setup["forfeit_points"] = -rules.deck_value
+        setup["forfeit_reward"] = -1 if for_wins else -rules.deck_value / POINTS_PER_REWARD
         self.set_opponents(opponents)
 
         self.episodes = np.zeros(self.size, EPISODE)
@@ -126,7 +125,7 @@ class Batch:
             raise ValueError(f"expected {self.size} whole-number actions, not {quoted(actions)}")
         orders = given.astype(np.int64)
         if orders.view(np.uint64).max() >= len(self.action_names):  # Negative ones are huge here.
-            self.refuse_action(given[orders.view(np.uint64).argmax()].item())
+            refuse_action(given[orders.view(np.uint64).argmax()].item(), len(self.action_names))
         if self.raises:
             masks = self.masks()
             illegal = masks[np.arange(self.size), orders] == 0
@@ -138,10 +137,6 @@ class Batch:
                     + f": the legal moves are {legal}"
                 )
         return orders
-
-    def refuse_action(self, action: object) -> None:
-        last = len(self.action_names) - 1
-        raise ValueError(f"an action is a whole number from 0 to {last}, not {quoted(action)}")
 
     def advance(self, orders: Array) -> Step:
         """Carry out checked actions, or the engine's orders."""
@@ -196,7 +191,7 @@ class Batch:
     def _run(self, orders: Array, step: Step) -> None:
         self._call_engine(orders, step)
         while self._may_wait and (waiting := step.outcomes["status"] == Status.WAITING).any():
-            for table in np.flatnonzero(waiting):
+            for table in np.flatnonzero(waiting).tolist():
                 self._move_for_opponent(table)
             self._call_engine(np.where(waiting, RESUME, IDLE), step)
 

@@ -1,10 +1,12 @@
 """Checks on users' values. Each returns the clean value or raises a `ValueError` with the cause."""
 
 import difflib
+import math
 import numbers
 import reprlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 60
@@ -35,9 +37,9 @@ def whole_number(name: str, value: object, least: int, most: int | None = None) 
 
 
 def real_number(name: str, value: object, least: float, most: float) -> float:
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        if not value < least and value <= most:
-            return float(value)
+    number: Any = value if isinstance(value, numbers.Real) else math.nan
+    if least <= number <= most and not isinstance(value, bool):
+        return float(number)
     raise ValueError(f"{name} must be a number from {least:g} to {most:g}, not {quoted(value)}")
 
 

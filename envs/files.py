@@ -1,5 +1,6 @@
 """Reading and writing users' files: bounded, atomic, and with errors that name the file."""
 
+import errno
 import json
 import os
 import secrets
@@ -68,7 +69,9 @@ def checked_version(data: object, kind: str, version: int) -> dict[str, Any]:
 
 def write_atomically(path: FilePath, data: bytes | str) -> None:
     """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
-    target = Path(path)
+    target = Path(os.path.realpath(path))  # Write through a link, not over it.
+    if target.exists() and not target.is_file() and not target.is_dir():
+        raise OSError(errno.EINVAL, "not a regular file", os.fspath(path))
     draft = target.parent / f".{secrets.token_hex(8)}.tmp"
     try:
         with draft.open("xb") as file:

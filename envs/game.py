@@ -77,7 +77,7 @@ class Game(PublicFacts):
         self.dealt = self._stock_from_top(len(everything))  # As `deck` would give this deal.
 
     @property
-    def _public(self) -> Any:  # type: ignore[override]
+    def _public(self) -> Any:
         return self._table[0]["public"]
 
     @property

@@ -1,6 +1,5 @@
 """One table as a Gymnasium environment."""
 
-import operator
 from typing import Any
 
 import gymnasium
@@ -10,6 +9,7 @@ from .batch import Batch
 from .engine.episodes import DEAL, RESUME, Status, advance_one
 from .engine.state import Array
 from .render import METADATA, checked_render_mode, render
+from .spaces import checked_action
 
 # Plain ints, as an enum's lookups would be a tenth of a step.
 _PLAYING, _WAITING, _TRUNCATED, _FORFEITED = (
@@ -46,12 +46,7 @@ class TableEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
-        try:
-            order = operator.index(action)
-        except TypeError:
-            order = -1
-        if not 0 <= order < self._actions:
-            self.batch.refuse_action(action)
+        order = checked_action(action, self._actions)
         if self.batch.raises:
             self.batch.orders_for([order])
         return self._advance(order)

@@ -89,6 +89,17 @@ def parse_card(deck: Deck, text: str) -> str:
     return cards[0]
 
 
+def parse_laid_card(deck: Deck, text: str) -> tuple[str, str | None]:
+    """A card, and the suit that it named if the text says, as in `8S:H`."""
+    try:
+        card, _, suit = parse_move(deck, text)[0].partition(":")
+    except ValueError:
+        card = suit = ""
+    if card not in deck.card_number:
+        raise _not_a(deck, text, "card")
+    return card, suit or None
+
+
 def parse_card_or_rank(deck: Deck, text: str) -> str:
     words = _words(deck, text, "card or rank")
     return words[0] if len(words) == 1 and words[0] in deck.ranks else parse_card(deck, text)
@@ -114,7 +125,8 @@ def _words(deck: Deck, text: str, wanted: str) -> list[str]:
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
         raise _not_a(deck, text, wanted)
     rest = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    words, unbroken = [], rest
+    words: list[str] = []
+    unbroken = rest
     while True:
         gap = _FILLER.match(rest)
         if gap and gap.end():

@@ -14,9 +14,14 @@ if TYPE_CHECKING:
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
 
 _SIZE, _CARD, _MARGIN = (640, 368), (56, 80), 16
-_INK = {
-    **dict.fromkeys(("D", "H", "red"), "#c62828"),
-    **dict.fromkeys(("C", "S", None), "#212121"),
+_BLACK, _RED = "#212121", "#c62828"
+_INK: dict[str | None, str] = {
+    None: _BLACK,
+    "C": _BLACK,
+    "S": _BLACK,
+    "D": _RED,
+    "H": _RED,
+    "red": _RED,
     "yellow": "#b8860b",
     "green": "#2e7d32",
     "blue": "#1565c0",

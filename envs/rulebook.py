@@ -34,7 +34,8 @@ def rulebook(rules: Rules) -> Array:
 def pile_of(deck: Deck, cards: Iterable[str]) -> tuple[int, ...]:
     """The fields of the engine's pile that holds these cards."""
     counts = np.bincount([deck.card_number[card] for card in cards], minlength=KINDS)
-    return tuple(int((counts >> digit & 1) @ (1 << np.arange(KINDS))) for digit in range(len(PILE)))
+    digits = range(len(PILE.names or ()))
+    return tuple(int((counts >> digit & 1) @ (1 << np.arange(KINDS))) for digit in digits)
 
 
 def cards_in(deck: Deck, pile: np.void) -> list[str]:

@@ -50,6 +50,11 @@ class Rules:
     def deck(self) -> Deck:
         return DECKS[self.game]
 
+    @property
+    def deck_value(self) -> int:
+        """What all the cards are worth together, which is more than any game can cost."""
+        return sum(card.value * card.copies for card in self.deck.cards) * self.decks
+
     def effect_of(self, card: Card) -> str | None:
         """`skip`, `reverse`, `again` or `drawN`. An entry for the card beats one for its rank."""
         effects = dict(self.effects)

@@ -1,9 +1,13 @@
 """The observation and action spaces that every environment shares."""
 
+import operator
+from typing import Any, NoReturn
+
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from .cards import CALL
+from .checks import quoted
 from .engine.observe import OPPONENT_SLICES, OWN_SLICES
 from .rules import Rules
 
@@ -34,3 +38,18 @@ def action_names(rules: Rules, manual_call: bool) -> list[str]:
 
 def action_space(rules: Rules, manual_call: bool) -> Discrete:
     return Discrete(len(action_names(rules, manual_call)))
+
+
+def checked_action(action: Any, count: int) -> int:
+    """The action as an int, if it is in the space. It may still be illegal."""
+    try:
+        number = operator.index(action)
+    except TypeError:
+        number = -1
+    if not 0 <= number < count:
+        refuse_action(action, count)
+    return number
+
+
+def refuse_action(action: object, count: int) -> NoReturn:
+    raise ValueError(f"an action is a whole number from 0 to {count - 1}, not {quoted(action)}")

@@ -32,7 +32,7 @@ class PublicFacts:
 
     @property
     def phase(self) -> str:
-        """`turn`, `drew`, `stack` or `challenge`; once over `went-out`, `blocked` or `out-of-moves`."""
+        """`turn`, `drew`, `stack`, `challenge`; then `went-out`, `blocked`, `out-of-moves`."""
         return Phase(self._public["phase"]).name.lower().replace("_", "-")
 
     @property
@@ -71,6 +71,11 @@ class PublicFacts:
         return cards_in(self.rules.deck, self._public["discards"])
 
     @property
+    def discard_size(self) -> int:
+        """More than `discards` lists only in a typed position that leaves some unknown."""
+        return int(self._public["discard_size"])
+
+    @property
     def pending_penalty(self) -> int:
         """The cards that wait for the mover to take them, pass them on or challenge."""
         return int(self._public["pending"])
@@ -88,7 +93,7 @@ class View(PublicFacts):
         self.record = record  # The engine's VIEW, in an array of one.
 
     @property
-    def _public(self) -> Any:  # type: ignore[override]
+    def _public(self) -> Any:
         return self.record[0]["public"]
 
     @property
