@@ -29,9 +29,9 @@ class Settings:
     epochs: int = _setting(1, 1, 100, "passes over each rollout")
     width: int = _setting(64, 1, 2048, "units in each hidden layer")
     depth: int = _setting(2, 1, 8, "hidden layers")
-    learning_rate: float = _setting(2e-3, 1e-8, 1, "at the start; it falls to zero")
-    entropy: float = _setting(0.02, 0, 10, "weight of the entropy bonus; it falls to zero")
-    gae_lambda: float = _setting(0.7, 0, 1, "how far ahead an advantage looks")
+    learning_rate: float = _setting(4e-3, 1e-8, 1, "at the start; it falls to zero")
+    entropy: float = _setting(0.05, 0, 10, "weight of the entropy bonus; it falls to zero")
+    gae_lambda: float = _setting(0.5, 0, 1, "how far ahead an advantage looks")
     clip_range: float = _setting(0.2, 0.001, 10, "PPO's limit on a change of probability")
     value_weight: float = _setting(1.0, 0, 100, "weight of the value loss")
 
