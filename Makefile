@@ -1,0 +1,48 @@
+# Every target first sets up a virtual environment of its own, in .venv.
+# Pass flags with ARGS, as in: make train ARGS="--game uno"
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+REQUIREMENTS := pyproject.toml constraints.txt
+
+.PHONY: train play test lint benchmark install install-all
+
+# Five minutes is train.py's default, so ARGS may name another budget.
+train: install
+	$(BIN)/python train.py $(or $(ARGS),--minutes 5)
+
+play: install
+	$(BIN)/python play.py $(ARGS)
+
+test: $(VENV)/.with-dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: $(VENV)/.with-peers
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+install: $(VENV)/.installed
+
+# With these, the tests that compare with OpenSpiel and those that use Ray run too.
+install-all: $(VENV)/.with-dev $(VENV)/.with-peers $(VENV)/.with-ray
+
+$(VENV)/.installed: $(REQUIREMENTS)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "wildsuit needs Python 3.11 or newer: name one, as in make PYTHON=python3.12"; exit 2; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.with-%: $(VENV)/.installed
+	$(INSTALL) --editable ".[$*]"
+	touch $@
+
+# Two pips must not write to one environment at once.
+.NOTPARALLEL:
