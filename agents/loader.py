@@ -89,14 +89,7 @@ def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
         raise ValueError(f"{name} takes no options, but was given {quoted(options)}")
     if name == "trained":
         return _network(name, shipped_bot(rules), rules, any_table=True)
-    import numpy as np
-
-    return CompiledAgent(
-        name,
-        _HAND_WRITTEN[name],
-        np.array([1, 0.03, 3, 0.3, 0.3, 2, 2, 2, 0.1, 0.2, 0.5, 2, 1, 0.3, 0, 0]),
-        seed=seed,
-    )
+    return CompiledAgent(name, _HAND_WRITTEN[name], seed=seed)
 
 
 def _network(name: str, bot: Bot, rules: Rules, any_table: bool = False) -> NetworkAgent:

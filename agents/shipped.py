@@ -8,17 +8,36 @@ from wildsuit.envs.rules import Rules
 from .bot import Bot
 
 FOLDER = Path(__file__).parent / "weights"
+# A network's values stay usable when only these differ, and the table is of about its size.
+_MINOR_RULES = {"players", "hand_size", "uno_call", "max_moves"}
+_MAX_TABLE_RATIO = 1.5
 
 
 def shipped_bot(rules: Rules, reward: str = "win") -> Bot:
-    """The network for this deck from the nearest table size, for this reward if there is one."""
+    """The nearest network for this deck: by its rules, then its table size, then its reward."""
 
-    def distance(file: Path) -> tuple[float, bool]:
-        players, trained_for = file.stem.split("-")[-2:]
-        ratio = (int(players.removesuffix("p")) - 1.5) / (rules.players - 1.5)
-        return max(ratio, 1 / ratio), trained_for != reward
+    def distance(bot: Bot) -> tuple[int, float, bool]:
+        return len(_major_differences(bot, rules)), _table_ratio(bot, rules), bot.reward != reward
 
-    return _load(min(sorted(FOLDER.glob(f"{rules.deck.name}-*.safetensors")), key=distance))
+    return min((bot for bot in _all_bots() if bot.rules.deck is rules.deck), key=distance)
 
 
-_load = functools.cache(Bot.load)
+def fitting_bot(rules: Rules, reward: str) -> Bot | None:
+    """A network whose estimates of this reward can be trusted in this game, if we have one."""
+    bot = shipped_bot(rules, reward)
+    close = not _major_differences(bot, rules) and _table_ratio(bot, rules) <= _MAX_TABLE_RATIO
+    return bot if close and bot.reward == reward else None
+
+
+def _major_differences(bot: Bot, rules: Rules) -> set[str]:
+    return set(rules.differences(bot.rules)) - _MINOR_RULES
+
+
+def _table_ratio(bot: Bot, rules: Rules) -> float:
+    fewer, more = sorted((bot.rules.players - 1, rules.players - 1))
+    return more / fewer
+
+
+@functools.cache
+def _all_bots() -> list[Bot]:
+    return [Bot.load(file) for file in sorted(FOLDER.glob("*.safetensors"))]
