@@ -1,6 +1,7 @@
 """A match's result in words and tables."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Group
@@ -9,6 +10,9 @@ from rich.text import Text
 
 from .result import LengthResult, MatchResult
 from .statistics import Interval, games_to_settle
+
+if TYPE_CHECKING:
+    from .exploit import ExploitResult
 
 
 def summary(result: MatchResult) -> str:
@@ -66,6 +70,31 @@ def match_report(result: MatchResult) -> Group:
     breakdown = text_table(("Games", "Count", "Win rate", "Points"), rows)
     breakdown.rows[rules.players - 1].end_section = True
     return Group(Text(heading, "bold"), Text(totals), breakdown, Text(verdict(result), "bold"))
+
+
+def exploit_report(result: "ExploitResult") -> Group:
+    match, agent = result.match, printable(result.agent)
+    even = 1 / match.rules.players
+    lines = [
+        f"Trained for {result.reward}: {result.steps:,} steps in {result.seconds / 60:.1f} minutes"
+        + (f", kept in {printable(result.folder)}" if result.folder else ""),
+        f"Win rate  {percent(match.win_rate, match.win_rate_ci)}, where {even:.1%} is even",
+        f"Points    {signed(match.points, match.points_ci)} a game",
+        f"Ranges are 95% intervals, over {match.games:,} fresh games.",
+    ]
+    gains = [f"{result.win_rate_bound:.1%} of games"] * (result.win_rate_bound > even)
+    gains += [f"{result.points_bound:.2f} points a game"] * (result.points_bound > 0)
+    bound = (
+        f"Lower bound: {agent} can be beaten for at least {' and '.join(gains)}."
+        if gains
+        else f"This response found no way to beat {agent}."
+    )
+    heading = (
+        f"A best response to {agent}: {match.rules.game}, {match.rules.players} players, "
+        f"seed {match.seed}"
+    )
+    closing = Text(f"{bound}\nLonger training may find more.", "bold")
+    return Group(Text(heading, "bold"), Text("\n".join(lines)), closing)
 
 
 def text_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
