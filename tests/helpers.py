@@ -1,0 +1,108 @@
+"""Ways to set up and play games that tests on several topics share."""
+
+import random
+from collections import Counter
+
+from wildsuit import Game, make_rules
+from wildsuit.envs.cards import UNO
+from wildsuit.envs.notation import parse_cards
+from wildsuit.envs.presets import DECKS, PRESETS
+from wildsuit.envs.rulebook import pile_of
+
+_EFFECTS = ("skip", "reverse", "again", "none", "draw1", "draw2", "draw4", "draw5", "draw20")
+
+
+def random_rules(rng: random.Random):
+    """Any allowed mix of house rules, often with a short stock or few moves."""
+    while True:
+        game = rng.choice(list(PRESETS))
+        deck, players, decks = DECKS[game], rng.choice([2, 2, 3, 4, rng.randint(2, 10)]), 1
+        decks += rng.random() < 0.25
+        largest_hand = (decks * sum(c.copies for c in deck.cards if c.starts) - 1) // players
+        targets = rng.sample(deck.ranks, rng.randint(0, 6)) + rng.sample(list(deck.card_number), 2)
+        choices = {
+            "draw_freely": [False, True],
+            "draw_limit": [0, 1, 1, 2, 5],
+            "play_drawn": ["never", "may", "must", "any"],
+            "reshuffle": [False, True],
+            "penalty_skips": [False, True],
+            "stacking": [False, True],
+            "uno_call": [False, True],
+            "effects": [{target: rng.choice(_EFFECTS) for target in targets}],
+            "max_moves": [1, 10, 60, 300, 300],
+            "hand_size": [1, 2, 3, 5, 7, largest_hand, largest_hand],
+        }
+        if deck is UNO:
+            choices |= {"draw4": ["any", "no-suit", "challenge"], "skip_names_suit": [False, True]}
+        changed = {name: rng.choice(each) for name, each in choices.items() if rng.random() < 0.6}
+        try:
+            return make_rules(game, players=players, decks=decks, **changed)
+        except ValueError:
+            continue
+
+
+def random_move(game, rng, miscalls=0.0):
+    """A legal move. With the chance `miscalls`, it gets the call wrong."""
+    move = rng.choice(game.legal_moves())
+    right = game.view(game.to_move).with_call(move)
+    if game.rules.uno_call and rng.random() < miscalls:
+        return f"{move} uno" if right == move else move
+    return right
+
+
+def play_randomly(game, rng, moves=None, miscalls=0.0):
+    """Play on to the end, or until the game has had this many moves."""
+    while not game.over and game.move_count != moves:
+        game.play(random_move(game, rng, miscalls))
+    return game
+
+
+def scrambled(game, seat, rng: random.Random):
+    """A copy that looks the same from this seat, with every secret drawn afresh.
+
+    Its `dealt` and `reshuffles` are still the original's, so it cannot be recorded.
+    """
+    twin, deck = game.copy(), game.rules.deck
+    table = twin._table[0]
+    secrets, others = table["secrets"], [s for s in range(game.players) if s != seat]
+    hidden = [deck.cards[number].name for number in secrets["stock"][: game.stock_size]]
+    hidden += [card for other in others for card in game.hand(other)]
+    rng.shuffle(hidden)
+    for other in others:
+        table["hands"][other] = pile_of(deck, [hidden.pop() for _ in game.hand(other)])
+    secrets["stock"][: len(hidden)] = [deck.card_number[card] for card in hidden]
+    secrets["rng"], secrets["bluffed"] = rng.getrandbits(63), rng.random() < 0.5
+    if game.phase == "drew" and game.to_move != seat:
+        secrets["drawn_card"] = 1 << deck.card_number[rng.choice(twin.hand(game.to_move))]
+    return twin
+
+
+def stacked(game, hands, top, stock="", *, discard_rest=False, **house_rules):
+    """A game on a stacked deck. Each of `hands`, and the top of the `stock`, is a line of cards.
+
+    With `discard_rest` the stock holds nothing more, as if the other cards had all been played.
+    """
+    deck = DECKS[game]
+    hands, stock = [parse_cards(deck, hand) for hand in hands], parse_cards(deck, stock)
+    (hand_size,) = {len(hand) for hand in hands}
+    rules = make_rules(game, players=len(hands), hand_size=hand_size, **house_rules)
+    placed = [card for hand in hands for card in hand] + parse_cards(deck, top) + stock
+    rest = list((Counter(rules.all_cards()) - Counter(placed)).elements())
+    dealt = Game(rules, deck=placed + rest, seed=0)
+    if discard_rest:
+        public = dealt._public
+        dealt._stock[: len(stock)] = dealt._numbers(stock)
+        public["discards"] = pile_of(deck, [dealt.top, *rest])
+        public["stock_size"], public["discard_size"] = len(stock), len(rest) + 1
+    return dealt
+
+
+def play(game, *moves):
+    for move in moves:
+        game.play(move)
+    return game
+
+
+def random_actions(masks, rng):
+    """A legal action for a mask, or for each row of masks. `rng` is NumPy's."""
+    return (rng.random(masks.shape) * masks).argmax(axis=-1)
