@@ -34,7 +34,7 @@ SCORER, FLAT = "move-scorer", "flat"
 
 @dataclass(frozen=True, eq=False)
 class Bot:
-    """A dense network. A `move-scorer` rates one described move; a `flat` one reads observations."""
+    """A dense network. A `move-scorer` rates a described move; a `flat` one reads observations."""
 
     rules: Rules
     layers: list[tuple[Array, Array]]  # (weight, bias), shaped as torch's are.

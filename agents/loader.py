@@ -38,7 +38,7 @@ def load_agent(
     seed: int | None = None,
     **house_rules: Any,
 ) -> Agent:
-    """The agent that a name, a path or `module:attribute` stands for. An agent is returned as is."""
+    """The agent that a name, a path or `module:attribute` stands for. An agent stays as it is."""
     rules = make_rules(game, **house_rules)
     if not isinstance(agent, str | os.PathLike):
         return _users_agent(agent, quoted(agent))
@@ -47,7 +47,7 @@ def load_agent(
     if isinstance(agent, str) and name.casefold() in BUILT_IN:
         return _built_in(name.casefold(), rest, rules, seed)
     if os.path.exists(spec) or isinstance(agent, os.PathLike):  # noqa: PTH110 (it never raises)
-        return _network(spec, load_bot(spec), rules)
+        return _network(spec, load_bot(spec, rules), rules)
     if names_code(spec):
         return _imported(*spec.strip().rsplit(":", 1))
     if re.search(r"[./\\]", spec):
@@ -55,13 +55,16 @@ def load_agent(
     return _built_in(one_of("agent", spec, BUILT_IN), "", rules, seed)
 
 
-def load_bot(path: str | os.PathLike[str]) -> Bot:
-    """The network in a bot file, a run's folder or a MaskablePPO zip."""
+def load_bot(path: str | os.PathLike[str], rules: Rules | None = None) -> Bot:
+    """The network in a bot file, a run's folder or a MaskablePPO zip.
+
+    `rules` stand in for the house rules that a stock MaskablePPO does not store.
+    """
     path = Path(path)
     if path.suffix.casefold() == ".zip" and not path.is_dir():
         from .training.sb3_zip import read_zip  # Brings torch with it.
 
-        return read_zip(path)
+        return read_zip(path, rules or make_rules())
     if path.suffix.casefold() == ".py":
         raise ValueError(f"{path}: name the agent in it too, as in {path}:MyAgent")
     return Bot.load(path / BOT_FILE if path.is_dir() else path)
@@ -96,11 +99,10 @@ def _network(name: str, bot: Bot, rules: Rules, any_table: bool = False) -> Netw
     agent = NetworkAgent(name, bot)
     agent.check_rules(rules)
     theirs, ours = bot.rules.as_dict(), rules.as_dict()
-    known = bot.notes.get("rules_known", True) if isinstance(bot.notes, dict) else True
     differences = [
         f"{rule}={theirs[rule]} (here {ours[rule]})"
         for rule in rules.differences(bot.rules)
-        if known and not (any_table and rule == "players")
+        if not (any_table and rule == "players")
     ]
     if differences:
         message = f"{name} was trained under other house rules: {', '.join(differences)}"

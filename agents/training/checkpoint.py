@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from wildsuit.envs.files import reading
 from ..bot import read_tensors, write_tensors
 
 FORMAT, VERSION = "wildsuit checkpoint", 1
+MAX_HISTORY = 2000  # It is kept in the file's header, whose size is limited.
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,13 @@ class Checkpoint:
     seconds: float = 0.0
     history: list[Validation] = field(default_factory=list)
     tensors: dict[str, Array] = field(default_factory=dict)
+    best_notes: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         facts = {"format": FORMAT, "version": VERSION, "steps": self.steps, "seconds": self.seconds}
-        write_tensors(path, self.tensors, facts | {"history": list(map(asdict, self.history))})
+        stride = 1 + len(self.history) // MAX_HISTORY
+        history = [asdict(moment) for moment in self.history[::-stride][::-1]]
+        write_tensors(path, self.tensors, facts | {"history": history, "best": self.best_notes})
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -49,7 +53,10 @@ class Checkpoint:
                 raise ValueError(f"history must be a list, not {quoted(history)}")
             steps = whole_number("steps", facts.get("steps"), 0, 1 << 62)
             seconds = real_number("seconds", facts.get("seconds"), 0, 1e12)
-            return cls(steps, seconds, [_validation(entry) for entry in history], tensors)
+            notes = facts.get("best", {})
+            if not isinstance(notes, dict):
+                raise ValueError(f"best must be a table, not {quoted(notes)}")
+            return cls(steps, seconds, [_validation(entry) for entry in history], tensors, notes)
 
 
 def _validation(entry: object) -> Validation:

@@ -42,7 +42,7 @@ class Choices:
 
 
 class MovePolicy(MaskableActorCriticPolicy):
-    """A MaskablePPO policy. It reads the legal moves from the observation, so masks are optional."""
+    """A MaskablePPO policy. It finds the legal moves in the observation, so it needs no mask."""
 
     def __init__(self, *args: Any, rules: dict[str, Any], hidden: list[int], **kwargs: Any) -> None:
         self._rules, self._hidden = rules, hidden

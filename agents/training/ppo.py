@@ -1,5 +1,6 @@
 """MaskablePPO with a rollout loop that works on whole batches. Its update is the stock one."""
 
+import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,8 @@ from wildsuit.envs.sb3 import TableVecEnv
 
 from .policy import Choices, MovePolicy
 from .settings import Settings
+
+_ADAM_PARTS = ("step", "exp_avg", "exp_avg_sq")
 
 
 class Rollout:
@@ -67,7 +70,7 @@ class Rollout:
 class Learner:
     """Drives a real MaskablePPO, `model`, on a batch of tables."""
 
-    def __init__(self, batch: Batch, settings: Settings, seed: int) -> None:
+    def __init__(self, batch: Batch, settings: Settings, seed: int, device: torch.device) -> None:
         self.batch, self.settings = batch, settings
         self.rng = np.random.default_rng(seed)
         with torch.random.fork_rng([]):
@@ -87,7 +90,7 @@ class Learner:
                     "rules": batch.rules.as_dict(),
                     "hidden": [settings.width] * settings.depth,
                 },
-                device=settings.device,
+                device=device,
             )
         self.model.set_logger(Logger(None, []))
         self.policy: MovePolicy = self.model.policy  # type: ignore[assignment]
@@ -105,6 +108,35 @@ class Learner:
         self.model.ent_coef = self.settings.entropy * remaining
         self.model.train()
         return outcomes
+
+    def weights(self) -> dict[str, Array]:
+        """A copy of the network's tensors."""
+        return {name: _copy(tensor) for name, tensor in self.policy.state_dict().items()}
+
+    def load_weights(self, tensors: dict[str, Array]) -> None:
+        self.policy.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
+
+    def optimiser_state(self) -> dict[str, Array]:
+        """A copy of what Adam remembers of each of the network's tensors."""
+        state = self.policy.optimizer.state_dict()["state"]
+        return {f"adam.{n}.{part}": _copy(state[n][part]) for n in state for part in _ADAM_PARTS}
+
+    def load_optimiser_state(self, tensors: dict[str, Array]) -> None:
+        saved = self.policy.optimizer.state_dict()
+        for number, weights in enumerate(self.policy.parameters()):
+            parts = {part: tensors.get(f"adam.{number}.{part}") for part in _ADAM_PARTS}
+            shapes = [getattr(array, "shape", None) for array in parts.values()]
+            if shapes != [(), weights.shape, weights.shape]:
+                raise ValueError("the optimiser's state does not fit the network")
+            saved["state"][number] = {part: torch.tensor(array) for part, array in parts.items()}
+        self.policy.optimizer.load_state_dict(saved)
+
+    def as_zip(self, steps: int) -> bytes:
+        """The model as `MaskablePPO.load` reads it."""
+        self.model.num_timesteps, self.model.ent_coef = steps, self.settings.entropy
+        archive = io.BytesIO()
+        self.model.save(archive)
+        return archive.getvalue()
 
     @torch.no_grad()
     def _collect(self) -> Array:
@@ -130,3 +162,7 @@ class Learner:
         self.model.rollout_buffer = rollout  # type: ignore[assignment]
         self.model.num_timesteps += rollout.values.size
         return np.concatenate(ended)
+
+
+def _copy(tensor: torch.Tensor) -> Array:
+    return tensor.cpu().numpy().copy()

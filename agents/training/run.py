@@ -2,7 +2,8 @@
 
 import json
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from wildsuit.envs.checks import quoted
 from wildsuit.envs.files import (
     MEGABYTE,
     FilePath,
@@ -20,11 +22,13 @@ from wildsuit.envs.files import (
 )
 from wildsuit.envs.rules import Rules, rules_from_dict
 
+from ..loader import names_code
 from .checkpoint import Checkpoint
 from .settings import Budget, Settings
 
 FORMAT, VERSION = "wildsuit run", 1
 SETTINGS_FILE, CHECKPOINT_FILE, LOCK_FILE = "run.json", "checkpoint.safetensors", ".lock"
+_DRAFTS = f".{'[0-9a-f]' * 16}.tmp"  # What a crash in mid-write leaves behind.
 _LIBRARIES = ("wildsuit", "numba", "numpy", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -39,6 +43,10 @@ class Progress:
     points: float
 
 
+class FolderTaken(ValueError):
+    """The folder has something in it already, or another process is writing to it."""
+
+
 class Run:
     """Make one with `create` or `resume`, then `train` it as often as you like."""
 
@@ -49,15 +57,10 @@ class Run:
     def create(cls, folder: FilePath, rules: Rules, settings: Settings) -> Self:
         """A new run, in a folder that is empty or not there yet."""
         folder = Path(folder)
-        # A draft that a crash left behind is nobody's data.
-        if folder.exists() and any(not file.match(".*.tmp") for file in folder.iterdir()):
-            is_run = (folder / SETTINGS_FILE).exists()
-            advice = "holds a run: continue it with --resume, or" if is_run else "is not empty:"
-            raise ValueError(f"{folder} {advice} choose another folder")
-        from .trainer import check_usable
+        _require_empty(folder)
+        from .resources import check_usable  # Brings torch with it.
 
         check_usable(rules, settings)
-        folder.mkdir(parents=True, exist_ok=True)
         description = {
             "format": FORMAT,
             "version": VERSION,
@@ -65,38 +68,75 @@ class Run:
             "settings": asdict(settings),
             "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         }
-        write_atomically(folder / SETTINGS_FILE, json.dumps(description, indent=2) + "\n")
+        folder.mkdir(parents=True, exist_ok=True)
+        with _locked(folder):
+            _require_empty(folder)  # Another process may have been quicker.
+            write_atomically(folder / SETTINGS_FILE, json.dumps(description, indent=2) + "\n")
         return cls(folder, rules, settings, Checkpoint())
 
     @classmethod
-    def resume(cls, folder: FilePath) -> Self:
-        """The run in this folder, as of its last checkpoint."""
+    def resume(cls, folder: FilePath, opponent: str | None = None) -> Self:
+        """The run in this folder, as of its last checkpoint.
+
+        If its opponent is `module:attribute`, name it again: a file never runs code by itself.
+        """
         folder = Path(folder)
         with reading(folder / SETTINGS_FILE):
             found = parse_versioned(read_text(folder / SETTINGS_FILE, MEGABYTE), FORMAT, VERSION)
             rules = rules_from_dict(found.get("rules"))
             settings = Settings.from_dict(found.get("settings"))
-        # The checkpoint is written first, so bots without one mean that it was lost.
-        started = any(folder.glob("*.safetensors"))
-        state = Checkpoint.load(folder / CHECKPOINT_FILE) if started else Checkpoint()
-        return cls(folder, rules, settings, state)
+        if names_code(settings.opponent) and opponent != settings.opponent:
+            raise ValueError(
+                f"the opponent of {folder} is Python code, and a file never runs code by itself: "
+                f"to allow it, name it again with --opponent {quoted(settings.opponent)}"
+            )
+        return cls(folder, rules, settings, _saved_state(folder))
 
     @property
     def steps(self) -> int:
+        """The learner's decisions up to the last checkpoint."""
         return self.state.steps
 
     @property
     def seconds(self) -> float:
+        """The time spent on training up to the last checkpoint."""
         return self.state.seconds
 
     def train(
         self, budget: Budget, on_progress: Callable[[Progress], object] | None = None
     ) -> None:
         """Train for this much more. Ctrl-C saves everything before it is raised."""
-        from .trainer import Trainer  # Brings torch with it.
+        with _locked(self.folder):
+            from .trainer import Trainer  # Brings torch with it.
 
-        try:
-            with FileLock(self.folder / LOCK_FILE, blocking=False):
-                Trainer(self).train(budget, on_progress)
-        except Timeout:
-            raise ValueError(f"{self.folder} is being trained by another process") from None
+            for draft in self.folder.glob(_DRAFTS):
+                draft.unlink()
+            self.state = _saved_state(self.folder)  # Another process may have trained it since.
+            Trainer(self).train(budget, on_progress)
+
+
+def _require_empty(folder: Path) -> None:
+    if (folder / SETTINGS_FILE).exists():
+        raise FolderTaken(
+            f"{folder} holds a run: continue it with --resume, or choose another folder"
+        )
+    files = folder.iterdir() if folder.exists() else ()
+    if any(file.name != LOCK_FILE and not file.match(_DRAFTS) for file in files):
+        raise FolderTaken(f"{folder} is not empty: choose another folder")
+
+
+def _saved_state(folder: Path) -> Checkpoint:
+    # The checkpoint is written first, so bots without one mean that it was lost.
+    started = any(folder.glob("*.safetensors"))
+    return Checkpoint.load(folder / CHECKPOINT_FILE) if started else Checkpoint()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out. The operating system releases the lock if this one dies."""
+    try:
+        held = FileLock(folder / LOCK_FILE, blocking=False).acquire()
+    except Timeout:
+        raise FolderTaken(f"{folder} is being trained by another process") from None
+    with held:
+        yield

@@ -1,9 +1,10 @@
 """Reads the policy in a MaskablePPO zip, without running the pickles beside it."""
 
+import dataclasses
 import io
-import json
 import pickle
 import re
+import warnings
 import zipfile
 import zlib
 from pathlib import Path
@@ -12,21 +13,22 @@ from typing import Any
 import torch
 
 from wildsuit.envs.engine import observe
-from wildsuit.envs.engine.state import Array
-from wildsuit.envs.files import reading
+from wildsuit.envs.engine.state import MAX_SEATS, Array
+from wildsuit.envs.files import parse_json, reading
 from wildsuit.envs.presets import DECKS
-from wildsuit.envs.rules import make_rules, rules_from_dict
+from wildsuit.envs.rules import Rules, make_rules, rules_from_dict
 
 from ..bot import FLAT, MAX_BYTES, Bot, layers_in
 
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
-def read_zip(path: Path) -> Bot:
+def read_zip(path: Path, rules: Rules) -> Bot:
+    """The zip's policy. A stock one does not store house rules, so it is taken to know `rules`."""
     with reading(path):
         try:
             with zipfile.ZipFile(path) as archive:
-                data = json.loads(_member(archive, "data"))
+                data = parse_json(_member(archive, "data").decode())
                 tensors = _tensors(_member(archive, "policy.pth"))
         except _ZIP_FAULTS as error:
             raise ValueError(f"cut short or not a MaskablePPO zip ({error})") from error
@@ -35,7 +37,14 @@ def read_zip(path: Path) -> Bot:
             raise ValueError("not a MaskablePPO zip: it has no policy_kwargs")
         if "rules" in options:
             return Bot(rules_from_dict(options["rules"]), layers_in(tensors))
-        return _stock_policy(tensors, options)
+        bot = _stock_policy(tensors, options, rules)
+    if data.get("_last_original_obs") is not None:
+        warnings.warn(
+            f"{path} was trained behind VecNormalize, whose statistics are not in the zip: "
+            "unless that had norm_obs=False, it will play badly",
+            stacklevel=2,
+        )
+    return bot
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -63,9 +72,10 @@ def _tensors(saved: bytes) -> dict[str, Array]:
     return {str(name): tensor.detach().float().numpy() for name, tensor in found.items()}
 
 
-def _stock_policy(tensors: dict[str, Array], options: dict[str, Any]) -> Bot:
+def _stock_policy(tensors: dict[str, Array], options: dict[str, Any], rules: Rules) -> Bot:
     """SB3's MlpPolicy. Its zip tells the deck and the table size, but not the other rules."""
-    if "features_extractor_class" in options or "action_net.bias" not in tensors:
+    extractor = str(options.get("features_extractor_class", "FlattenExtractor'>"))
+    if not extractor.endswith("FlattenExtractor'>") or "action_net.bias" not in tensors:
         raise ValueError("only MlpPolicy with its usual features extractor can be loaded")
     activation = re.search(r"(\w+)'>$", str(options.get("activation_fn", "Tanh'>")))
     if not activation or activation[1] not in ("Tanh", "ReLU"):
@@ -81,8 +91,8 @@ def _stock_policy(tensors: dict[str, Array], options: dict[str, Any]) -> Bot:
     layers = layers_in(numbered)
     actions = layers[-1][1].size
     games = [g for g, deck in DECKS.items() if actions in (len(deck.moves), 2 * len(deck.moves))]
-    tables = [n for n in range(2, 11) if layers[0][0].shape[1:] == (observe.width(n),)]
+    tables = [n for n in range(2, MAX_SEATS + 1) if layers[0][0].shape[1:] == (observe.width(n),)]
     if not games or not tables:
         raise ValueError("it was not trained on a wildsuit environment: its spaces differ")
-    rules = make_rules(games[0], players=tables[0], hand_size=1)
-    return Bot(rules, layers, FLAT, activation[1].lower(), notes={"rules_known": False})
+    assumed = rules if rules.game in games else make_rules(games[0])
+    return Bot(dataclasses.replace(assumed, players=tables[0]), layers, FLAT, activation[1].lower())

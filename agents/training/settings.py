@@ -1,12 +1,20 @@
 """All that can be chosen about a training run."""
 
 import dataclasses
+import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from wildsuit.envs.checks import one_of, quoted, real_number, whole_number
 
 SELF = "self"
+MAX_STEPS = 10**15
+# What keeps an update within a few gigabytes, and a checkpoint within the limit on our files.
+_PRODUCT_LIMITS = {
+    ("tables", "rollout"): 1 << 20,
+    ("tables", "width", "depth"): 1 << 25,
+    ("width", "width", "depth"): 1 << 22,
+}
 
 
 def _setting(default: Any, least: float, most: float, meaning: str) -> Any:
@@ -15,13 +23,13 @@ def _setting(default: Any, least: float, most: float, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are tuned for minutes on two cores. docs/training.md has the comparisons."""
+    """The defaults are tuned for minutes on two cores. docs/training.md lists them."""
 
     opponent: str = "heuristic"  # An agent's name, or `self` for a league.
     reward: str = "points"
     seed: int = 0
     device: str = "cpu"
-    start_from: str | None = None  # A bot whose weights the run begins with.
+    start_from: str | None = None  # `trained` or a bot's path: the weights to begin with.
 
     threads: int = _setting(1, 1, 256, "torch's threads")
     tables: int = _setting(1024, 2, 65_536, "games played at once; also the minibatch")
@@ -45,12 +53,18 @@ class Settings:
             if "range" in setting.metadata:
                 check = whole_number if setting.type is int else real_number
                 check(setting.name, getattr(self, setting.name), *setting.metadata["range"])
-        if self.tables * self.rollout > 1 << 20:
-            raise ValueError(f"tables times rollout must be at most {1 << 20:,}")
+        for names, most in _PRODUCT_LIMITS.items():
+            if math.prod(getattr(self, name) for name in names) > most:
+                raise ValueError(f"{' times '.join(names)} must be at most {most:,}")
 
     @property
     def self_play(self) -> bool:
         return self.opponent.strip().casefold() == SELF
+
+    @property
+    def rival(self) -> str:
+        """The fixed opponent that the learner is measured against."""
+        return "heuristic" if self.self_play else self.opponent
 
     @classmethod
     def from_dict(cls, data: object) -> Self:
@@ -72,7 +86,7 @@ def parse_value(text: str) -> int | float | str:
 
 @dataclass(frozen=True)
 class Budget:
-    """How long to train: minutes of wall-clock time, or steps, which are the learner's decisions."""
+    """How long to train: minutes on the clock, or steps, which are the learner's decisions."""
 
     minutes: float | None = None
     steps: int | None = None
@@ -81,6 +95,6 @@ class Budget:
         if (self.minutes is None) == (self.steps is None):
             raise ValueError("a budget is either minutes or steps")
         if self.steps is not None:
-            whole_number("steps", self.steps, 1)
+            whole_number("steps", self.steps, 1, MAX_STEPS)
         elif real_number("minutes", self.minutes, 0, 1e6) == 0:
             raise ValueError("minutes must be more than 0")

@@ -1,6 +1,7 @@
 """The flags that every command that plays has."""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +27,12 @@ def seed(text: str) -> int:
     if not (text.strip().isdecimal() and len(text) < 100):
         raise argparse.ArgumentTypeError(f"must be a whole number from 0, not {text[:40]!r}")
     return int(text)
+
+
+def folder(text: str) -> Path:
+    if not text.strip():  # An unset shell variable, most likely. Path would read it as ".".
+        raise argparse.ArgumentTypeError("must name a folder")
+    return Path(text)
 
 
 def names_a_game(args: argparse.Namespace) -> bool:
