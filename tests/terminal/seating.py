@@ -1,0 +1,37 @@
+"""Matches for the terminal's tests."""
+
+import re
+
+from wildsuit import make_rules
+from wildsuit.terminal.controller import Controller
+from wildsuit.terminal.lineup import Lineup, fill_seats
+from wildsuit.terminal.match import Match
+
+
+def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=None, **rules):
+    """A controller for a seeded match, or for one that starts with the `Game` that is given."""
+    dealt = None if isinstance(game, str) else game
+    rules = dealt.rules if dealt else make_rules(game, **rules)
+    bots = [bot] if len(people) < rules.players else []
+    lineup = Lineup(rules, fill_seats(people, bots, rules.players), target)
+    return Controller(Match(lineup, seed, dealt) if dealt else Match.start(lineup, seed))
+
+
+def first_move(view):
+    return view.with_call(view.legal_moves()[0])
+
+
+def play_on(controller, moves=None):
+    """Play to the end or to this move, the people always with their first move. Give theirs."""
+    typed = []
+    while not controller.game.over and controller.game.move_count != moves:
+        if controller.bot_to_move:
+            controller.play(controller.bots_choice()())
+        else:
+            typed.append(first_move(controller.movers_view()))
+            controller.play(typed[-1])
+    return typed
+
+
+def cards_named(text, deck):
+    return set(re.findall(r"[\w-]+", text)) & set(deck.card_number)

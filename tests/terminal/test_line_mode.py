@@ -1,0 +1,168 @@
+"""`wildsuit play` line by line."""
+
+import io
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import stacked
+from seating import cards_named, play_on, seated
+
+from wildsuit.envs.record import Record
+from wildsuit.terminal.dialogue import Dialogue
+from wildsuit.terminal.lines import LineGame
+
+SIMPLE = ("--opponent", "simple", "--seed", 1)
+
+
+@pytest.fixture
+def converse(capsys, monkeypatch):
+    """Play a controller's match with these lines of input, and give the output."""
+
+    def run(controller, *lines, interactive=False):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        dialogue = Dialogue()
+        dialogue.interactive = interactive
+        LineGame(controller, dialogue).run()
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize("game", ["crazy-eights", "uno", "uno-classic", "crazy-eights-classic"])
+def test_two_games_are_scored_and_tallied(wildsuit, game):
+    twin = seated(game)
+    typed = [*play_on(twin), "yes"]
+    first = twin.game
+    twin.deal_again()
+    typed += [*play_on(twin), "no"]
+    status, out, err = wildsuit("play", "--game", game, *SIMPLE, typed="\n".join(typed))
+    assert (status, err) == (0, "")
+    assert "No move made" not in out
+    won = [sum(max(each.points[seat], 0) for each in (first, twin.game)) for seat in (0, 1)]
+    assert f"Tally after 2 games: You {won[0]}, simple {won[1]}" in out
+    assert f"Overall winner: {'You' if won[0] > won[1] else 'simple'}, with {max(won)}" in out
+
+
+@pytest.mark.parametrize("game", ["crazy-eights", "uno"])
+def test_no_hidden_card_is_named_before_the_game_ends(wildsuit, game):
+    twin = seated(game, players=3)
+    typed = play_on(twin)[:-1]
+    _, out, _ = wildsuit("play", "--game", game, "--players", 3, *SIMPLE, typed="\n".join(typed))
+    known = set()
+    for position, prompt in zip(
+        (each for each in Record(twin.game).replay() if each.to_move == 0),
+        out.split("Your move:")[:-1],
+        strict=True,
+    ):
+        known |= {*position.hand(0), *position.discards}
+        assert set(position.hand(0)) <= cards_named(prompt, position.rules.deck) <= known
+
+
+def test_the_losers_hand_is_added_up(converse):
+    game = stacked("crazy-eights", ["2H", "8S"], "5H", "KD AC")
+    out = converse(seated(game), "two of hearts")
+    assert "simple took 2 cards" in out
+    assert "simple: AC (1) + KD (10) + 8S (50) = 61" in out
+    assert "You won 61 points." in out
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("banana", "'banana' is not a move"),
+        ("3C", "you do not hold 3C"),
+        ("KD", "KD does not match 5H"),
+        ("draw", "you cannot draw now"),
+        ("4h uno", "this game has no call"),
+        ("\x1b[2J[red]", r"'\x1b[2J[red]' is not a move"),
+        ("4" * 20_000, "is not a move"),
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_a_bad_move_says_why_and_costs_nothing(converse, typed, reason):
+    controller = seated(stacked("crazy-eights", ["4H KD", "9S 9C"], "5H"))
+    out = converse(controller, typed)
+    assert reason in out
+    assert "\x1b" not in out
+    assert controller.game.history == []
+
+
+def test_a_wild_asks_for_its_suit_until_it_gets_one(converse):
+    controller = seated(stacked("crazy-eights", ["8S KD", "9S 9C"], "5H"))
+    out = converse(controller, "8s", "back", "8s", "purple", "?", "h")
+    assert "'purple' is not a suit" in out
+    assert controller.game.history[0].text == "8S:H"
+
+
+@pytest.mark.parametrize(
+    ("lines", "told", "left"),
+    [
+        (["UNO red 5"], 'You called "UNO!"', 1),
+        (["r5"], "You forgot to call UNO and took 2 cards.", 3),
+        (["w uno", "green"], "You played wild and named green.", 1),
+        (["w", "green uno"], 'You called "UNO!"', 1),
+    ],
+)
+def test_the_call_is_typed_with_the_move(converse, lines, told, left):
+    controller = seated(stacked("uno", ["r5 wild", "b1 b2"], "r1", "y3 y4 y6"))
+    assert told in converse(controller, *lines)
+    assert len(controller.game.hand(0)) == left
+
+
+def test_help_rules_score_and_hint_cost_nothing(converse):
+    controller = seated(stacked("crazy-eights", ["4H 5C KD", "9S 9C 9D"], "5H"))
+    out = converse(controller, "help", "rules", "score", "hint", "quit", "4H")
+    assert "Add the suit to a wild" in out
+    assert "Queen of spades: the next player takes 5 cards" in " ".join(out.split())
+    assert "Tally after 0 games" in out
+    assert {line.split()[-1] for line in out.splitlines() if " points  " in line} == {"4H", "5C"}
+    assert controller.game.history == []
+
+
+def test_a_hand_is_hidden_before_the_keyboard_is_passed(converse):
+    controller = seated(stacked("crazy-eights", ["4H KD", "9S 9H"], "5H"), ["Ann", "Bo"])
+    out = converse(controller, "", "4H", "", "", interactive=True)
+    before, anns, bos = out.split("\x1b[3J")
+    deck = controller.game.rules.deck
+    assert cards_named(before, deck) == {"5H"}
+    assert cards_named(anns, deck) == {"5H", "4H", "KD"}
+    assert cards_named(bos, deck) == {"4H", "9S", "9H"}
+    assert bos.startswith("Pass the keyboard to Bo")
+
+
+def test_names_are_shown_as_typed(wildsuit):
+    names = ("--human", "[red]x[/] :smile:", "--human", "\x1b[31mBo")
+    _, out, _ = wildsuit("play", *names, "--seed", 1)
+    assert r"for [red]x[/] :smile: and \x1b[31mBo." in out
+
+
+def test_a_watched_match_runs_to_its_target(wildsuit):
+    status, out, _ = wildsuit("play", "--watch", "--to", 150, *SIMPLE)
+    tallies = [line for line in out.splitlines() if line.startswith("Tally")]
+    best = [max(int(part.split()[-1]) for part in line.split(", ")) for line in tallies]
+    assert status == 0
+    assert best[-3] < 150 <= best[-2] == best[-1]
+    assert "Overall winner" in out
+
+
+def test_a_screen_reader_gets_words_only(wildsuit):
+    assert "│" in wildsuit("play", *SIMPLE)[1] or "|" in wildsuit("play", *SIMPLE)[1]
+    assert not set(wildsuit("play", "--no-pictures", *SIMPLE)[1]) & set("│|")
+
+
+def test_the_command_runs_in_a_c_locale_without_torch():
+    script = (
+        "import sys; from wildsuit.commands import main; status = main(['play', '--seed', '1']); "
+        "sys.exit(status or 'torch' in sys.modules or 'textual' in sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        input=b"\xff\xfe\nquit\n",
+        capture_output=True,
+        env=os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"},
+    )
+    assert done.returncode == 0, done.stderr
+    assert b"+-------+" in done.stdout
+    assert b"is not a move" in done.stdout

@@ -1,0 +1,133 @@
+"""`wildsuit play`."""
+
+import argparse
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wildsuit.terminal import display
+
+from . import options
+
+if TYPE_CHECKING:
+    from wildsuit.terminal.controller import Controller
+    from wildsuit.terminal.dialogue import Dialogue
+    from wildsuit.terminal.lineup import Lineup
+
+DEFAULT_PACE, SLOWEST_PACE = 0.8, 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_game_arguments(parser)
+    table = parser.add_argument_group("the table")
+    table.add_argument(
+        "--opponent",
+        action="append",
+        default=[],
+        metavar="AGENT",
+        help=f"{options.AGENT_HELP}; repeatable (default: expert)",
+    )
+    people = table.add_mutually_exclusive_group()
+    people.add_argument(
+        "--human", action="append", default=[], metavar="NAME", help="a person; repeatable"
+    )
+    people.add_argument("--watch", action="store_true", help="only bots play")
+    table.add_argument("--to", type=int, metavar="POINTS", help="play a match to this tally")
+    table.add_argument(
+        "--pace",
+        type=float,
+        metavar="SECONDS",
+        help=f"the wait before a bot's move (default: {DEFAULT_PACE}, and 0 in a pipe)",
+    )
+    files = parser.add_argument_group("files")
+    files.add_argument(
+        "--continue", dest="resume", action="store_true", help="go on with the last saved game"
+    )
+    files.add_argument(
+        "--record", type=Path, metavar="FILE", help="record the game, for `wildsuit replay`"
+    )
+    files.add_argument("--results", action="store_true", help="print your lifetime results")
+    display.add_display_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from wildsuit.envs.checks import real_number
+    from wildsuit.terminal.dialogue import Leaving
+    from wildsuit.terminal.results import lifetime, result_lines
+
+    dialogue = display.dialogue_from(args)
+    if args.results:
+        dialogue.say_all(result_lines(lifetime(_complain)))
+        return
+    usual_pace = DEFAULT_PACE if dialogue.interactive else 0
+    pace = real_number("--pace", usual_pace if args.pace is None else args.pace, 0, SLOWEST_PACE)
+    full_screen = display.wants_full_screen(args)
+    shows_menu = full_screen and not (args.resume or args.opponent or _sets_up_a_match(args))
+    try:
+        controller = None if shows_menu else _open_match(args, dialogue)
+    except Leaving:
+        return
+
+    if controller and not full_screen:
+        from wildsuit.terminal.lines import LineGame
+
+        LineGame(controller, dialogue, pace).run()
+        return
+
+    from wildsuit.terminal.screens.app import PlayApp
+
+    unicode = display.wants_unicode(args)
+    app = PlayApp(controller, record=args.record, pace=pace, unicode=unicode, light=args.light)
+    try:
+        app.run_to_the_end()
+    finally:
+        dialogue.say_all(app.controller.leave() if app.controller else [])
+
+
+def _sets_up_a_match(args: argparse.Namespace) -> bool:
+    numbers_given = args.to is not None or args.seed is not None
+    return bool(options.names_a_game(args) or args.human or args.watch or numbers_given)
+
+
+def _open_match(args: argparse.Namespace, dialogue: "Dialogue") -> "Controller":
+    from wildsuit.terminal.controller import Controller
+    from wildsuit.terminal.match import Match
+    from wildsuit.terminal.saves import claim_latest
+
+    if args.resume:
+        if _sets_up_a_match(args):
+            raise ValueError("--continue takes the rules, the players and the seed from the save")
+        if not (saved := claim_latest(_complain)):
+            raise ValueError("there is no saved game to continue")
+        return Controller(saved[0], file=saved[1], named=args.opponent, record=args.record)
+
+    lineup = _lineup_from(args)
+    # In a pipe the input is a script's moves, so nothing may be asked that it does not expect.
+    if dialogue.interactive and args.seed is None:
+        only = lineup if args.opponent or _sets_up_a_match(args) else None
+        if saved := claim_latest(_complain, only):
+            match, file = saved
+            dialogue.say(f"There is a saved game: {match.describe()}.")
+            answer = dialogue.pick("Continue it?", ["yes", "no", "discard"])
+            if answer == "yes":
+                return Controller(match, file=file, named=args.opponent, record=args.record)
+            if answer == "discard":
+                file.delete()
+            file.release()
+    return Controller(Match.start(lineup, args.seed), record=args.record)
+
+
+def _lineup_from(args: argparse.Namespace) -> "Lineup":
+    from wildsuit.terminal.lineup import YOU, Lineup, fill_seats
+
+    people = [] if args.watch else args.human or [YOU]
+    rules, named = options.rules_from(args), len(people) + len(args.opponent)
+    if args.players is None and named > rules.players:
+        rules = options.rules_from(argparse.Namespace(**vars(args) | {"players": named}))
+    return Lineup(rules, fill_seats(people, args.opponent, rules.players), args.to)
+
+
+def _complain(message: str) -> None:
+    from wildsuit.terminal.words import printable
+
+    warnings.warn(printable(message), stacklevel=2)

@@ -1,0 +1,33 @@
+"""`wildsuit replay`."""
+
+import argparse
+
+from wildsuit.terminal import display
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a record, as `play --record` writes")
+    parser.add_argument(
+        "--review", action="store_true", help="print the game, and then the moves that cost most"
+    )
+    display.add_display_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from wildsuit.envs.record import Record
+
+    record = Record.load(args.file)
+    if display.wants_full_screen(args) and not args.review:
+        from wildsuit.terminal.screens.app import ReplayApp
+
+        ReplayApp(record, unicode=display.wants_unicode(args), light=args.light).run_to_the_end()
+        return
+
+    from wildsuit.terminal.lines import show_record, show_review
+    from wildsuit.terminal.lineup import record_names
+
+    dialogue = display.dialogue_from(args)
+    show_record(dialogue, record)
+    if args.review:
+        dialogue.say()
+        show_review(dialogue, record.game, range(record.game.players), record_names(record))

@@ -1,0 +1,121 @@
+"""`Controller`: all that a front end can ask of a match, or do to it."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+
+from wildsuit.envs.game import Game
+from wildsuit.envs.view import View
+
+from . import results, scoresheet
+from .bots import bots_move, load_bots
+from .keeper import Keeper
+from .match import Match
+from .narration import Event, event_between, events_of, tell
+from .saves import SaveFile
+from .words import Phrase, printable
+
+
+class Controller:
+    """Runs one match: asks its bots, makes its moves and keeps its files.
+
+    `file` comes with a saved match, and then only the agents in `named` may run code.
+    """
+
+    def __init__(
+        self,
+        match: Match,
+        *,
+        file: SaveFile | None = None,
+        named: Collection[str] = (),
+        record: Path | None = None,
+    ) -> None:
+        self.match = match
+        self.lineup = match.lineup
+        self.names = match.lineup.names
+        self.people = match.lineup.people
+        self._bots = load_bots(match.lineup, named if file else None)
+        self.events = list(events_of(match.game)) if match.game.history else []
+        self.keeper = Keeper(match, file, record)
+        self.keeper.keep()
+
+    @property
+    def game(self) -> Game:
+        return self.match.game
+
+    @property
+    def bot_to_move(self) -> bool:
+        return self.game.to_move in self._bots
+
+    @property
+    def plays_on_unasked(self) -> bool:
+        """Whether the next game is dealt by itself, as in a match that is only watched."""
+        return not self.people and self.lineup.target is not None and not self.match.decided
+
+    @property
+    def reviewed_seats(self) -> Sequence[int]:
+        return self.people or range(self.game.players)
+
+    def movers_view(self) -> View:
+        return self.game.view(self.game.to_move or 0)
+
+    def bots_choice(self) -> Callable[[], str]:
+        """A function that gives the bot's move. It holds only a view, so any thread may call it."""
+        view = self.movers_view()
+        bot, name = self._bots[view.seat], self.names[view.seat]
+        return partial(bots_move, bot, name, view, self.match.luck_of(view.seat))
+
+    def play(self, move: str) -> Event:
+        """Make the mover's move and save the match. `IllegalMove` costs nothing."""
+        before = self.game.copy()
+        self.game.play(move)
+        self.events.append(event_between(before, self.game))
+        self.keeper.keep()
+        return self.events[-1]
+
+    def deal_again(self) -> None:
+        self.match.deal_again()
+        self.events = []
+        self.keeper.keep()
+
+    def tell(self, event: Event, viewer: int | None) -> list[Phrase]:
+        return tell(event, self.game.rules.deck, self.names, [] if viewer is None else [viewer])
+
+    def catch_up(self, seat: int) -> list[Event]:
+        """The seat's last move and all that has happened since."""
+        moves = (number for number, event in enumerate(self.events) if event.turn.seat == seat)
+        return self.events[max(moves, default=0) :]
+
+    def leave(self) -> list[str]:
+        """Close the match's files, and give the last words."""
+        lines = []
+        if self.match.outcomes:
+            lines += [scoresheet.tally_line(self.match), scoresheet.verdict(self.match)]
+            lines += self._lifetime_lines()
+        lines += [printable(f"Recorded in {path}") for path in self.keeper.records]
+        if self.keeper.close():
+            lines.append("The game is saved. To go on with it: wildsuit play --continue")
+        return lines
+
+    def _lifetime_lines(self) -> list[str]:
+        here = {
+            rivalry for _, rivalry in results.rivalries(self.game.rules.game, self.lineup.seats)
+        }
+        # Damaged files are for `--results` to report, and not for the end of every game.
+        scores = results.lifetime(complain=lambda _: None) if here else {}
+        ours = {rivalry: score for rivalry, score in scores.items() if rivalry in here}
+        return [f"Lifetime: {line}" for line in results.result_lines(ours)] if ours else []
+
+
+def call_may_be_due(view: View) -> bool:
+    """Whether any of the legal moves needs the call."""
+    return any(view.with_call(move) != move for move in view.legal_moves())
+
+
+def choices(view: View) -> dict[str, list[str]]:
+    """The legal moves by card, or by their own name. A card with several has to name a suit."""
+    deck, found = view.rules.deck, dict[str, list[str]]()
+    for action in view.legal_actions():
+        move = deck.moves[action]
+        found.setdefault(move.card.name if move.card else move.name, []).append(move.name)
+    return found

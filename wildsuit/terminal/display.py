@@ -1,0 +1,40 @@
+"""The flags that `play` and `replay` share, and the choice between the two front ends.
+
+`--help` imports this, so it imports the rest only when it is needed.
+"""
+
+import argparse
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .dialogue import Dialogue
+
+
+def add_display_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the display")
+    group.add_argument("--plain", action="store_true", help="line by line, as in a pipe")
+    group.add_argument(
+        "--no-pictures", action="store_true", help="line by line in words only, for screen readers"
+    )
+    group.add_argument("--ascii", action="store_true", help="draw without Unicode")
+    group.add_argument("--light", action="store_true", help="start with the light theme")
+
+
+def wants_full_screen(args: argparse.Namespace) -> bool:
+    from .dialogue import on_a_terminal
+
+    plain = args.plain or args.no_pictures or os.environ.get("TERM") == "dumb"
+    return not plain and on_a_terminal()
+
+
+def wants_unicode(args: argparse.Namespace) -> bool:
+    from .charset import terminal_has_unicode
+
+    return not args.ascii and terminal_has_unicode()
+
+
+def dialogue_from(args: argparse.Namespace) -> "Dialogue":
+    from .dialogue import Dialogue
+
+    return Dialogue(unicode=wants_unicode(args), pictures=not args.no_pictures)
