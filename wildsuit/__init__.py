@@ -10,7 +10,13 @@ from .registration import register_with_gymnasium
 
 if TYPE_CHECKING:
     from .agents.advice import advise as advise
+    from .agents.arena.cluster import Cluster as Cluster
+    from .agents.arena.exploit import exploit as exploit
+    from .agents.arena.failure import AgentFailure as AgentFailure
     from .agents.arena.match import evaluate as evaluate
+    from .agents.arena.result import Interrupted as Interrupted
+    from .agents.arena.sweep import sweep as sweep
+    from .agents.arena.tournament import tournament as tournament
     from .agents.loader import RulesWarning as RulesWarning
     from .agents.loader import load_agent as load_agent
     from .environments import make_sb3_vec_env as make_sb3_vec_env
@@ -26,19 +32,25 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "AgentFailure": "agents.arena.failure",
+    "Cluster": "agents.arena.cluster",
     "Game": "envs.game",
     "IllegalMove": "envs.view",
+    "Interrupted": "agents.arena.result",
     "Rules": "envs.rules",
     "RulesWarning": "agents.loader",
     "View": "envs.view",
     "advise": "agents.advice",
     "evaluate": "agents.arena.match",
+    "exploit": "agents.arena.exploit",
     "load_agent": "agents.loader",
     "make_rules": "envs.rules",
     "make_sb3_vec_env": "environments",
     "observation_slices": "envs.spaces",
     "pettingzoo_env": "envs.zoo",
     "position": "envs.position",
+    "sweep": "agents.arena.sweep",
+    "tournament": "agents.arena.tournament",
 }
 __all__ = list(_HOMES)
 

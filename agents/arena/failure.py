@@ -10,6 +10,8 @@ from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine import single
 from wildsuit.envs.game import Game
 
+from .text import printable
+
 _LONGEST_CAUSE = 500
 
 
@@ -28,7 +30,7 @@ class AgentFailure(ValueError):
     @classmethod
     def raised(cls, error: BaseException, game: Game, names: tuple[str, ...], luck: int) -> Self:
         place = traceback.extract_tb(error.__traceback__)[-1]
-        what = traceback.format_exception_only(error)[0].strip()[:_LONGEST_CAUSE]
+        what = describe(error)
         return cls._at(f"raised {what} ({place.filename}, line {place.lineno})", game, names, luck)
 
     @classmethod
@@ -47,17 +49,24 @@ class AgentFailure(ValueError):
         return self.names[self.game.to_move or 0]
 
     def save_record(self) -> None:
-        """Write the game to the temporary folder. If that fails, the cause is still worth telling."""
+        """Write the game to the temporary folder, if possible. The cause is told either way."""
         from wildsuit.envs.record import Record
 
         note = f"Seat {self.game.to_move} was given reseed({self.luck}) and {self.cause}"
+        self.record = None
         try:
             path = Path(tempfile.gettempdir(), f"wildsuit-failure-{secrets.token_hex(4)}.json")
             Record(self.game, names=self.names, note=note).save(path)
-        except OSError:
+        except (OSError, ValueError):  # No room, or a game too long for a record.
             return
         self.record = path
 
     def __str__(self) -> str:
         saved = f"is saved: wildsuit replay {self.record}" if self.record else "was not saved"
-        return f"{self.agent} {self.cause}. The game up to that move {saved}"
+        return printable(f"{self.agent} {self.cause}. The game up to that move {saved}")
+
+
+def describe(error: BaseException) -> str:
+    """The error's type and message, cut short if it is long."""
+    # The traceback module copes with an error whose `__str__` raises.
+    return " ".join("".join(traceback.format_exception_only(error)).split())[:_LONGEST_CAUSE]

@@ -17,8 +17,8 @@ MAX_GAMES = 10**9
 
 
 def evaluate(
-    agent: AgentSpec,
-    opponent: AgentSpec,
+    agent: AgentSpec | Entrant,
+    opponent: AgentSpec | Entrant,
     game: str | Rules = "crazy-eights",
     *,
     games: int = 10_000,
@@ -51,19 +51,25 @@ def evaluate(
     return MatchResult.of(match, seed)
 
 
-def enter(agent: AgentSpec, rules: Rules) -> Entrant:
+def enter(agent: AgentSpec | Entrant, rules: Rules) -> Entrant:
+    """The agent, loaded and named."""
+    if isinstance(agent, Entrant):
+        return agent
     return Entrant(name_of(agent), load_agent(agent, rules))
 
 
 def deals_for(games: int, rules: Rules) -> int:
+    """The deals that give this many games or, as each is played from every seat, a few more."""
     return -(-whole_number("games", games, 1, MAX_GAMES) // rules.players)
 
 
 def seed_or_new(seed: int | None) -> int:
+    """A new one is short enough to type again."""
     return secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0)
 
 
 def workers_from(workers: int | Workers) -> Workers:
+    """A number stands for that many threads."""
     return workers if isinstance(workers, Workers) else Threads(workers)
 
 

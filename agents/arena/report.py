@@ -1,4 +1,4 @@
-"""A match's result in words and tables."""
+"""Results in words and tables."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
@@ -8,20 +8,16 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from .result import LengthResult, MatchResult
+from .result import LengthResult, MatchResult, SeatResult
+from .standings import TournamentResult
 from .statistics import Interval, games_to_settle
+from .text import percent, printable, signed
 
 if TYPE_CHECKING:
     from .exploit import ExploitResult
+    from .spread import SweepResult
 
-
-def summary(result: MatchResult) -> str:
-    """One line, with both intervals."""
-    return (
-        f"{printable(result.agent)} v {printable(result.opponent)}: "
-        f"wins {percent(result.win_rate, result.win_rate_ci)}, "
-        f"{signed(result.points, result.points_ci)} points a game, over {result.games:,} games"
-    )
+_COLUMNS_A_TABLE = 7  # Of the head-to-head matrix, so that it fits a terminal.
 
 
 def verdict(result: MatchResult) -> str:
@@ -62,7 +58,7 @@ def match_report(result: MatchResult) -> Group:
         f"{result.no_winner:,} games had no winner\n"
         "Ranges are 95% intervals."
     )
-    parts = [
+    parts: list[tuple[str, SeatResult | LengthResult]] = [
         *((f"from seat {part.seat}", part) for part in result.by_seat),
         *((f"of {_span(part)} moves", part) for part in result.by_length),
     ]
@@ -70,6 +66,59 @@ def match_report(result: MatchResult) -> Group:
     breakdown = text_table(("Games", "Count", "Win rate", "Points"), rows)
     breakdown.rows[rules.players - 1].end_section = True
     return Group(Text(heading, "bold"), Text(totals), breakdown, Text(verdict(result), "bold"))
+
+
+def tournament_report(result: TournamentResult) -> Group:
+    rules, standings = result.rules, result.standings
+    heading = (
+        f"Round robin: {rules.game}, {rules.players} players, {result.games:,} games, "
+        f"seed {result.seed}"
+    )
+    labels = [f"{rank} {standing.agent}" for rank, standing in enumerate(standings, 1)]
+    rows = [
+        (label, signed(each.elo, each.elo_ci, 0), f"{each.games:,}", _ahead(each.lead_ci))
+        for label, each in zip(labels, standings, strict=True)
+    ]
+    ratings = text_table(("Agent", "Elo (95% interval)", "Games", "Ahead of the next"), rows)
+    against = "each column" if rules.players == 2 else "a table of each column"
+    caption = f"Win rate of each row against {against}, where {1 / rules.players:.1%} is even"
+    cells = [["" if rate is None else percent(rate) for rate in row] for row in result.win_rates]
+    ranks = [str(rank) for rank in range(1, len(standings) + 1)]
+    blocks = [slice(n, n + _COLUMNS_A_TABLE) for n in range(0, len(ranks), _COLUMNS_A_TABLE)]
+    matrices = [
+        text_table(
+            ("Agent", *ranks[block]),
+            [(label, *row[block]) for label, row in zip(labels, cells, strict=True)],
+        )
+        for block in blocks
+    ]
+    return Group(Text(heading, "bold"), ratings, Text(caption), *matrices)
+
+
+def sweep_report(result: "SweepResult") -> Group:
+    plan = result.plan
+    heading = (
+        f"Sweep: {plan.rules.game}, {plan.rules.players} players, seed {plan.seed}, "
+        f"kept in {printable(result.folder)}"
+    )
+    varied = [name for name, values in plan.grid.items() if len(values) > 1] or list(plan.grid)
+    rows = [
+        (
+            " ".join(f"{name}={each.settings[name]}" for name in varied) or "the defaults",
+            str(len(each.runs)),
+            percent(each.win_rate, each.win_rate_ci),
+            "" if each.win_rate_sd is None else percent(each.win_rate_sd),
+            signed(each.points, each.points_ci),
+            "" if each.points_sd is None else f"{each.points_sd:.2f}",
+        )
+        for each in result.settings
+    ]
+    table = text_table(("Setting", "Seeds", "Win rate", "SD", "Points", "SD"), rows)
+    note = (
+        f"Each bot played the same {plan.games:,} games against {printable(plan.against)}.\n"
+        "Ranges are 95% intervals of the mean over seeds, and SD is the spread between seeds."
+    )
+    return Group(Text(heading, "bold"), table, Text(note))
 
 
 def exploit_report(result: "ExploitResult") -> Group:
@@ -99,7 +148,7 @@ def exploit_report(result: "ExploitResult") -> Group:
 
 def text_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     """A table of names and then numbers. Nothing in it is read as markup, or cut short."""
-    table = Table(box=box.SIMPLE)
+    table = Table(box=box.SIMPLE, collapse_padding=True)
     for number, header in enumerate(headers):
         table.add_column(Text(header), justify="right" if number else "left", overflow="fold")
     for row in rows:
@@ -107,19 +156,10 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     return table
 
 
-def printable(name: str) -> str:
-    """The name with its control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in name)
-
-
-def percent(rate: float, interval: Interval | None = None) -> str:
-    return f"{rate:.1%}" + (f" ({interval[0]:.1%} to {interval[1]:.1%})" if interval else "")
-
-
-def signed(value: float, interval: Interval | None = None, digits: int = 2) -> str:
-    style = f"+z.{digits}f"
-    span = f" ({interval[0]:{style}} to {interval[1]:{style}})" if interval else ""
-    return f"{value:{style}}{span}"
+def _ahead(lead: Interval | None) -> str:
+    if lead is None:
+        return ""
+    return "yes" if lead[0] > 0 else "too close to call"
 
 
 def _span(band: LengthResult) -> str:

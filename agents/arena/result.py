@@ -61,7 +61,6 @@ class MatchResult:
     def of(cls, match: Match, seed: int) -> Self:
         pairing, tally = match.pairing, match.tally
         rules = pairing.rules
-        deck_value = float(rules.decks * sum(card.value * card.copies for card in rules.deck.cards))
         return cls(
             agent=pairing.challenger.name,
             opponent=pairing.opponent.name,
@@ -73,7 +72,7 @@ class MatchResult:
             win_rate=statistics.win_rate(tally),
             win_rate_ci=statistics.win_rate_interval(tally),
             points=tally.points / tally.games,
-            points_ci=statistics.points_interval(tally, deck_value),
+            points_ci=statistics.points_interval(tally, float(rules.deck_value)),
             by_seat=_by_seat(tally),
             by_length=_by_length(tally),
             rules=rules,

@@ -12,9 +12,8 @@ from .workers import Played, Workers, play_stretch
 
 OnProgress = Callable[[int, int], object]  # Games played, and games in all.
 
-_MAX_STRETCH_GAMES = 8192  # This bounds memory, and keeps the sums in the processor's cache.
 _MAX_GROWTH = 32  # One quick deal says little about the next thousand.
-_POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
+POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
 
 
 class Match:
@@ -37,8 +36,7 @@ class Match:
         in_time = workers.stretch_seconds / self._seconds_a_deal
         # Stretches shrink towards the end, so that the workers finish together.
         fair_share = max(math.ceil(len(self.waiting) / workers.count), in_time / 100)
-        most = min(_MAX_STRETCH_GAMES / self.tally.players, _MAX_GROWTH * self.tally.deals)
-        return self.take(max(1, int(min(in_time, fair_share, most))))
+        return self.take(max(1, int(min(in_time, fair_share, _MAX_GROWTH * self.tally.deals))))
 
     def collect(self) -> None:
         """Count finished stretches in order. Counting the quickest first would favour short games
@@ -65,7 +63,7 @@ def play_matches(
             # One deal at a time: an agent that keeps state meets its games in a fixed order.
             if match := _furthest_behind(here):
                 match.tally += play_stretch(match.pairing, match.take(1))[0]
-            running = wait(running, 0 if match else _POLL_SECONDS, FIRST_COMPLETED).not_done
+            running = wait(running, 0 if match else POLL_SECONDS, FIRST_COMPLETED).not_done
             for match in away:
                 match.collect()
             if on_progress:

@@ -11,6 +11,7 @@ from .pairing import Pairing
 from .tally import Tally
 
 MAX_WORKERS = 256
+_GAMES_A_CALL = 8192  # This bounds memory, and keeps the sums in the processor's cache.
 
 Played = tuple[Tally, float]  # And the seconds that it took.
 
@@ -34,10 +35,11 @@ class Workers(Protocol):
 
 
 def play_stretch(pairing: Pairing, deals: range) -> Played:
-    started = time.perf_counter()
-    results = pairing.play(deals)
-    seconds = time.perf_counter() - started
-    return Tally.of(results), seconds
+    started, players = time.perf_counter(), pairing.rules.players
+    tally, size = Tally.empty(players), _GAMES_A_CALL // players
+    for first in range(0, len(deals), size):
+        tally += Tally.of(pairing.play(deals[first : first + size]))
+    return tally, time.perf_counter() - started
 
 
 class Threads:

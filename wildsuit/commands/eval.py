@@ -1,8 +1,9 @@
 """`wildsuit eval`: one agent against another."""
 
 import argparse
+from typing import Any
 
-from .measuring import add_match_arguments, measure, show
+from .measuring import ProgressBar, add_match_arguments, exit_status, measure
 from .options import AGENT_HELP, add_game_arguments, rules_from
 
 
@@ -18,9 +19,9 @@ def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.arena.report import match_report
 
     rules = rules_from(args)
-    result = measure(
-        lambda: evaluate(
-            args.agent, args.opponent, rules, games=args.games, seed=args.seed, workers=args.workers
-        )
-    )
-    return show(result, match_report, args.json)
+
+    def work(workers: Any, bar: ProgressBar) -> Any:
+        terms = {"games": args.games, "seed": args.seed, "workers": workers}
+        return evaluate(args.agent, args.opponent, rules, **terms, on_progress=bar.count("games"))
+
+    return exit_status(measure(args, work, match_report))

@@ -1,24 +1,34 @@
 """What the commands that measure agents share: their flags, progress bar and output."""
 
 import argparse
+import io
 import itertools
 import json
+import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import (
+    AbstractContextManager,
+    contextmanager,
+    nullcontext,
+    redirect_stdout,
+    suppress,
+)
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from . import INTERRUPTED
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from wildsuit.agents.arena.schedule import OnProgress
+    from wildsuit.agents.arena.workers import Workers
 
 _QUIET_SECONDS = 1  # Work that ends sooner shows no progress.
 _SECONDS_A_LINE = 10
+_PIPE_WIDTH = 1000
 
 
 def add_match_arguments(
@@ -27,9 +37,11 @@ def add_match_arguments(
     parser.add_argument(
         "--games", type=int, default=games, metavar="N", help=f"{games_help} (default: {games})"
     )
-    parser.add_argument(
-        "--workers", type=int, default=1, metavar="N", help="threads; results do not depend on it"
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--workers", type=int, metavar="N", help="threads for matches; they never change a result"
     )
+    where.add_argument("--ray", metavar="ADDRESS", help="use the Ray cluster at this HOST:PORT")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -41,14 +53,40 @@ def assignments(given: list[str]) -> dict[str, str]:
         if not equals:
             raise ValueError(f"--set takes NAME=VALUE, not {assignment[:60]!r}")
         if name in values:
-            raise ValueError(f"--set gives {name[:60]!r} twice")
+            raise ValueError(f"the setting {name[:60]} is given twice")
         values[name] = value
     return values
 
 
-def unused_folder(stem: str) -> Path:
-    numbered = (Path("runs", f"{stem}-{number}") for number in itertools.count(1))
-    return next(path for path in numbered if not path.exists())
+def require_writable(path: str) -> None:
+    """Refuse an output file now, rather than when the work is done."""
+    from wildsuit.envs.files import reading
+
+    with reading(path or "an empty name"):
+        target = Path(path).resolve()
+        if path.endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
+            raise ValueError("not a file that can be replaced")
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+@contextmanager
+def output_folder(given: Path | None, stem: str) -> Iterator[Path]:
+    """The folder given, or else a new one in runs, which is removed if nothing is put in it."""
+    if given is not None:
+        yield given
+        return
+    Path("runs").mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        folder = Path("runs", f"{stem}-{number}")
+        with suppress(FileExistsError):  # Making it is the test, as another command may be at it.
+            folder.mkdir()
+            break
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
+            folder.parent.rmdir()
 
 
 class ProgressBar:
@@ -68,8 +106,8 @@ class ProgressBar:
             self._bar.update(self._task, completed=done, description=text)
             self._bar.start()
 
-    def count(self, things: str) -> "OnProgress":
-        return lambda done, total: self.show(done / total, f"{done:,} of {total:,} {things}")
+    def count(self, things: str) -> Callable[[float, int], None]:
+        return lambda done, all_: self.show(done / all_, f"{int(done):,} of {all_:,} {things}")
 
 
 @contextmanager
@@ -94,24 +132,46 @@ def progress_bar() -> Iterator[ProgressBar]:
         bar.live.stop()
 
 
-def measure(work: Callable[[], Any]) -> Any:
-    """The work's result or, after Ctrl-C, its result so far."""
+def measure(
+    args: argparse.Namespace,
+    work: Callable[["int | Workers", ProgressBar], Any],
+    report: Callable[[Any], Any],
+) -> Any:
+    """Do the work where the flags say, and print and return its result, partial after Ctrl-C."""
     from wildsuit.agents.arena.result import Interrupted
 
-    try:
-        with redirect_stdout(sys.stderr):  # What a user's agent prints must not end up in JSON.
-            return work()
-    except Interrupted as interruption:
-        print("Interrupted: these are the results so far.", file=sys.stderr)
-        return interruption.result
+    stdout = sys.stdout
+    # Ray and users' agents print to stdout, where they would spoil the JSON.
+    with redirect_stdout(sys.stderr), _workers(args) as workers:
+        try:
+            with progress_bar() as bar:
+                result = work(workers, bar)
+        except Interrupted as interruption:
+            print("Interrupted: these are the results so far.", file=sys.stderr)
+            result = interruption.result
+        _print(json.dumps(result.as_dict(), indent=2) if args.json else report(result), stdout)
+    return result
 
 
-def show(result: Any, report: Callable[[Any], Any], as_json: bool) -> int:
-    """Print the result, and return the exit status."""
+def exit_status(result: Any) -> int:
+    return 0 if result.complete else INTERRUPTED
+
+
+def _workers(args: argparse.Namespace) -> AbstractContextManager["int | Workers"]:
+    if args.ray is None:
+        return nullcontext(1 if args.workers is None else args.workers)
+    from wildsuit.agents.arena.cluster import Cluster
+
+    return Cluster(args.ray)
+
+
+def _print(output: Any, stdout: TextIO) -> None:
     from rich.console import Console
 
-    if as_json:
-        print(json.dumps(result.as_dict(), indent=2))
+    if isinstance(stdout, io.TextIOWrapper):
+        stdout.reconfigure(errors="backslashreplace")  # No name is worth losing the result for.
+    if isinstance(output, str):
+        print(output, file=stdout, flush=True)
     else:
-        Console().print(report(result))
-    return 0 if result.complete else INTERRUPTED
+        # A file or a pipe has no width to keep to, and a name cut in two cannot be searched for.
+        Console(file=stdout, width=None if stdout.isatty() else _PIPE_WIDTH).print(output)

@@ -1,0 +1,180 @@
+"""`Cluster`: a Ray cluster as the arena's workers. No other file knows of Ray.
+
+Ray places the work, and repeats what a lost node held. Agents travel as bytes, so the nodes
+need wildsuit installed and no disk in common.
+"""
+
+import importlib.metadata
+import importlib.util
+import logging
+import pickle
+import socket
+import sys
+import sysconfig
+import time
+import urllib.parse
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, Self
+
+from wildsuit.envs.checks import quoted
+
+from .failure import describe
+from .pairing import Entrant, Pairing
+from .workers import Played, play_stretch
+
+_CONNECT_SECONDS = 5
+_RETRIES = 5  # Not without end: an agent may be what kills its worker.
+
+
+class Cluster:
+    """Pass it as `workers`. `address` is the head's `HOST:PORT`, and this machine must be a node.
+
+    Without an address, it uses the connection that your own `ray.init` has made.
+    """
+
+    stretch_seconds = 0.5
+
+    def __init__(self, address: str | None = None) -> None:
+        if importlib.util.find_spec("ray") is None:
+            raise ValueError(
+                'Ray is not installed: run pip install ".[ray]" in a clone of wildsuit'
+            )
+        if address is not None:
+            _require_listener(address)
+        import ray
+
+        self._ray: Any = ray
+        self._connected_here = address is not None
+        if self._connected_here == ray.is_initialized():
+            raise ValueError("give Cluster an address, or else call ray.init first, but not both")
+        if address is not None:
+            try:
+                ray.init(address, logging_level=logging.ERROR)
+            except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
+                raise ValueError(f"cannot join Ray at {address}: {describe(error)}") from error
+        self._task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_run_task)
+        self._version = importlib.metadata.version("wildsuit")
+        self._sent: dict[int, tuple[object, Any]] = {}  # By id, which holding the object reserves.
+        self._under_way: set[Any] = set()
+        self._cpus, self._counted_at = 0, -1.0
+
+    @property
+    def count(self) -> int:
+        """Twice the processors, so that none waits for this machine. Nodes may come and go."""
+        if time.monotonic() > self._counted_at + 1:
+            self._cpus = int(self._ray.cluster_resources().get("CPU", 0))
+            self._counted_at = time.monotonic()
+        return 2 * max(self._cpus, 1)
+
+    def can_play(self, pairing: Pairing) -> bool:
+        for entrant in (pairing.challenger, pairing.opponent):
+            self.send(entrant)  # So that one that cannot travel is refused before any game.
+        return True
+
+    def start(self, pairing: Pairing, deals: range) -> Future[Played]:
+        terms = pairing.rules, pairing.deal_key, pairing.luck_key
+        return self.call(_play, [pairing.challenger, pairing.opponent], terms, deals)
+
+    def call(
+        self, function: Callable[..., Any], entrants: list[Entrant | None], *arguments: Any
+    ) -> Future[Any]:
+        """Have some node call `function(*entrants, *arguments)`."""
+        parcels = [self.send(entrant) for entrant in entrants]
+        task = self._task.remote(self._version, function, arguments, *parcels)
+        future: Future[Any] = Future()
+
+        def settle(answer: Future[Any]) -> None:
+            self._under_way.discard(task)
+            if error := answer.exception():
+                last_line = str(error).strip().rpartition("\n")[2]
+                future.set_exception(ValueError(f"the cluster could not do the work: {last_line}"))
+            elif isinstance(outcome := answer.result(), Exception):
+                future.set_exception(outcome)
+            else:
+                future.set_result(outcome)
+
+        self._under_way.add(task)
+        task.future().add_done_callback(settle)
+        return future
+
+    def send(self, entrant: Entrant | None) -> Any:
+        """Put the agent in Ray's store, once, from where the nodes fetch it."""
+        if id(entrant) not in self._sent:
+            self._sent[id(entrant)] = entrant, self._ray.put(_packed(entrant))
+        return self._sent[id(entrant)][1]
+
+    def abandon(self) -> None:
+        for task in self._under_way.copy():
+            self._ray.cancel(task)
+        self._sent.clear()
+
+    def close(self) -> None:
+        """Disconnect, if it was this object that connected. The cluster itself keeps running."""
+        if self._connected_here:
+            self._ray.shutdown()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _require_listener(address: str) -> None:
+    """Ray itself tries a wrong address for many minutes."""
+    try:
+        parts = urllib.parse.urlsplit(f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port or parts.netloc != address:
+        raise ValueError(f"a Ray address is the head's HOST:PORT, not {quoted(address)}")
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise ValueError(f"no Ray cluster answers at {quoted(address)}: {error}") from error
+
+
+def _packed(entrant: Entrant | None) -> bytes:
+    import cloudpickle
+
+    if entrant is None:
+        return pickle.dumps(None)
+    # A class is pickled as its name, which only serves if the nodes can import it.
+    homes = {sys.modules.get(kind.__module__) for kind in type(entrant.agent).__mro__}
+    users_own = [module for module in homes if _is_users_own(module)]
+    for module in users_own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(entrant)
+    except Exception as error:
+        raise ValueError(
+            f"{entrant.name} cannot be sent to a cluster: {describe(error)}"
+        ) from error
+    finally:
+        for module in users_own:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _is_users_own(module: Any) -> bool:
+    file = getattr(module, "__file__", None)
+    if file is None or module.__name__.partition(".")[0] == "wildsuit":
+        return False
+    installed = (sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+    return not any(Path(file).is_relative_to(folder) for folder in installed)
+
+
+def _run_task(version: str, function: Callable[..., Any], arguments: Any, *parcels: bytes) -> Any:
+    """On a node. Each task unpacks its own agents, so nothing depends on what ran there before."""
+    if (here := importlib.metadata.version("wildsuit")) != version:
+        return ValueError(f"a node of the cluster has wildsuit {here}, and this machine {version}")
+    try:
+        return function(*map(pickle.loads, parcels), *arguments)
+    except ValueError as error:
+        return error  # Raising it would wrap it in one of Ray's classes.
+
+
+def _play(challenger: Entrant, opponent: Entrant, terms: Any, deals: range) -> Played:
+    return play_stretch(Pairing(challenger, opponent, *terms), deals)

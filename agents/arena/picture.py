@@ -1,0 +1,75 @@
+"""A tournament as a picture: the ratings beside the head-to-head matrix."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from wildsuit.envs.files import FilePath
+
+from .text import printable
+
+if TYPE_CHECKING:
+    from .standings import TournamentResult
+
+_FORMATS = ("png", "svg", "pdf")
+_LONGEST_NAME = 36
+_INCHES_A_CELL = 0.5
+
+
+def picture_format(path: FilePath) -> str:
+    """The format that the file's name asks for."""
+    ending = Path(path).suffix.casefold().removeprefix(".")
+    if ending not in _FORMATS:
+        raise ValueError(f"{path}: a picture's name must end in .png, .svg or .pdf")
+    return ending
+
+
+def draw_tournament(result: "TournamentResult", file_format: str) -> bytes:
+    count, rules = len(result.standings), result.rules
+    labels = [f"{rank}  {_shortened(each.agent)}" for rank, each in enumerate(result.standings, 1)]
+    side = max(_INCHES_A_CELL * count, 2.4)
+    label_inches = 0.085 * max(map(len, labels))
+    figure = Figure(figsize=(label_inches + 4.5 + side, side + 1.2), layout="constrained")
+    figure.suptitle(f"{rules.game}, {rules.players} players, {result.games:,} games")
+    ratings, matrix = figure.subplots(1, 2, sharey=True, width_ratios=(4, side))
+    _draw_ratings(ratings, result)
+    _draw_matrix(matrix, result)
+    ratings.set_yticks(range(count), labels, parse_math=False, usetex=False)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=file_format, dpi=130)
+    return picture.getvalue()
+
+
+def _draw_ratings(axes: Axes, result: "TournamentResult") -> None:
+    axes.axvline(0, color="0.6", linewidth=0.8)
+    for row, standing in enumerate(result.standings):
+        margin = standing.elo_ci[1] - standing.elo
+        axes.errorbar(standing.elo, row, xerr=margin, fmt="o", color="C0", capsize=3, markersize=4)
+        place = (standing.elo, row - 0.14)
+        axes.text(*place, f"{standing.elo:+z.0f}", ha="center", va="bottom", fontsize=8)
+    axes.set_xlabel("Elo against the field's mean, with 95% interval")
+    axes.margins(x=0.1)
+    axes.grid(axis="x", alpha=0.3)
+
+
+def _draw_matrix(axes: Axes, result: "TournamentResult") -> None:
+    rates, even = 100 * np.array(result.win_rates, float), 100 / result.rules.players
+    reach = max(np.nanmax(abs(rates - even)), 5)  # Gaps that are mere noise stay pale.
+    axes.imshow(rates, cmap="RdBu", vmin=even - reach, vmax=even + reach, aspect="auto")
+    for row, column in np.argwhere(np.isfinite(rates)):
+        colour = "white" if abs(rates[row, column] - even) > 0.6 * reach else "black"
+        text = f"{rates[row, column]:.1f}"
+        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=9)
+    axes.set_xticks(range(len(rates)), [str(rank) for rank in range(1, len(rates) + 1)])
+    axes.set_xlabel("% won by row against column")
+    axes.tick_params(length=0)
+
+
+def _shortened(name: str) -> str:
+    """Paths differ at either end, so it is the middle that goes."""
+    name, half = printable(name), _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"

@@ -1,0 +1,39 @@
+"""Numbers and users' names, written so that a name is only ever read as text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from .statistics import Interval
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@")
+
+
+def printable(name: str) -> str:
+    """The name with its control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in name)
+
+
+def percent(rate: float, interval: Interval | None = None) -> str:
+    return f"{rate:.1%}" + (f" ({interval[0]:.1%} to {interval[1]:.1%})" if interval else "")
+
+
+def signed(value: float, interval: Interval | None = None, digits: int = 2) -> str:
+    style = f"+z.{digits}f"
+    span = f" ({interval[0]:{style}} to {interval[1]:{style}})" if interval else ""
+    return f"{value:{style}}{span}"
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which a spreadsheet finds no formula. `None` is an empty cell."""
+    output = io.StringIO()
+    csv.writer(output).writerows(map(_cell, row) for row in rows)
+    return output.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(_STARTS_A_FORMULA) + printable(value)

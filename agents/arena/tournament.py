@@ -1,0 +1,74 @@
+"""`tournament`: a round robin, and the ratings that it gives."""
+
+import dataclasses
+import itertools
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from wildsuit.envs.checks import quoted, whole_number
+from wildsuit.envs.rules import Rules, make_rules
+
+from ..loader import AgentSpec
+from .match import deals_for, enter, match_keys, seed_or_new, workers_from
+from .pairing import Entrant, Pairing
+from .ratings import all_connected
+from .result import Interrupted
+from .schedule import Match, OnProgress, play_matches
+from .standings import TournamentResult
+from .workers import Workers
+
+MAX_AGENTS = 32
+
+
+def tournament(
+    agents: Iterable[AgentSpec] | Mapping[str, AgentSpec],
+    game: str | Rules = "crazy-eights",
+    *,
+    games: int = 10_000,
+    seed: int | None = None,
+    workers: int | Workers = 1,
+    on_progress: OnProgress | None = None,
+    **house_rules: Any,
+) -> TournamentResult:
+    """Play a match of `games` between each two agents. A mapping gives them names of your own.
+
+    Above two players each pair has two matches: either agent alone against a table of the other.
+    The other arguments, failures and Ctrl-C are as in `evaluate`.
+    """
+    rules = make_rules(game, **house_rules)
+    deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
+    entrants, keys = _entrants(agents, rules), match_keys(seed)
+    pairs = itertools.combinations if rules.players == 2 else itertools.permutations
+    # Each match has deals of its own: the ratings' intervals take matches to be independent.
+    matches = {
+        (one, other): Match(
+            Pairing(entrants[one], entrants[other], rules, *keys),
+            range(number * deals, (number + 1) * deals),
+        )
+        for number, (one, other) in enumerate(pairs(range(len(entrants)), 2))
+    }
+    names = [entrant.name for entrant in entrants]
+    try:
+        play_matches(list(matches.values()), workers, on_progress)
+    except KeyboardInterrupt:
+        begun = {pair: match.tally for pair, match in matches.items() if match.tally.deals}
+        if all_connected(len(names), begun):
+            raise Interrupted(TournamentResult.of(names, matches, seed)) from None
+        raise
+    return TournamentResult.of(names, matches, seed)
+
+
+def _entrants(agents: Iterable[AgentSpec] | Mapping[str, AgentSpec], rules: Rules) -> list[Entrant]:
+    if isinstance(agents, str | os.PathLike) or not isinstance(agents, Iterable):
+        raise ValueError(f"agents must be a list or a mapping of agents, not {quoted(agents)}")
+    given = list(agents.items() if isinstance(agents, Mapping) else ((None, a) for a in agents))
+    whole_number("the number of agents", len(given), 2, MAX_AGENTS)
+    entrants: dict[str, Entrant] = {}
+    for label, agent in given:
+        entrant = enter(agent, rules)
+        stem = entrant.name if label is None else str(label)
+        numbered = itertools.chain([stem], (f"{stem} ({n})" for n in itertools.count(2)))
+        name = next(name for name in numbered if name not in entrants)
+        entrants[name] = dataclasses.replace(entrant, name=name)
+    return list(entrants.values())
