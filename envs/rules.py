@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +29,7 @@ _CHOICES = {
 
 @dataclass(frozen=True)
 class Rules:
-    """The rules in force. `make_rules` builds and checks them; docs/rules.md explains each."""
+    """The rules in force. `make_rules` builds them from a preset; docs/rules.md explains each."""
 
     game: str
     players: int
@@ -45,6 +46,13 @@ class Rules:
     skip_names_suit: bool
     effects: tuple[tuple[str, str], ...]
     max_moves: int
+
+    def __post_init__(self) -> None:
+        # The engine trusts every `Rules`, so the checks are where `dataclasses.replace` meets them.
+        object.__setattr__(self, "game", one_of("game", self.game, PRESETS))
+        for name in RULE_NAMES:
+            object.__setattr__(self, name, checked_rule(name, getattr(self, name), self.deck))
+        _refuse_unclear(self)
 
     @property
     def deck(self) -> Deck:
@@ -82,10 +90,8 @@ def make_rules(game: str | Rules = "crazy-eights", **house_rules: Any) -> Rules:
         return make_rules(**game.as_dict() | named_rules(house_rules)) if house_rules else game
     game = one_of("game", game, PRESETS)
     changes = named_rules(house_rules)
-    values = preset(game, checked_rule("players", changes.get("players", 2), DECKS[game])) | changes
-    rules = Rules(game, **{name: checked_rule(name, values[name], DECKS[game]) for name in values})
-    _refuse_unclear(rules)
-    return rules
+    players = checked_rule("players", changes.get("players", 2), DECKS[game])
+    return Rules(game, **preset(game, players) | changes)
 
 
 def rules_from_dict(data: object) -> Rules:
@@ -116,6 +122,9 @@ def checked_rule(name: str, value: Any, deck: Deck) -> Any:
 
 
 def _checked_effects(table: object, deck: Deck) -> tuple[tuple[str, str], ...]:
+    if isinstance(table, tuple):  # As `Rules` holds it.
+        with suppress(TypeError, ValueError):
+            table = dict(table)
     if not isinstance(table, Mapping):
         raise ValueError(f'effects must be a table such as {{Q = "skip"}}, not {quoted(table)}')
     effects = {}

@@ -1,5 +1,7 @@
 """Each house rule, off and on, and the mixes that are refused."""
 
+from dataclasses import replace
+
 import pytest
 from helpers import play, stacked
 
@@ -219,3 +221,11 @@ def test_the_classic_presets():
 def test_bad_rules_are_refused_with_the_cause(game, rules, message):
     with pytest.raises(ValueError, match=message):
         make_rules(game, **rules)
+
+
+@pytest.mark.parametrize(
+    "change", [{"players": 50}, {"hand_size": 60}, {"game": "poker"}, {"effects": (1, 2)}]
+)
+def test_rules_changed_by_hand_are_checked_too(change):
+    with pytest.raises(ValueError, match=next(iter(change))):
+        replace(make_rules("uno"), **change)

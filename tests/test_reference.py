@@ -71,14 +71,17 @@ def test_openspiel_games_replay_under_the_classic_preset(players, games):
     pyspiel = pytest.importorskip("pyspiel")
     spiel = pyspiel.load_game("crazy_eights", {"players": players})
     rules, rng = make_rules("crazy-eights-classic", players=players), random.Random(players)
+    replayed = offered = 0
     for _ in range(games):
         deck, decisions = play_in_openspiel(
             spiel.new_initial_state(), players, rules.hand_size, rng
         )
         game = Game(rules, deck=deck, seed=0)
         for seat, legal, move in decisions:
-            if game.phase == "blocked":  # OpenSpiel waits for one more pass.
+            if game.phase == "blocked":  # OpenSpiel gives one more turn, which need not be a pass.
                 break
             assert (game.to_move, set(game.legal_moves())) == (seat, legal)
             game.play(move)
         assert game.over
+        replayed, offered = replayed + game.move_count, offered + len(decisions)
+    assert replayed > 0.9 * offered
