@@ -31,7 +31,7 @@ from .engine.state import NOBODY, Array
 from .rulebook import rulebook
 from .rules import Rules
 from .spaces import action_names, action_space, observation_space, refuse_action
-from .view import IllegalMove, View, view_of
+from .view import IllegalMove, View, copy_of, view_of
 
 MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.
@@ -120,7 +120,10 @@ class Batch:
     def orders_for(self, actions: Any, ignored: Array | None = None) -> Array:
         """A checked copy of the learners' actions. Nothing else may reach the engine."""
         self._require_deal()
-        given = np.asarray(actions)
+        try:
+            given = np.asarray(actions)
+        except ValueError:  # A ragged list.
+            given = np.empty(0)
         if given.shape != (self.size,) or given.dtype.kind not in "iu":
             raise ValueError(f"expected {self.size} whole-number actions, not {quoted(actions)}")
         orders = given.astype(np.int64)
@@ -175,7 +178,7 @@ class Batch:
         luck = single.random_at(int(episode["luck_key"]), int(episode["number"]))
         try:
             # Read from a second view, as the opponent is free to scribble on its own.
-            move = ask(opponent, View(self.rules, view.record.copy()), luck)
+            move = ask(opponent, View(self.rules, copy_of(view.record)), luck)
             action, called = view.read_move(move)
         except IllegalMove as error:
             raise IllegalMove(f"the opponent {opponent!r} made an illegal move: {error}") from None

@@ -15,7 +15,7 @@ from .engine.state import TABLE, Array
 from .notation import parse_cards
 from .rulebook import cards_in, rulebook
 from .rules import Rules, make_rules
-from .view import PublicFacts, View, seat_or_none, view_of
+from .view import PublicFacts, View, copy_of, seat_or_none, view_of
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Game(PublicFacts):
         """
         view = self._movers_view()
         action, called = view.read_move(move)
-        book, after = rulebook(self.rules), self._table.copy()
+        book, after = rulebook(self.rules), copy_of(self._table)
         single.play(book, after, action, called)
         public = after[0]["public"]
         fined, victim, dealt, skipped, reshuffled = public["last"].item()
@@ -147,7 +147,7 @@ class Game(PublicFacts):
     def copy(self) -> Self:
         """An independent game that goes on exactly as this one would."""
         twin = type(self).__new__(type(self))
-        vars(twin).update(vars(self), _table=self._table.copy(), dealt=list(self.dealt))
+        vars(twin).update(vars(self), _table=copy_of(self._table), dealt=list(self.dealt))
         twin.history, twin.reshuffles = list(self.history), list(self.reshuffles)
         return twin
 

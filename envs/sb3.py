@@ -1,5 +1,6 @@
 """A batch of tables as a Stable-Baselines3 `VecEnv`."""
 
+import secrets
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from .batch import Batch
+from .checks import whole_number
 from .engine.episodes import Status
 from .engine.state import Array
 from .render import METADATA, checked_render_mode, render
@@ -26,8 +28,18 @@ class TableVecEnv(VecEnv):
         self.metadata = dict(METADATA)
         self._lengths = np.zeros(batch.size, np.int64)
 
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the whole batch at the next reset.
+
+        SB3 would give table n the seed + n, and runs with seeds 0 and 1 would share their deals.
+        """
+        checked = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
+        self._seeds = [checked] * self.num_envs
+        return self._seeds
+
     def reset(self) -> Array:
-        self.batch.seed_each(self._seeds)
+        if self._seeds[0] is not None:
+            self.batch.seed(self._seeds[0])
         self._reset_seeds()
         self._reset_options()
         self._lengths[:] = 0

@@ -176,5 +176,10 @@ def view_of(rules: Rules, table: Array, seat: int) -> View:
     return View(rules, record)
 
 
+def copy_of(records: Array) -> Array:
+    """NumPy's own copy goes field by field: it is slow, and leaves stale memory in the padding."""
+    return np.frombuffer(bytearray(records.tobytes()), records.dtype)
+
+
 def seat_or_none(seat: int) -> int | None:
     return None if seat == NOBODY else int(seat)

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from pathlib import Path
 
 from wildsuit import Game, make_rules
 from wildsuit.envs.cards import UNO
@@ -9,6 +10,8 @@ from wildsuit.envs.notation import parse_cards
 from wildsuit.envs.presets import DECKS, PRESETS
 from wildsuit.envs.rulebook import pile_of
 
+ENV_IDS = ("wildsuit/CrazyEights-v0", "wildsuit/Uno-v0")
+FORMATS = Path(__file__).parent / "formats"
 _EFFECTS = ("skip", "reverse", "again", "none", "draw1", "draw2", "draw4", "draw5", "draw20")
 
 
@@ -106,3 +109,14 @@ def play(game, *moves):
 def random_actions(masks, rng):
     """A legal action for a mask, or for each row of masks. `rng` is NumPy's."""
     return (rng.random(masks.shape) * masks).argmax(axis=-1)
+
+
+class FirstMove:
+    """An agent written in Python, which keeps the views that it was shown."""
+
+    def __init__(self):
+        self.views = []
+
+    def choose(self, view):
+        self.views.append(view)
+        return view.with_call(view.legal_moves()[0])

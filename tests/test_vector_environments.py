@@ -1,0 +1,195 @@
+"""The batch as a Gymnasium vector environment and as a Stable-Baselines3 `VecEnv`."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from helpers import ENV_IDS, FirstMove, random_actions
+
+import wildsuit
+
+EIGHTS, UNO = ENV_IDS
+CHALLENGE = 2
+MIXES = [
+    (EIGHTS, {"max_moves": 25}),
+    (EIGHTS, {"hand_size": 1, "skip_forced": True}),
+    (UNO, {"players": 3, "call": "manual", "reward": "win", "opponent": ["random", "simple"]}),
+    (UNO, {"opponent": [FirstMove(), "heuristic"], "max_moves": 30}),
+]
+
+
+def mostly_legal(masks, rng):
+    return np.where(rng.random(len(masks)) < 0.02, CHALLENGE, random_actions(masks, rng))
+
+
+def run(env, steps, seed=0):
+    """Yield what `reset` returns, and then each step."""
+    rng, result = np.random.default_rng(0), env.reset(seed=seed)
+    yield result
+    for _ in range(steps):
+        result = env.step(mostly_legal(result[-1]["action_mask"], rng))
+        yield result
+
+
+def arrays_in(value):
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(part)
+
+
+def assert_never_changed(results):
+    kept = [(array, array.copy()) for result in results for array in arrays_in(result)]
+    assert len(kept) > 100
+    assert all(np.array_equal(array, as_returned) for array, as_returned in kept)
+
+
+class TestGymnasium:
+    @pytest.mark.parametrize(("env_id", "keywords"), MIXES)
+    def test_it_equals_gymnasiums_own_loop_over_single_environments(self, env_id, keywords):
+        ours = gymnasium.make_vec(env_id, 4, **keywords)
+        theirs = gymnasium.make_vec(env_id, 4, vectorization_mode="sync", **keywords)
+        assert ours.metadata["autoreset_mode"] == theirs.metadata["autoreset_mode"]
+        assert ours.observation_space == theirs.observation_space
+        assert ours.action_space == theirs.action_space
+        seed, endings = [9, 2, 4, 1], 0
+        for mine, expected in zip(run(ours, 80, seed), run(theirs, 80, seed), strict=True):
+            np.testing.assert_equal(mine, expected)
+            assert np.array_equal(ours.action_masks(), mine[-1]["action_mask"])
+            endings += "points" in mine[-1]
+        assert endings > 3
+
+    def test_neighbouring_seeds_share_no_deal(self):
+        env = gymnasium.make_vec(UNO, 8)
+        assert len({row.tobytes() for seed in (0, 1) for row in env.reset(seed=seed)[0]}) == 16
+
+    def test_threads_change_nothing(self):
+        one, three = (list(run(gymnasium.make_vec(UNO, 10, threads=n), 60)) for n in (1, 3))
+        assert data_equivalence(one, three, exact=True)
+
+    def test_no_returned_array_ever_changes(self):
+        assert_never_changed(run(gymnasium.make_vec(UNO, 8), 60))
+
+    def test_the_actions_are_left_as_they_were_given(self):
+        env, actions = gymnasium.make_vec(UNO, 2), np.full(2, CHALLENGE)
+        env.reset()
+        env.step(actions)
+        env.step(actions)  # Both tables deal again.
+        assert list(actions) == [CHALLENGE] * 2
+
+    def test_gymnasiums_wrappers_find_the_episodes(self):
+        env = RecordEpisodeStatistics(gymnasium.make_vec(UNO, 8))
+        infos = [result[-1] for result in run(env, 60) if "points" in result[-1]]
+        assert infos
+        for info in infos:
+            assert info["episode"]["r"] == pytest.approx(info["points"] / 100)
+
+    @pytest.mark.parametrize(
+        ("actions", "message"),
+        [
+            ([0], "expected 2 whole-number actions"),
+            ([0.0, 1.0], "expected 2 whole-number actions"),
+            ([[0], [1]], "expected 2 whole-number actions"),
+            ([[0], 1], "expected 2 whole-number actions"),
+            (None, "expected 2 whole-number actions"),
+            ([0, -1], "from 0 to 78, not -1"),
+            ([79, 0], "from 0 to 78, not 79"),
+            (np.array([0, 2**63], np.uint64), "from 0 to 78, not 9223372036854775808"),
+            ([CHALLENGE] * 2, "illegal at table 0"),
+        ],
+    )
+    def test_bad_actions_move_no_table(self, actions, message):
+        env = gymnasium.make_vec(UNO, 2, illegal="raise")
+        env.reset(seed=0)
+        before = env.batch.episodes.tobytes()
+        with pytest.raises(ValueError, match=message):
+            env.step(actions)
+        assert env.batch.episodes.tobytes() == before
+
+    def test_a_finished_table_ignores_its_action(self):
+        env = gymnasium.make_vec(UNO, 1, illegal="raise", max_moves=1, seat=0)
+        assert env.step(env.reset(seed=0)[1]["action_mask"].argmax(axis=1))[3].all()
+        assert "illegal" not in env.step([CHALLENGE])[4]
+
+    def test_misuse_is_refused(self):
+        env = gymnasium.make_vec(UNO, 2)
+        with pytest.raises(ResetNeeded):
+            env.step([0, 0])
+        with pytest.raises(ValueError, match="expected 2 seeds, not 3"):
+            env.reset(seed=[1, 2, 3])
+        with pytest.raises(ValueError, match="reset_mask is not supported"):
+            env.reset(options={"reset_mask": np.ones(2, bool)})
+        with pytest.raises(ValueError, match="number of environments"):
+            gymnasium.make_vec(UNO, 10**9)
+
+    def test_each_table_is_rendered(self):
+        env = gymnasium.make_vec(UNO, 3, render_mode="ansi")
+        env.reset(seed=0)
+        assert len(set(env.render())) == 3
+
+
+class TestStableBaselines3:
+    def run(self, env, steps):
+        from sb3_contrib.common.maskable.utils import get_action_masks
+
+        rng = np.random.default_rng(0)
+        yield env.reset()
+        for _ in range(steps):
+            yield env.step(mostly_legal(get_action_masks(env), rng))
+
+    @pytest.mark.parametrize(("env_id", "keywords"), MIXES)
+    def test_it_equals_sb3s_own_loop_over_single_environments(self, env_id, keywords):
+        from stable_baselines3.common.monitor import Monitor
+        from stable_baselines3.common.vec_env import DummyVecEnv
+
+        ours = wildsuit.make_sb3_vec_env(env_id, 4, **keywords)
+        theirs = DummyVecEnv([lambda: Monitor(gymnasium.make(env_id, **keywords))] * 4)
+        ours.batch.seed_each(theirs.seed(3))
+        steps, endings = zip(self.run(ours, 80), self.run(theirs, 80), strict=True), 0
+        np.testing.assert_equal(*next(steps))
+        for (*arrays, infos), (*expected, their_infos) in steps:
+            np.testing.assert_equal(arrays, expected)
+            assert np.array_equal([info["action_mask"] for info in infos], ours.action_masks())
+            for table in np.flatnonzero(arrays[2]):
+                mine, other = infos[table], their_infos[table]
+                for name in other.keys() - {"action_mask", "episode"}:
+                    np.testing.assert_equal(mine[name], other[name])
+                del other["episode"]["t"]
+                assert mine["episode"] == pytest.approx(other["episode"])
+                endings += 1
+        assert endings > 3
+
+    def test_seeding_later_is_the_same_as_seeding_at_once(self):
+        early, late = wildsuit.make_sb3_vec_env(UNO, 4, seed=3), wildsuit.make_sb3_vec_env(UNO, 4)
+        late.seed(3)
+        first = early.reset()
+        assert np.array_equal(first, late.reset())
+        assert not np.array_equal(first, late.reset())
+
+    def test_neighbouring_seeds_share_no_deal(self):
+        env, deals = wildsuit.make_sb3_vec_env(UNO, 8), set()
+        for seed in (0, 1):
+            env.seed(seed)
+            deals |= {row.tobytes() for row in env.reset()}
+        assert len(deals) == 16
+
+    def test_no_returned_array_ever_changes(self):
+        assert_never_changed(self.run(wildsuit.make_sb3_vec_env(UNO, 8), 60))
+
+    @pytest.mark.filterwarnings("error")
+    def test_stock_maskable_ppo_learns_and_is_evaluated_with_no_illegal_action(self):
+        from sb3_contrib import MaskablePPO
+        from sb3_contrib.common.maskable.evaluation import evaluate_policy
+
+        env = wildsuit.make_sb3_vec_env(UNO, 8, illegal="raise")
+        model = MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1, seed=0, device="cpu")
+        assert model.learn(512).ep_info_buffer
+        rewards, _ = evaluate_policy(model, env, 8, return_episode_rewards=True)
+        assert len(rewards) == 8
+
+    def test_a_mistyped_id_gets_a_suggestion(self):
+        with pytest.raises(ValueError, match="did you mean 'wildsuit/Uno-v0'"):
+            wildsuit.make_sb3_vec_env("wildsuit/Uno-v1")
