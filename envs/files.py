@@ -12,6 +12,7 @@ from typing import Any
 from .checks import quoted
 
 MEGABYTE = 1 << 20
+MAX_DIGITS = 1_000
 FilePath = str | os.PathLike[str]
 
 
@@ -51,9 +52,25 @@ def parse_versioned(text: str, kind: str, version: int) -> dict[str, Any]:
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_bounded_int)
     except json.JSONDecodeError as error:
         raise ValueError(f"cut short or not JSON: {error}") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would silently keep the last of two values, though an editor may have meant either."""
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {quoted(key)} is given twice")
+        table[key] = value
+    return table
+
+
+def _bounded_int(digits: str) -> int:
+    if len(digits) > MAX_DIGITS:
+        raise ValueError(f"a number has more than {MAX_DIGITS:,} digits")
+    return int(digits)
 
 
 def checked_version(data: object, kind: str, version: int) -> dict[str, Any]:

@@ -38,7 +38,7 @@ _SPELLINGS = {
     },
 }
 _EXAMPLES = {FRENCH: "4D, QS or 8S:H", UNO: "red-5, blue-skip or wild:green"}
-_FILLER = re.compile(r"(?:[\s\-_:,;.!\"'\ufe0e\ufe0f\ufeff]|of\b)*")
+_FILLER = re.compile(r"(?:[\s\-:,;.!\"'\ufe0e\ufe0f\ufeff]|of\b)*")
 
 
 def parse_move(deck: Deck, text: str) -> tuple[str, bool]:
@@ -124,7 +124,7 @@ def _words(deck: Deck, text: str, wanted: str) -> list[str]:
     """The ranks, suits, plain moves and calls in the text. The longest reading wins."""
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
         raise _not_a(deck, text, wanted)
-    rest = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    rest = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
     words: list[str] = []
     unbroken = rest
     while True:

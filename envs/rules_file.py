@@ -20,6 +20,11 @@ _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
 _QUOTES = "\"'“”‘’"
 
 
+def load_rules(path: FilePath) -> Rules:
+    """The rules in a TOML file. They can stand wherever a game's name does."""
+    return gather_rules(None, None, [], path)
+
+
 def gather_rules(
     game: str | None, players: int | None, assignments: Sequence[str], path: FilePath | None
 ) -> Rules:
@@ -84,9 +89,19 @@ def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
     game, rules = game or named, {}
     for name, (place, value) in entries.items():
         with at(place):
-            rules[name] = _typed_value(name, value) if isinstance(value, str) else value
+            if name == "effects" and isinstance(value, dict):
+                _refuse_rules_among(value)
+            typed = isinstance(value, str | int)  # So that `"3"` is a number, and `1` is true.
+            rules[name] = _typed_value(name, str(value)) if typed else value
             checked_rule(name, rules[name], DECKS[game])
     return game, rules
+
+
+def _refuse_rules_among(effects: dict[str, Any]) -> None:
+    """In TOML, a line added at the end of a file falls into its last table."""
+    for key in effects:
+        if key.replace("-", "_") in ("game", *RULE_NAMES) and key != "draw4":  # Also a card.
+            raise ValueError(f"effects: {key} is a rule, so move it above [effects]")
 
 
 def _parse_toml(text: str, lines: list[str]) -> dict[str, Any]:

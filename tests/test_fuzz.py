@@ -1,0 +1,119 @@
+"""Damaged input for each reader of the games: it is understood, or refused in one short message."""
+
+import json
+import random
+
+import pytest
+from helpers import FORMATS, play_randomly
+
+from wildsuit import Game, load_agent, make_rules, position
+from wildsuit.envs.presets import PRESETS, RULE_NAMES
+from wildsuit.envs.record import Record
+from wildsuit.envs.rules_file import gather_rules, load_rules
+
+SCRAPS = [
+    *"\0\n\r\t \"'[]{}=:,.-+#\\0189♠é²٣\ufeff",
+    "uno",
+    "draw",
+    "wild",
+    "red",
+    "true",
+    "9" * 40,
+]
+VALUES = [
+    *(None, True, False, -1, 0, 1, 2, 3, 10**30, 10**5000, 1.5, float("nan"), float("inf")),
+    *("", "any", "wild", "8S", "red", "uno", "x" * 50_000, "\udc80", b"QS"),
+    *([], [[]], [1], [None], ["8S"], [3, 4], (1, 2), {}, {"": None}, {"2": "skip"}, {1: {}}),
+]
+
+
+def damaged(text, rng):
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randrange(len(text) + 1)
+        scrap = rng.choice(["", rng.choice(SCRAPS), text[start - 3 : start]])
+        text = text[:start] + scrap + text[start + rng.choice([0, 0, 1, 1, 5]) :]
+    return text
+
+
+def with_one_value_replaced(data, rng):
+    if not (data and isinstance(data, dict | list)) or rng.random() < 0.1:
+        return rng.choice(VALUES)
+    data = data.copy()
+    place = rng.choice(list(data)) if isinstance(data, dict) else rng.randrange(len(data))
+    data[place] = with_one_value_replaced(data[place], rng)
+    return data
+
+
+def fuzz(read, tries):
+    """Call `read(rng)` many times, and return what it accepted."""
+    rng, accepted = random.Random(0), []
+    for _ in range(tries):
+        try:
+            accepted.append(read(rng))
+        except ValueError as error:
+            assert "Exceeds the limit" not in str(error)  # Python's words, on a huge number.
+            assert len(str(error)) < 600 and str(error).isprintable(), str(error)
+    assert 0 < len(accepted) < tries
+    return accepted
+
+
+@pytest.mark.parametrize("name", ["crazy-eights", "uno"])
+def test_moves(name):
+    start = Game(name, seed=0, hand_size=20)
+    legal = start.legal_moves()
+
+    def read(rng):
+        typed = damaged(rng.choice(legal), rng) if rng.random() < 0.9 else rng.choice(VALUES)
+        return start.copy().play(typed)
+
+    assert {turn.move for turn in fuzz(read, 1500)} <= set(legal)
+
+
+def test_positions():
+    good = {"hand": ["r5", "wild"], "top": "wild", "suit": "blue", "opponents": [4, 2]}
+    good |= {"played": "g1 y+2 draw4", "stock": 20, "players": 3}
+
+    def read(rng):
+        name = rng.choice(list(good))
+        retyped = isinstance(good[name], str) and rng.random() < 0.7
+        change = damaged if retyped else with_one_value_replaced
+        return position("uno", **good | {name: change(good[name], rng)})
+
+    agent = load_agent("heuristic", "uno")
+    for view in fuzz(read, 1500):
+        assert agent.choose(view).removesuffix(" uno") in view.legal_moves()
+
+
+def test_rules_as_keywords_flags_and_files(tmp_path):
+    text, flags = (FORMATS / "rules.toml").read_text(), ["effects=Q=skip,2=draw2", "hand_size=3"]
+
+    def keywords(rng):
+        names = rng.sample(RULE_NAMES, rng.randint(1, 2))
+        return make_rules(rng.choice(list(PRESETS)), **{name: rng.choice(VALUES) for name in names})
+
+    def flag(rng):
+        return gather_rules(None, None, [damaged(rng.choice(flags), rng)], None)
+
+    def file(rng):
+        (tmp_path / "rules.toml").write_bytes(damaged(text, rng).encode())
+        return load_rules(tmp_path / "rules.toml")
+
+    for read in (keywords, flag, file):
+        for rules in set(fuzz(read, 800)):
+            play_randomly(Game(rules, seed=0), random.Random(0), moves=10)
+
+
+def test_records(tmp_path):
+    record = Record(play_randomly(Game("uno", seed=0), random.Random(0), moves=12), ("a", "b"))
+    text = json.dumps(record.to_dict())
+
+    def data(rng):
+        return Record.from_dict(with_one_value_replaced(record.to_dict(), rng))
+
+    def file(rng):
+        (tmp_path / "game.json").write_bytes(damaged(text, rng).encode())
+        return Record.load(tmp_path / "game.json")
+
+    for read in (data, file):
+        for loaded in fuzz(read, 500):
+            assert loaded.game.hand(0) == record.game.hand(0)
