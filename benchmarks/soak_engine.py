@@ -1,0 +1,71 @@
+"""Play 100 million moves under random mixes of house rules, and check the table after each.
+
+    python benchmarks/soak_engine.py [--moves N] [--seed N]
+
+Numba's bounds checks are on. `random`, `simple` and `heuristic` share the moves, and some calls are
+made wrongly. The exit status is 1 at the first fault, with the rules and the game that show it.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+os.environ["NUMBA_BOUNDSCHECK"] = "1"  # Numba reads this when it is imported.
+sys.path.append(str(Path(__file__).parents[1] / "tests"))  # The tests' own mixer of rules.
+
+import argparse
+import random
+from collections import Counter
+
+import numpy as np
+from engine_invariants import Fault, play_checked
+from helpers import random_rules
+
+from wildsuit import load_agent
+from wildsuit.envs.agent import policy_of
+from wildsuit.envs.engine.policy import POLICY
+from wildsuit.envs.engine.state import TABLE
+from wildsuit.envs.rulebook import rulebook
+from wildsuit.envs.spaces import observation_space
+
+AGENTS = ("random", "random", "simple", "heuristic")  # `random` finds the oddest positions.
+
+
+def soak(moves: int, seed: int, moves_per_mix: int = 10_000) -> Counter[str]:
+    """Count the moves, games and mixes played, or exit at the first fault."""
+    rng, played = random.Random(seed), Counter[str]()
+    agents = [load_agent(name) for name in AGENTS]
+    table = np.zeros(1, TABLE)  # Never cleared, so whatever a deal leaves over shows.
+    while played["moves"] < moves:
+        rules, key = random_rules(rng), rng.getrandbits(63)
+        policies = np.array([policy_of(agent, rules) for agent in agents], POLICY)
+        space = observation_space(rules)
+        try:
+            count, games, fault = play_checked(
+                rulebook(rules), table, policies, space.low, space.high, key, moves_per_mix
+            )
+        except IndexError:
+            sys.exit(f"An index is out of bounds with key {key} under {rules}")
+        if fault:
+            move = table[0]["public"]["moves"]
+            sys.exit(f"{Fault(fault).name} at move {move} of game {games} with key {key}: {rules}")
+        played.update(moves=count, games=games, mixes=1)
+    return played
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--moves", type=int, default=100_000_000)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    # A compiled agent cannot raise, so Python only hears of its failed bounds checks this way.
+    unraisable = []
+    sys.unraisablehook = unraisable.append
+    played = soak(args.moves, args.seed)
+    if unraisable:
+        sys.exit(f"An agent failed: {unraisable[0].exc_value!r}")
+    print("No fault in {moves:,} moves, {games:,} games and {mixes:,} mixes.".format_map(played))
+
+
+if __name__ == "__main__":
+    main()
