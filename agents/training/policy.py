@@ -98,7 +98,7 @@ class MovePolicy(MaskableActorCriticPolicy):
 
     # The rest is what MaskablePPO asks of a policy.
 
-    def forward(  # type: ignore[override]
+    def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         choices = self.choices(obs)
@@ -106,7 +106,7 @@ class MovePolicy(MaskableActorCriticPolicy):
         actions, values, log_probs = self.act(choices, noise)
         return actions, values[:, None], log_probs
 
-    def evaluate_actions(  # type: ignore[override]
+    def evaluate_actions(
         self, obs: Tensor | Choices, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         choices = obs if isinstance(obs, Choices) else self.choices(obs)

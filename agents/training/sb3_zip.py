@@ -6,32 +6,30 @@ import pickle
 import re
 import warnings
 import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine import observe
 from wildsuit.envs.engine.state import MAX_SEATS, Array
-from wildsuit.envs.files import parse_json, reading
+from wildsuit.envs.files import parse_json, read_bytes, reading
 from wildsuit.envs.presets import DECKS
 from wildsuit.envs.rules import Rules, make_rules, rules_from_dict
 
 from ..bot import FLAT, MAX_BYTES, Bot, layers_in
 
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
-
 
 def read_zip(path: Path, rules: Rules) -> Bot:
     """The zip's policy. A stock one does not store house rules, so it is taken to know `rules`."""
     with reading(path):
-        try:
-            with zipfile.ZipFile(path) as archive:
-                data = parse_json(_member(archive, "data").decode())
-                tensors = _tensors(_member(archive, "policy.pth"))
-        except _ZIP_FAULTS as error:
-            raise ValueError(f"cut short or not a MaskablePPO zip ({error})") from error
+        with _unpacking():
+            archive = _small_zip(read_bytes(path, MAX_BYTES))
+            text, weights = _member(archive, "data"), _member(archive, "policy.pth")
+        data, tensors = parse_json(text.decode()), _tensors(weights)
         options = data.get("policy_kwargs") if isinstance(data, dict) else None
         if not isinstance(options, dict):
             raise ValueError("not a MaskablePPO zip: it has no policy_kwargs")
@@ -47,29 +45,41 @@ def read_zip(path: Path, rules: Rules) -> Bot:
     return bot
 
 
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    """Given damaged bytes, zipfile and torch's unpickler raise errors of almost any kind."""
+    try:
+        yield
+    except (ValueError, OSError):
+        raise
+    except pickle.UnpicklingError:
+        raise ValueError("policy.pth is damaged, or holds more than weights") from None
+    except Exception as error:
+        raise ValueError(f"cut short or not a MaskablePPO zip: {quoted(str(error))}") from error
+
+
+def _small_zip(data: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
+    return archive
+
+
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     if name not in archive.namelist():
         raise ValueError(f"not a MaskablePPO zip: it has no {name}")
-    _require_small(archive)
-    return archive.read(name)
-
-
-def _require_small(archive: zipfile.ZipFile) -> None:
-    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-        raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
+    return archive.open(name).read(MAX_BYTES)
 
 
 def _tensors(saved: bytes) -> dict[str, Array]:
-    _require_small(zipfile.ZipFile(io.BytesIO(saved)))  # torch's files are zips too.
-    try:
+    with _unpacking():
+        _small_zip(saved)  # torch's files are zips too.
         found = torch.load(io.BytesIO(saved), "cpu", weights_only=True)
-    except pickle.UnpicklingError:
-        raise ValueError("policy.pth holds more than weights, so it was not loaded") from None
-    if not isinstance(found, dict) or not all(map(torch.is_tensor, found.values())):
-        raise ValueError("policy.pth is not a table of tensors")
-    if sum(tensor.numel() for tensor in found.values()) > MAX_BYTES // 4:
-        raise ValueError(f"its tensors exceed the limit of {MAX_BYTES:,} bytes")
-    return {str(name): tensor.detach().float().numpy() for name, tensor in found.items()}
+        if not isinstance(found, dict) or not all(map(torch.is_tensor, found.values())):
+            raise ValueError("policy.pth is not a table of tensors")
+        if sum(tensor.numel() for tensor in found.values()) > MAX_BYTES // 4:
+            raise ValueError(f"its tensors exceed the limit of {MAX_BYTES:,} bytes")
+        return {str(name): tensor.detach().float().numpy() for name, tensor in found.items()}
 
 
 def _stock_policy(tensors: dict[str, Array], options: dict[str, Any], rules: Rules) -> Bot:

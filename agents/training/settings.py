@@ -17,8 +17,8 @@ _PRODUCT_LIMITS = {
 }
 
 
-def _setting(default: Any, least: float, most: float, meaning: str) -> Any:
-    return field(default=default, metadata={"range": (least, most), "meaning": meaning})
+def _setting(default: Any, least: float, most: float) -> Any:
+    return field(default=default, metadata={"range": (least, most)})
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,17 @@ class Settings:
     device: str = "cpu"
     start_from: str | None = None  # `trained` or a bot's path: the weights to begin with.
 
-    threads: int = _setting(1, 1, 256, "torch's threads")
-    tables: int = _setting(1024, 2, 65_536, "games played at once; also the minibatch")
-    rollout: int = _setting(16, 1, 1024, "decisions at each table between updates")
-    epochs: int = _setting(1, 1, 100, "passes over each rollout")
-    width: int = _setting(64, 1, 2048, "units in each hidden layer")
-    depth: int = _setting(2, 1, 8, "hidden layers")
-    learning_rate: float = _setting(4e-3, 1e-8, 1, "at the start; it falls to zero")
-    entropy: float = _setting(0.05, 0, 10, "weight of the entropy bonus; it falls to zero")
-    gae_lambda: float = _setting(0.5, 0, 1, "how far ahead an advantage looks")
-    clip_range: float = _setting(0.2, 0.001, 10, "PPO's limit on a change of probability")
-    value_weight: float = _setting(1.0, 0, 100, "weight of the value loss")
+    threads: int = _setting(1, 1, 256)  # For torch, the games and validation.
+    tables: int = _setting(1024, 2, 65_536)  # Games played at once; also the minibatch.
+    rollout: int = _setting(16, 1, 1024)  # Decisions at each table between updates.
+    epochs: int = _setting(1, 1, 100)  # Passes over each rollout.
+    width: int = _setting(64, 1, 2048)  # Units in each hidden layer.
+    depth: int = _setting(2, 1, 8)  # Hidden layers.
+    learning_rate: float = _setting(4e-3, 1e-8, 1)  # At the start; it falls to zero.
+    entropy: float = _setting(0.05, 0, 10)  # Weight of the entropy bonus; it falls to zero.
+    gae_lambda: float = _setting(0.5, 0, 1)  # How far ahead an advantage looks.
+    clip_range: float = _setting(0.2, 0.001, 10)  # PPO's limit on a change of probability.
+    value_weight: float = _setting(1.0, 0, 100)  # Weight of the value loss.
 
     def __post_init__(self) -> None:
         for name in ("opponent", "device", *["start_from"] * (self.start_from is not None)):

@@ -33,11 +33,10 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    argv = sys.argv[1:] if argv is None else list(argv)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            args = _parser(argv[0] if argv else None).parse_args(argv or ["--help"])
+            args = parse(sys.argv[1:] if argv is None else argv)
             _announce_compiling()
             status = _module(args.command).run(args) or 0
             sys.stdout.flush()
@@ -53,6 +52,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     print(f"wildsuit: {cause}", file=sys.stderr)
     return BAD_INPUT
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """The command and its flags. A line that makes no sense raises `ValueError`."""
+    return _parser(argv[0] if argv else None).parse_args(argv or ["--help"])
 
 
 def _parser(wanted: str | None) -> argparse.ArgumentParser:

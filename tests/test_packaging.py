@@ -1,0 +1,93 @@
+"""What a wheel holds, and what importing the package costs."""
+
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import wildsuit
+from wildsuit.commands import COMMANDS
+
+ROOT = Path(__file__).parents[1]
+HOMES = {"wildsuit": "wildsuit", "envs": "wildsuit/envs", "agents": "wildsuit/agents"}
+MAX_WEIGHT_BYTES = 8_000_000
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A copy of the project without its symbolic links, as Git on Windows cannot make them."""
+
+    def skipped(folder, names):
+        return [n for n in names if n == "__pycache__" or Path(folder, n).is_symlink()]
+
+    copy = tmp_path_factory.mktemp("source")
+    for folder in HOMES:
+        shutil.copytree(ROOT / folder, copy / folder, ignore=skipped)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheel(source):
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as archive:
+        return {member.filename: member.file_size for member in archive.infolist()}
+
+
+def test_the_wheel_has_every_file_of_the_source(source, wheel):
+    expected = {
+        f"{home}/{file.relative_to(source / folder).as_posix()}"
+        for folder, home in HOMES.items()
+        for file in (source / folder).rglob("*.*")
+    }
+    assert {name for name in wheel if name.startswith("wildsuit/")} == expected
+    assert "wildsuit/py.typed" in expected
+
+
+def test_the_wheel_adds_one_name_and_its_licence(wheel):
+    record = f"wildsuit-{wildsuit.__version__}.dist-info"
+    assert {name.split("/")[0] for name in wheel} == {"wildsuit", record}
+    assert f"{record}/licenses/LICENSE" in wheel
+
+
+def test_the_shipped_bots_stay_small(wheel):
+    assert 0 < sum(wheel[name] for name in wheel if "/weights/" in name) <= MAX_WEIGHT_BYTES
+
+
+def test_the_pinned_torch_is_one_that_the_package_allows():
+    from packaging.requirements import Requirement
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    allowed = {each.name: each.specifier for each in map(Requirement, project["dependencies"])}
+    name, version = (ROOT / "constraints.txt").read_text().strip().split("==")
+    assert version in allowed[name]
+
+
+def test_every_public_name_exists_and_has_a_docstring():
+    assert [name for name in wildsuit.__all__ if not getattr(wildsuit, name).__doc__] == []
+
+
+def test_help_needs_no_heavy_library():
+    script = """
+import contextlib, sys
+from wildsuit.commands import COMMANDS, main
+for command in COMMANDS:
+    with contextlib.suppress(SystemExit):
+        main([command, "--help"])
+sys.exit(" ".join({"numpy", "numba", "torch", "gymnasium", "textual"} & set(sys.modules)) or 0)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.count("usage: wildsuit") == len(COMMANDS)
+
+
+@pytest.mark.parametrize("command", ["train", "play"])
+def test_the_launchers_run_their_commands(command, tmp_path):
+    said = subprocess.check_output([sys.executable, ROOT / f"{command}.py", "-h"], cwd=tmp_path)
+    assert said.startswith(f"usage: wildsuit {command}".encode())
