@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wildsuit.terminal import display
+from wildsuit.terminal.display import DEFAULT_PACE, SLOWEST_PACE
 
 from . import options
 
@@ -13,8 +14,7 @@ if TYPE_CHECKING:
     from wildsuit.terminal.controller import Controller
     from wildsuit.terminal.dialogue import Dialogue
     from wildsuit.terminal.lineup import Lineup
-
-DEFAULT_PACE, SLOWEST_PACE = 0.8, 10
+    from wildsuit.terminal.match import Match
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from wildsuit.envs.checks import real_number
     from wildsuit.terminal.dialogue import Leaving
+    from wildsuit.terminal.keeper import check_record_path
     from wildsuit.terminal.results import lifetime, result_lines
 
     dialogue = display.dialogue_from(args)
@@ -61,6 +62,8 @@ def run(args: argparse.Namespace) -> None:
         return
     usual_pace = DEFAULT_PACE if dialogue.interactive else 0
     pace = real_number("--pace", usual_pace if args.pace is None else args.pace, 0, SLOWEST_PACE)
+    if args.record:
+        check_record_path(args.record)
     full_screen = display.wants_full_screen(args)
     shows_menu = full_screen and not (args.resume or args.opponent or _sets_up_a_match(args))
     try:
@@ -76,12 +79,11 @@ def run(args: argparse.Namespace) -> None:
 
     from wildsuit.terminal.screens.app import PlayApp
 
-    unicode = display.wants_unicode(args)
-    app = PlayApp(controller, record=args.record, pace=pace, unicode=unicode, light=args.light)
+    app = PlayApp(controller, record=args.record, pace=pace, **display.look_from(args))
     try:
         app.run_to_the_end()
     finally:
-        dialogue.say_all(app.controller.leave() if app.controller else [])
+        dialogue.say_all(app.leave())
 
 
 def _sets_up_a_match(args: argparse.Namespace) -> bool:
@@ -107,14 +109,28 @@ def _open_match(args: argparse.Namespace, dialogue: "Dialogue") -> "Controller":
         only = lineup if args.opponent or _sets_up_a_match(args) else None
         if saved := claim_latest(_complain, only):
             match, file = saved
-            dialogue.say(f"There is a saved game: {match.describe()}.")
-            answer = dialogue.pick("Continue it?", ["yes", "no", "discard"])
+            answer = _offer(match, args, dialogue)
             if answer == "yes":
                 return Controller(match, file=file, named=args.opponent, record=args.record)
             if answer == "discard":
                 file.delete()
             file.release()
     return Controller(Match.start(lineup, args.seed), record=args.record)
+
+
+def _offer(match: "Match", args: argparse.Namespace, dialogue: "Dialogue") -> str:
+    """Ask whether to continue: `yes`, `no` or `discard`."""
+    from wildsuit.terminal.dialogue import Leaving
+
+    if not display.wants_full_screen(args):
+        dialogue.say(f"There is a saved game: {match.describe()}.")
+        return dialogue.pick("Continue it?", ["yes", "no", "discard"])
+
+    from wildsuit.terminal.screens.app import OfferApp
+
+    if answer := OfferApp(match, **display.look_from(args)).run_to_the_end():
+        return answer
+    raise Leaving
 
 
 def _lineup_from(args: argparse.Namespace) -> "Lineup":

@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     if display.wants_full_screen(args) and not args.review:
         from wildsuit.terminal.screens.app import ReplayApp
 
-        ReplayApp(record, unicode=display.wants_unicode(args), light=args.light).run_to_the_end()
+        ReplayApp(record, **display.look_from(args)).run_to_the_end()
         return
 
     from wildsuit.terminal.lines import show_record, show_review

@@ -8,7 +8,7 @@ from wildsuit.envs.game import Game, Turn
 from wildsuit.envs.record import Record
 from wildsuit.envs.view import View
 
-from .narration import cards_phrase, in_force, move_phrase
+from .narration import cards_phrase, in_force, move_in_words, move_phrase
 from .words import Phrase, counted
 
 if TYPE_CHECKING:
@@ -98,5 +98,5 @@ def _mistake_lines(mistake: Mistake, names: Sequence[str]) -> Iterable[Phrase]:
         f" with {in_force(view)} in force. {names[view.seat]} held ",
         *cards_phrase(deck, view.hand),
     ]
-    yield ["  Played: ", *move_phrase(deck, played.move), f", {played.win_chance:.1%} to win"]
-    yield ["  Better: ", *move_phrase(deck, best.move), f", {best.win_chance:.1%} to win"]
+    yield ["  Played: ", *move_in_words(deck, played.move), f", {played.win_chance:.1%} to win"]
+    yield ["  Better: ", *move_in_words(deck, best.move), f", {best.win_chance:.1%} to win"]

@@ -11,7 +11,7 @@ from . import results, scoresheet
 from .bots import bots_move, load_bots
 from .keeper import Keeper
 from .match import Match
-from .narration import Event, event_between, events_of, tell
+from .narration import Event, card_of, event_between, events_of, tell
 from .saves import SaveFile
 from .words import Phrase, printable
 
@@ -86,12 +86,15 @@ class Controller:
         moves = (number for number, event in enumerate(self.events) if event.turn.seat == seat)
         return self.events[max(moves, default=0) :]
 
+    def standings(self) -> list[str]:
+        """The tally, the overall winner and the lifetime results, once a game has been finished."""
+        if not (match := self.match).outcomes:
+            return []
+        return [scoresheet.tally_line(match), scoresheet.verdict(match), *self._lifetime_lines()]
+
     def leave(self) -> list[str]:
         """Close the match's files, and give the last words."""
-        lines = []
-        if self.match.outcomes:
-            lines += [scoresheet.tally_line(self.match), scoresheet.verdict(self.match)]
-            lines += self._lifetime_lines()
+        lines = self.standings()
         lines += [printable(f"Recorded in {path}") for path in self.keeper.records]
         if self.keeper.close():
             lines.append("The game is saved. To go on with it: wildsuit play --continue")
@@ -114,8 +117,7 @@ def call_may_be_due(view: View) -> bool:
 
 def choices(view: View) -> dict[str, list[str]]:
     """The legal moves by card, or by their own name. A card with several has to name a suit."""
-    deck, found = view.rules.deck, dict[str, list[str]]()
-    for action in view.legal_actions():
-        move = deck.moves[action]
-        found.setdefault(move.card.name if move.card else move.name, []).append(move.name)
+    found: dict[str, list[str]] = {}
+    for move in view.legal_moves():
+        found.setdefault(card_of(view.rules.deck, move), []).append(move)
     return found

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .dialogue import Dialogue
 
+DEFAULT_PACE, SLOWEST_PACE = 0.8, 10  # Seconds before a bot's move.
+
 
 def add_display_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the display")
@@ -32,6 +34,11 @@ def wants_unicode(args: argparse.Namespace) -> bool:
     from .charset import terminal_has_unicode
 
     return not args.ascii and terminal_has_unicode()
+
+
+def look_from(args: argparse.Namespace) -> dict[str, bool]:
+    """The keywords that every full-screen app takes."""
+    return {"unicode": wants_unicode(args), "light": args.light}
 
 
 def dialogue_from(args: argparse.Namespace) -> "Dialogue":

@@ -1,5 +1,6 @@
 """Cards drawn in characters. Each shows its suit as a sign or a word, as well as by colour."""
 
+import itertools
 from collections.abc import Sequence
 
 from rich.text import Text
@@ -18,9 +19,11 @@ _THIN, _THICK = "╭─╮│╰╯", "┏━┓┃┗┛"
 
 # Ink, paper, and the paper of a card that cannot be played. A card brings its own paper, so it
 # reads the same on any background.
-_COLOURS = {
-    **dict.fromkeys("CS", ("#16161d", "#fffdf7", "#b4b9b2")),
-    **dict.fromkeys("DH", ("#b8101c", "#fffdf7", "#b4b9b2")),
+_COLOURS: dict[str | None, tuple[str, str, str]] = {
+    "C": ("#16161d", "#fffdf7", "#b4b9b2"),
+    "D": ("#b8101c", "#fffdf7", "#b4b9b2"),
+    "H": ("#b8101c", "#fffdf7", "#b4b9b2"),
+    "S": ("#16161d", "#fffdf7", "#b4b9b2"),
     "red": ("#ffffff", "#d7263d", "#7d3540"),
     "yellow": ("#1c1a10", "#ffd23f", "#a3914f"),
     "green": ("#ffffff", "#1b9245", "#3a6b4c"),
@@ -69,6 +72,32 @@ def card_back(empty: bool = False) -> list[Text]:
     return [Text(row, "dim" if empty else _BACK) for row in _framed(inside, room, _THIN)]
 
 
+def fan_of_backs(cards: int, room: int, height: int) -> list[Text]:
+    """Cards held face down, as many as there is room for."""
+    covered = max(min(cards - 1, room - 4), 0)
+    if height == 1:
+        rows = ["│" * covered + "│░░│"]
+    else:
+        middle = ["│" * covered + "│░░│"] * (height - 2)
+        rows = ["╭" * covered + "╭──╮", *middle, "╰" * covered + "╰──╯"]
+    return [Text.assemble((row if cards else "", _BACK)) for row in rows]
+
+
+def banner(word: str) -> list[Text]:
+    """The word, with each letter on a card of its own."""
+    colours = itertools.cycle(("red", "yellow", "green", "blue"))
+    letters = (
+        [Text(row, suit_style(colour)) for row in _framed([f" {letter}"], SMALL_WIDTH - 2, _THIN)]
+        for letter, colour in zip(word, colours, strict=False)
+    )
+    return side_by_side(list(letters), gap=1)
+
+
+def chip(card: Card) -> Text:
+    """The card in two or three characters."""
+    return Text.assemble((_short(card), suit_style(card.suit)))
+
+
 def side_by_side(faces: Sequence[Sequence[Text]], gap: int = 0) -> list[Text]:
     return [Text(" " * gap).join(row) for row in zip(*faces, strict=True)]
 
@@ -98,7 +127,7 @@ def _short(card: Card) -> str:
 
 
 def _framed(inside: Sequence[str], room: int, frame: str) -> list[str]:
-    top_left, across, top_right, down, bottom_left, bottom_right = frame
+    top_left, across, top_right, down, bottom_left, bottom_right = tuple(frame)
     return [
         top_left + across * room + top_right,
         *(down + row.ljust(room) + down for row in inside),

@@ -68,14 +68,19 @@ class Lineup:
         return f"{title(self.rules)} for {listed(self.names)}{goal}"
 
 
+def bot_seat(agent: str) -> Seat:
+    """A file is named by its whole path, as a saved game has to find it again from any folder."""
+    is_file = agent.casefold() not in BUILT_IN and os.path.exists(agent)  # noqa: PTH110
+    return Seat(os.path.abspath(agent) if is_file else agent, bot=True)  # noqa: PTH100 (links stay)
+
+
 def fill_seats(people: Sequence[str], bots: Sequence[str], players: int) -> tuple[Seat, ...]:
     """The people first, then the bots, which repeat until the table is full."""
-    # A saved game has to find a bot's file again from any folder.
-    agents = [_absolute(bot) for bot in bots] or [DEFAULT_BOT]
+    agents = [bot_seat(bot) for bot in bots or [DEFAULT_BOT]]
     free = max(players - len(people), len(bots))
     return (
         *(Seat(name) for name in people),
-        *(Seat(agents[number % len(agents)], bot=True) for number in range(free)),
+        *(agents[number % len(agents)] for number in range(free)),
     )
 
 
@@ -103,11 +108,10 @@ def game_title(game: str) -> str:
 
 
 def title(rules: Rules) -> str:
+    return game_title(rules.game) + (" with house rules" if changed_rules(rules) else "")
+
+
+def changed_rules(rules: Rules) -> list[str]:
+    """The rules that differ from the game's own at a table of this size."""
     values, usual = rules.as_dict(), preset(rules.game, rules.players)
-    changed = any(values[name] != usual[name] for name in usual)
-    return game_title(rules.game) + (" with house rules" if changed else "")
-
-
-def _absolute(agent: str) -> str:
-    is_file = agent.casefold() not in BUILT_IN and os.path.exists(agent)  # noqa: PTH110
-    return os.path.abspath(agent) if is_file else agent  # noqa: PTH100 (links stay as named)
+    return [name for name in usual if values[name] != usual[name]]

@@ -42,7 +42,11 @@ class Match:
         return self._key("agent", len(self.earlier) * self.game.players + seat + 1)
 
     def describe(self) -> str:
-        return f"{self.lineup.describe()}; game {self.number}, move {self.game.move_count + 1}"
+        return f"{self.lineup.describe()}; {self.progress}"
+
+    @property
+    def progress(self) -> str:
+        return f"game {self.number}, move {self.game.move_count + 1}"
 
     @property
     def number(self) -> int:

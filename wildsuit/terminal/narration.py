@@ -68,11 +68,24 @@ def cards_phrase(deck: Deck, cards: Iterable[str]) -> Phrase:
     return joined(([deck.card(card)] for card in cards), " ")
 
 
+def card_of(deck: Deck, text: str) -> str:
+    """The card that a move lays, or the move's own name if it lays none."""
+    move = deck.moves[deck.move_number[text.removesuffix(f" {CALL}")]]
+    return move.card.name if move.card else move.name
+
+
 def move_phrase(deck: Deck, text: str) -> Phrase:
     """A move as it is typed."""
+    name = card_of(deck, text)
+    return [deck.card(name), text.removeprefix(name)] if name in deck.card_number else [text]
+
+
+def move_in_words(deck: Deck, text: str) -> Phrase:
+    """A move as it is said."""
     name = text.removesuffix(f" {CALL}")
-    card = deck.moves[deck.move_number[name]].card
-    return [card, text.removeprefix(card.name)] if card else [text]
+    move = deck.moves[deck.move_number[name]]
+    suit = f" for {deck.suit_names[move.named_suit]}" if move.named_suit else ""
+    return [move.card or name, suit + ("" if name == text else ", UNO!")]
 
 
 def in_force(view: View) -> str:

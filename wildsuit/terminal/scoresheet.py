@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wildsuit.envs.cards import Card
 from wildsuit.envs.game import Game
 
 from .match import Match
@@ -19,12 +20,19 @@ def headline(game: Game, names: Sequence[str]) -> str:
     return f"{names[game.winner]} won {counted(game.points[game.winner], 'point')}."
 
 
+def ending(game: Game, names: Sequence[str]) -> str:
+    return _ENDINGS.get(game.phase) or f"{names[game.winner or 0]} went out."
+
+
+def cards_left(game: Game, seat: int) -> list[Card]:
+    return [game.rules.deck.card(card) for card in game.hand(seat)]
+
+
 def hands_added_up(game: Game, names: Sequence[str]) -> list[Phrase]:
     """How the game ended, and then each hand that is left, card by card."""
-    lines: list[Phrase] = [[_ENDINGS.get(game.phase) or f"{names[game.winner or 0]} went out."]]
+    lines: list[Phrase] = [[ending(game, names)]]
     for seat, points in enumerate(game.points):
-        cards = [game.rules.deck.card(card) for card in game.hand(seat)]
-        if not cards:
+        if not (cards := cards_left(game, seat)):
             continue
         total = sum(card.value for card in cards)
         terms: list[Phrase] = [[card, f" ({card.value})"] for card in cards]

@@ -1,0 +1,122 @@
+"""The start menu, and the offer to continue."""
+
+import pytest
+from screen_reading import click_on, in_event_loop, shown, until, until_shown
+from seating import play_on, seated
+
+from wildsuit import make_rules
+from wildsuit.envs.presets import PRESETS, RULE_NAMES, preset
+from wildsuit.terminal.lineup import Seat
+from wildsuit.terminal.screens.app import OfferApp, PlayApp
+from wildsuit.terminal.screens.house_rules import OFFERED
+
+
+async def press_on(pilot, widget, *keys):
+    await until(pilot, lambda: pilot.app.screen.query(widget))
+    pilot.app.screen.query_one(widget).focus()
+    await pilot.pause()
+    await pilot.press(*keys)
+
+
+async def started(pilot):
+    await until(pilot, lambda: pilot.app.controller)
+    return pilot.app.controller
+
+
+def left_in_mid_game():
+    controller = seated("uno")
+    play_on(controller, moves=2)
+    controller.leave()
+    return controller
+
+
+@in_event_loop
+async def test_the_menu_sets_up_the_game_rules_seats_and_target():
+    async with PlayApp(pace=10).run_test() as pilot:
+        await press_on(pilot, "#game", "right", "down", "left", "down", "right")
+        await press_on(pilot, "#name-0", *"[b]qr")
+        await press_on(pilot, "#seat-1", "left", "left", "left")
+        await press_on(pilot, "#seat-2", "right", "right")
+        await click_on(pilot, "House rules")
+        await press_on(pilot, "#stacking", "right", "enter")
+        await until_shown(pilot, "House rules: stacking")
+        await click_on(pilot, "New game")
+        lineup = (await started(pilot)).lineup
+        await until_shown(pilot, "Pass the keyboard to [b]qr")
+    assert lineup.rules == make_rules("uno", players=3, stacking=True)
+    assert lineup.seats == (Seat("[b]qr"), Seat("simple", bot=True), Seat("Player 3"))
+    assert lineup.target == 1000
+
+
+@in_event_loop
+async def test_ten_bots_can_be_watched_and_get_a_second_deck():
+    async with PlayApp(pace=10).run_test() as pilot:
+        await press_on(pilot, "#players", "left")
+        await press_on(pilot, "#seat-8", "down")
+        await until(pilot, lambda: pilot.app.focused.id == "seat-9")
+        await until_shown(pilot, "Seat 10")
+        await click_on(pilot, "Watch bots")
+        lineup = (await started(pilot)).lineup
+    assert (lineup.rules.players, lineup.rules.decks, lineup.people) == (10, 2, [])
+
+
+@in_event_loop
+async def test_what_cannot_be_played_is_refused_in_place():
+    async with PlayApp(pace=0).run_test() as pilot:
+        await click_on(pilot, "House rules")
+        await press_on(pilot, "#draw_limit", "right", "enter")
+        await until_shown(pilot, "cannot go with")
+        await pilot.press("escape")
+        await press_on(pilot, "#seat-1", "right", "enter")
+        await until_shown(pilot, "an agent needs 1 to")
+        await press_on(pilot, "#name-1", *"[x].y", "enter")
+        await until_shown(pilot, "[x].y: no such file or folder")
+        assert pilot.app.controller is None
+
+
+def test_the_menu_offers_every_house_rule_and_every_games_own_value():
+    assert {*OFFERED, "players", "effects"} == set(RULE_NAMES)
+    for game in PRESETS:
+        for players in 2, 3:
+            assert all(preset(game, players)[name] in OFFERED[name][1] for name in OFFERED)
+
+
+@in_event_loop
+async def test_enter_continues_the_saved_game(data):
+    earlier = left_in_mid_game()
+    (data / "saved" / "newer.json").write_text("[red]")
+    async with PlayApp(pace=10).run_test(notifications=True) as pilot:
+        await until_shown(pilot, "Saved at game 1, move 3")
+        await until_shown(pilot, "skipped a saved game")
+        await pilot.press("enter")
+        assert (await started(pilot)).game.history == earlier.game.history
+
+
+@in_event_loop
+async def test_a_saved_game_can_be_discarded(data):
+    left_in_mid_game()
+    async with PlayApp(pace=0).run_test() as pilot:
+        await click_on(pilot, "Discard")
+        await until(pilot, lambda: "Saved at" not in shown(pilot.app))
+    assert list((data / "saved").iterdir()) == []
+
+
+@in_event_loop
+async def test_a_second_match_does_not_overwrite_the_first_ones_record(tmp_path):
+    async with PlayApp(pace=10, record=tmp_path / "game.json").run_test() as pilot:
+        for _ in range(2):
+            await click_on(pilot, "New game")
+            await until_shown(pilot, "Your turn")
+            await pilot.press("m")
+    assert {path.name for path in tmp_path.glob("*.json")} == {"game.json", "game-2.json"}
+
+
+@pytest.mark.parametrize(("keys", "answer"), [("enter", "yes"), ("left enter", "discard")])
+@in_event_loop
+async def test_flags_that_skip_the_menu_still_bring_the_offer(keys, answer):
+    app = OfferApp(left_in_mid_game().match)
+    async with app.run_test() as pilot:
+        await until_shown(pilot, "UNO for You and simple; game 1, move 3")
+        await pilot.press(*keys.split())
+        await until(pilot, lambda: app.return_value)
+    assert app.return_value == answer

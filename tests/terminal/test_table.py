@@ -1,0 +1,287 @@
+"""The full-screen table, played with keys and clicks."""
+
+import threading
+
+import pytest
+from helpers import stacked
+from screen_reading import cards_on, click_on, in_event_loop, rows_of, shown, until, until_shown
+from seating import play_on, seated
+from textual.geometry import Offset
+
+from wildsuit.envs.record import Record
+from wildsuit.terminal.controller import call_may_be_due
+from wildsuit.terminal.saves import claim_latest
+from wildsuit.terminal.screens.app import PlayApp, ReplayApp
+from wildsuit.terminal.screens.dialogs import HandOver, SuitPicker
+from wildsuit.terminal.screens.hand import Hand
+from wildsuit.terminal.screens.score import Score
+
+
+class Overlooked(PlayApp):
+    """Checks every frame against what the person at the keyboard may know."""
+
+    def __init__(self, controller):
+        super().__init__(controller, pace=0)
+        self.at_keyboard = controller.people[0] if len(controller.people) == 1 else None
+        self.frames, self.leaks = 0, []
+
+    def post_display_hook(self):
+        game = self.controller.game
+        if game.over:
+            return
+        known = set()
+        for position in Record(game).replay():
+            known.add(position.top)
+            known.update([] if self.at_keyboard is None else position.hand(self.at_keyboard))
+        self.frames += 1
+        if leaked := cards_on(rows_of(self), game.rules.deck) - known:
+            self.leaks.append((leaked, shown(self)))
+
+
+def asked(app):
+    return getattr(app.screen, "asked", None)
+
+
+async def play_by_keys(pilot):
+    """Play the game out, always with the first move that is offered."""
+    app = pilot.app
+    while True:
+        await until(pilot, lambda: asked(app) or isinstance(app.screen, Score | HandOver))
+        if isinstance(app.screen, Score):
+            return
+        if isinstance(app.screen, HandOver):
+            app.at_keyboard = None
+            await until_shown(pilot, "Pass the keyboard")
+            app.post_display_hook()
+            app.at_keyboard = app.controller.game.to_move
+            await pilot.press("space")
+            continue
+        view = asked(app)
+        await until(pilot, lambda v=view: set(v.hand) <= cards_on(rows_of(app), v.rules.deck))
+        await pilot.press(*["u"] * call_may_be_due(view), "enter")
+        if isinstance(app.screen, SuitPicker):
+            await pilot.press("enter")
+        await until(
+            pilot, lambda v=view: asked(app) is not v and type(app.screen) is not SuitPicker
+        )
+
+
+@pytest.mark.parametrize(
+    ("game", "people", "players", "seed"),
+    [
+        ("crazy-eights", ["You"], 2, 1),
+        ("uno", ["You"], 3, 4),
+        ("crazy-eights", ["Ann", "Bo"], 3, 1),
+    ],
+)
+@in_event_loop
+async def test_a_whole_game_shows_no_hidden_card(game, people, players, seed):
+    controller = seated(game, people, players=players, seed=seed)
+    app = Overlooked(controller)
+    async with app.run_test() as pilot:
+        await play_by_keys(pilot)
+        game = controller.game
+        await until_shown(pilot, f"{controller.names[game.winner]} won {max(game.points)} point")
+        left = {card for seat in range(players) for card in game.hand(seat)}
+        assert left <= cards_on(rows_of(app), game.rules.deck)
+    assert not app.leaks
+    assert app.frames >= sum(turn.seat in controller.people for turn in game.history) > 5
+    assert any(turn.move == "draw" and turn.seat for turn in game.history)
+    assert not any(turn.miscalled for turn in game.history)
+
+
+@in_event_loop
+async def test_the_mouse_plays_draws_and_is_told_why_not():
+    controller = seated(stacked("crazy-eights", ["8S KD 3C", "9H 9D 6S"], "5H", "4D"))
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await until_shown(pilot, "Your turn")
+
+        async def click_card(card):
+            hand = pilot.app.screen.query_one(Hand)
+            region = next(region for region, name in hand.places if name == card)
+            await pilot.click(offset=hand.region.offset + region.offset + Offset(2, 4))
+
+        await click_card("KD")
+        await until_shown(pilot, "No move made: KD does not match 5H with hearts in force.")
+        await click_card("8S")
+        await click_on(pilot, "♠ spades")
+        await until_shown(pilot, "Nothing to play")
+        await click_on(pilot, "░" * 7)
+        await until(pilot, lambda: controller.game.move_count > 2)
+    assert [turn.move for turn in controller.game.history[:3]] == ["8S:S", "6S", "draw"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "move", "left"),
+    [
+        ("enter", "red-5", 3),
+        ("u enter", "red-5 uno", 1),
+        ("u u right enter escape left u enter", "red-5 uno", 1),
+        ("right enter x u r", "wild:red uno", 1),
+    ],
+)
+@in_event_loop
+async def test_the_call_and_the_colour_have_keys(keys, move, left):
+    controller = seated(stacked("uno", ["r5 wild", "b1 b2"], "r1", "y3 y4 y6"))
+    async with PlayApp(controller, pace=10).run_test() as pilot:
+        await until_shown(pilot, "Press u first")
+        await pilot.press(*keys.split())
+        await until(pilot, lambda: controller.game.history)
+    assert (controller.game.history[0].text, len(controller.game.hand(0))) == (move, left)
+
+
+@in_event_loop
+async def test_a_draw_4_can_be_challenged():
+    controller = seated(stacked("uno-classic", ["draw4 r5 r6", "b1 b2 b3"], "r1"), ["Ann", "Bo"])
+    controller.play("draw4:green")
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await click_on(pilot, "Space shows")
+        await until_shown(pilot, "q Quit")
+        await click_on(pilot, "Challenge")
+        await until_shown(pilot, "The challenge succeeded.")
+    assert controller.game.hand_sizes == [6, 3]
+
+
+@in_event_loop
+async def test_help_rules_and_hint_are_one_key_away():
+    controller = seated(stacked("crazy-eights", ["4H 8C KD", "9S 9C 9D"], "5H"))
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await until_shown(pilot, "Your turn")
+        for keys, text in [
+            ("h", "8♣ for diamonds"),
+            ("question_mark", "At the table"),
+            ("r", "The rules of Crazy Eights"),
+        ]:
+            await pilot.press(keys)
+            await until_shown(pilot, text)
+    assert controller.game.history == []
+
+
+@in_event_loop
+async def test_ten_players_and_thirty_cards_fit_and_follow_a_resize():
+    controller = seated("uno", players=10, decks=2, hand_size=14, seed=3)
+    while len(controller.game.hand(0)) < 30:  # False calls bring cards quickly.
+        move = controller.game.legal_moves()[0]
+        controller.play(move if controller.bot_to_move else f"{move} uno")
+    while controller.bot_to_move:
+        controller.play(controller.bots_choice()())
+    game = controller.game
+    async with PlayApp(controller, pace=0).run_test(size=(80, 24)) as pilot:
+        await until_shown(pilot, "Your turn")
+        hand = pilot.app.screen.query_one(Hand)
+        for size in (80, 24), (200, 50), (80, 24):
+            await pilot.resize_terminal(*size)
+            await until(pilot, lambda: len(hand.places) == len(game.hand(0)))
+            rows = rows_of(pilot.app)
+            assert set(game.hand(0)) <= cards_on(rows[hand.region.y :], game.rules.deck)
+            seats = "\n".join(rows[:8])
+            assert all(name in seats for name in controller.names)
+            assert all(f"{count} cards" in seats for count in game.hand_sizes)
+        for size in (40, 12), (1, 1), (80, 24):
+            await pilot.resize_terminal(*size)
+        await until_shown(pilot, "Your turn")
+
+
+@in_event_loop
+async def test_a_hand_too_large_for_the_screen_scrolls():
+    controller = seated("uno", decks=2, hand_size=70)
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await until_shown(pilot, "more")
+        hand, seen = pilot.app.screen.query_one(Hand), set()
+        for key in ["up"] * 3 + ["down"] * 3:
+            await pilot.press(key)
+            seen |= {card for _, card in hand.places}
+    assert seen == set(controller.game.hand(0))
+
+
+@in_event_loop
+async def test_without_unicode_or_colour_suits_and_marks_still_show(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    controller = seated(stacked("crazy-eights", ["4H 5C KD", "9S 9C 9D"], "5H"), ["[red]Zoë"])
+    app = PlayApp(controller, pace=0, unicode=False)
+    async with app.run_test() as pilot:
+        for key, text in [("x", "[red]Zoe"), ("f1", "At the table"), ("f2", "The deal")]:
+            await pilot.press(key)
+            await until_shown(pilot, text)
+            assert shown(app).isascii()
+            styles = {s.style for strip in app.screen._compositor.render_strips() for s in strip}
+            colours = {colour for s in styles if s for colour in (s.color, s.bgcolor) if colour}
+            assert all(colour.is_default for colour in colours)
+            if key == "x":
+                assert all(sign in shown(app) for sign in ("#C ", "|D ", "|H ", "^^^", " * "))
+
+
+@in_event_loop
+async def test_the_screen_answers_and_quits_while_a_bot_thinks():
+    controller = seated(stacked("crazy-eights", ["4H KD", "9H 9C"], "5H"))
+    thinking, allowed = threading.Event(), threading.Event()
+
+    class Slow:
+        def choose(self, view):
+            thinking.set()
+            allowed.wait()
+            return "9H"
+
+    controller._bots[1] = Slow()
+    app = PlayApp(controller, pace=0)
+    async with app.run_test() as pilot:
+        await until_shown(pilot, "Your turn")
+        await pilot.press("enter")
+        await until(pilot, thinking.is_set)
+        await pilot.press("f1")
+        await until_shown(pilot, "At the table")
+        await pilot.press("ctrl+c")
+    allowed.set()
+    assert isinstance(app.failure, KeyboardInterrupt)
+    assert app.leave() == ["The game is saved. To go on with it: wildsuit play --continue"]
+    assert claim_latest(pytest.fail)[0].game.move_count == 1
+
+
+@in_event_loop
+async def test_a_bot_that_cannot_move_is_named():
+    controller = seated(people=[])
+    controller._bots[0] = type("Cheat", (), {"choose": lambda self, view: "challenge"})()
+    app = PlayApp(controller, pace=0)
+    async with app.run_test() as pilot:
+        await until(pilot, lambda: app.failure)
+    assert "simple 1 could not move: IllegalMove: you cannot challenge now" in str(app.failure)
+
+
+@in_event_loop
+async def test_the_score_leads_to_the_review_the_next_game_and_the_overall_winner():
+    game = stacked("crazy-eights", ["4H", "8S"], "5H")
+    controller = seated(game, target=500)
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await until_shown(pilot, "Your turn")
+        for key, text in [
+            ("enter", "In the lead: You, with 50 points. First to 500 wins."),
+            ("v", "Every move was forced"),
+            ("escape", "You won 50 points."),
+            ("s", "after move 0 of 1"),
+            ("escape", "You won 50 points."),
+            ("n", "game 2"),
+            ("m", "Tally after 1 game (first to 500): You 50, simple 0"),
+            ("escape", "Saved at game 2, move 1"),
+        ]:
+            await pilot.press(key)
+            await until_shown(pilot, text)
+
+
+@in_event_loop
+async def test_a_record_is_stepped_through():
+    controller = seated("uno", seed=2)
+    play_on(controller)
+    game, deck = controller.game, controller.game.rules.deck
+    positions = [each.copy() for each in Record(game).replay()]
+    app = ReplayApp(Record(game, ("[b]Ann", "Bo"), "a [i]note"))
+    async with app.run_test() as pilot:
+        for key, place in [("left", 0), ("right", 1), ("end", -1), ("right", -1), ("left", -2)]:
+            await pilot.press(key)
+            position = positions[place]
+            await until_shown(pilot, f"after move {position.move_count} of {game.move_count}")
+            hand = [] if position.over else position.hand(position.to_move)
+            assert cards_on(rows_of(app)[14:], deck) == set(hand)
+        assert "[b]Ann" in shown(app) and "a [i]note" in shown(app)
+        await pilot.press("a")
+        await until_shown(pilot, "All hands")
+        assert {*position.hand(0), *position.hand(1)} <= cards_on(rows_of(app), deck)

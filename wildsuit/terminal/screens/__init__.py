@@ -1,0 +1,1 @@
+"""The full-screen front end, in Textual. Only this package imports Textual."""

@@ -1,0 +1,144 @@
+"""The full-screen programs: playing, stepping through a record, and the offer to continue."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from textual import work
+
+from wildsuit.envs.record import Record
+from wildsuit.terminal.controller import Controller
+from wildsuit.terminal.keeper import free_name
+from wildsuit.terminal.lineup import record_names
+from wildsuit.terminal.match import Match
+from wildsuit.terminal.saves import SaveFile, claim_latest
+from wildsuit.terminal.words import cause_of, printable
+
+from .background import in_background
+from .base import CardApp
+from .dialogs import Offer, Sheet, paragraphs
+from .menu import Menu
+from .stepper import Stepper
+from .table import TableScreen
+
+
+class PlayApp(CardApp[None]):
+    """Goes between the menu and the table. Given a controller, it starts at the table."""
+
+    def __init__(
+        self,
+        controller: Controller | None = None,
+        *,
+        pace: float,
+        record: Path | None = None,
+        unicode: bool = True,
+        light: bool = False,
+    ) -> None:
+        super().__init__(unicode=unicode, light=light)
+        self.controller, self._pace = controller, pace
+        self._record, self._recorded = record, controller is not None
+        self._menu = Menu(self.complain)
+        self._saved: tuple[Match, SaveFile] | None = None  # On offer, and locked meanwhile.
+        self._opening = False
+
+    async def on_mount(self) -> None:
+        if self.controller:
+            self._sit_down(self.controller)
+        else:
+            await self._show_menu()
+
+    def leave(self) -> list[str]:
+        """Close whatever is open, and give the last words."""
+        controller, self.controller = self.controller, None
+        self._withdraw_offer()
+        return controller.leave() if controller else []
+
+    def on_menu_chosen(self, message: Menu.Chosen) -> None:
+        self._open(lambda record: Controller(Match.start(message.lineup), record=record))
+
+    def action_resume(self) -> None:
+        if self._saved:
+            match, file = self._saved
+            self._open(lambda record: Controller(match, file=file, record=record))
+
+    def action_discard(self) -> None:
+        if self._saved and not self._opening:
+            self._saved[1].delete()
+            self._offer_latest()
+
+    def action_toggle_call(self) -> None:
+        """The call can still be made while a suit is being picked."""
+        for screen in self.screen_stack:
+            if isinstance(screen, TableScreen):
+                screen.action_toggle_call()
+
+    @work
+    async def _open(self, make: Callable[[Path | None], Controller]) -> None:
+        if self._opening or self.controller:
+            return
+        self._opening = True
+        self._menu.say("Dealing…")
+        # A second match must not overwrite the record of the first.
+        record = free_name(self._record) if self._record and self._recorded else self._record
+        try:
+            self.controller = await in_background(partial(make, record))
+        except (OSError, ValueError) as error:
+            self._menu.say(cause_of(error), problem=True)
+        else:
+            self._recorded = True
+            self._menu.say("")
+            if self._saved and self._saved[0] is self.controller.match:
+                self._saved = None  # Its file and lock are the controller's now.
+            self._withdraw_offer()
+            self._sit_down(self.controller)
+        finally:
+            self._opening = False
+
+    @work
+    async def _sit_down(self, controller: Controller) -> None:
+        table = TableScreen(controller, self._pace)
+        if failure := await self.push_screen_wait(table):
+            self.fail(failure)
+            return
+        self._pace, standings = table.pace, controller.standings()
+        self.leave()
+        await self._show_menu()
+        if standings:
+            self.push_screen(Sheet("Leaving the table", paragraphs(standings)))
+
+    async def _show_menu(self) -> None:
+        if self._menu not in self.screen_stack:
+            await self.push_screen(self._menu)
+        self._offer_latest()
+
+    def _offer_latest(self) -> None:
+        self._withdraw_offer()
+        self._saved = claim_latest(self.complain)
+        self._menu.offer(self._saved[0] if self._saved else None)
+
+    def _withdraw_offer(self) -> None:
+        if self._saved:
+            self._saved[1].release()
+        self._saved = None
+
+
+class OfferApp(CardApp[str]):
+    """Asks about a saved match when flags have skipped the menu."""
+
+    def __init__(self, match: Match, *, unicode: bool = True, light: bool = False) -> None:
+        super().__init__(unicode=unicode, light=light)
+        self._offer = Offer(match)
+
+    def on_mount(self) -> None:
+        self.push_screen(self._offer, self.exit)
+
+
+class ReplayApp(CardApp[None]):
+    """Steps through a record."""
+
+    def __init__(self, record: Record, *, unicode: bool = True, light: bool = False) -> None:
+        super().__init__(unicode=unicode, light=light)
+        self._stepper = Stepper(record.game, record_names(record), printable(record.note[:200]))
+
+    def on_mount(self) -> None:
+        self.push_screen(self._stepper, self.exit)

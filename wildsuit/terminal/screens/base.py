@@ -1,0 +1,111 @@
+"""`CardApp`: the look, the keys that work everywhere, and a clean way out."""
+
+import asyncio
+import os
+import signal
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from textual.app import App
+from textual.binding import Binding
+from textual.filter import LineFilter
+
+from wildsuit.envs.engine.jit import before_first_compile
+from wildsuit.terminal.words import printable
+
+from . import pages
+from .dialogs import Sheet
+from .look import DARK, LIGHT, AsciiOnly
+
+Result = TypeVar("Result")
+
+
+class CardApp(App[Result]):
+    """Any of its screens that has `rules` is one whose rules the player can ask for."""
+
+    TITLE = "wildsuit"
+    CSS_PATH = Path(__file__).with_name("style.tcss")
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (116, "wide")]
+    VERTICAL_BREAKPOINTS = [(0, "short"), (22, "usual"), (30, "tall")]
+    BINDINGS = [
+        Binding("ctrl+c", "interrupt", show=False, priority=True),
+        Binding("ctrl+d,ctrl+q", "quit", show=False, priority=True),
+    ]
+
+    def __init__(self, *, unicode: bool = True, light: bool = False) -> None:
+        # With native colours, Textual answers NO_COLOR with none at all, and not with greys.
+        super().__init__(ansi_color="NO_COLOR" in os.environ)
+        self._ascii_only = [] if unicode else [AsciiOnly()]
+        self.failure: BaseException | None = None
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = "ansi-dark" if self.no_color else (LIGHT if light else DARK).name
+
+    def run_to_the_end(self) -> Result | None:
+        """Run, give the terminal back, and only then raise whatever cut the run short."""
+        with warnings.catch_warnings():
+            warnings.showwarning = self._show_warning
+            before_first_compile(
+                lambda: self.notify("Compiling. This happens once, and takes up to half a minute.")
+            )
+            result = asyncio.run(self._run_until_stopped())
+        if self.failure:
+            raise self.failure
+        if self.return_code:
+            raise SystemExit(self.return_code)  # Textual has printed what went wrong.
+        return result
+
+    async def _run_until_stopped(self) -> Result | None:
+        loop = asyncio.get_running_loop()
+        usual = {
+            number: signal.signal(
+                number, lambda *_: loop.call_soon_threadsafe(self.action_interrupt)
+            )
+            for number in (signal.SIGINT, signal.SIGTERM)
+        }
+        try:
+            return await self.run_async()
+        finally:
+            for number, handler in usual.items():
+                signal.signal(number, handler)
+
+    def fail(self, error: BaseException) -> None:
+        self.failure = error
+        self.exit()
+
+    def complain(self, message: str) -> None:
+        self.notify(printable(message), severity="warning", markup=False, timeout=10)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii_only]
+
+    def action_interrupt(self) -> None:
+        self.fail(KeyboardInterrupt())
+
+    def action_switch_theme(self) -> None:
+        if not self.no_color:
+            self.theme = (LIGHT if self.current_theme.dark else DARK).name
+
+    def action_help(self) -> None:
+        self._open_page(pages.help_page())
+
+    def action_rules(self) -> None:
+        try:
+            known = (getattr(screen, "rules", None) for screen in reversed(self.screen_stack))
+            self._open_page(pages.rules_page(next(filter(None, known))))
+        except ValueError as error:  # The menu may hold rules that do not go together.
+            self.complain(str(error))
+
+    def _open_page(self, page: Sheet) -> None:
+        """Show the page, or close it if it is the one being shown."""
+        if isinstance(self.screen, Sheet) and self.screen.heading == page.heading:
+            self.screen.action_answer()
+        else:
+            self.push_screen(page)
+
+    def _show_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
+        self.complain(str(message))

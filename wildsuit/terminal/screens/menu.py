@@ -1,0 +1,179 @@
+"""`Menu`: the game, its house rules, who plays, and the offer to continue."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import Footer, Input, Static
+
+from wildsuit.envs.engine.state import MAX_SEATS
+from wildsuit.envs.presets import PRESETS
+from wildsuit.envs.rules import Rules, make_rules
+from wildsuit.terminal import faces, results
+from wildsuit.terminal.lineup import (
+    DEFAULT_BOT,
+    MAX_AGENT,
+    MAX_NAME,
+    YOU,
+    Lineup,
+    Seat,
+    bot_seat,
+    changed_rules,
+    game_title,
+)
+from wildsuit.terminal.match import Match
+from wildsuit.terminal.words import printable
+
+from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Sheet, button, paragraphs
+from .house_rules import HouseRules
+from .spinner import Spinner
+
+PERSON, OWN_BOT = "person", "own"
+_PLAYERS = {
+    PERSON: "a person",
+    "random": "random: harmless",
+    "simple": "simple: easy",
+    "heuristic": "heuristic: fair",
+    "trained": "trained: hard",
+    "expert": "expert: hardest",
+    OWN_BOT: "your own bot",
+}
+_TARGETS = {None: "as long as you like"} | {n: f"to {n:,} points" for n in (100, 200, 500, 1000)}
+
+
+class SeatLine(Horizontal):
+    """Who has one seat. A person has a name, and a user's own bot a path."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(classes="line")
+        self._usual_name = f"Player {number + 1}" if number else YOU
+        kind = DEFAULT_BOT if number else PERSON
+        self._kind = Spinner(f"  Seat {number + 1}", _PLAYERS, kind, f"seat-{number}")
+        self._text = Input(compact=True, id=f"name-{number}")
+        self.on_spinner_changed()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._kind, self._text)
+
+    def on_spinner_changed(self) -> None:
+        person = self._kind.value == PERSON
+        self._text.display = person or self._kind.value == OWN_BOT
+        self._text.placeholder = f"name: {self._usual_name}" if person else "its file or folder"
+        self._text.max_length = MAX_NAME if person else MAX_AGENT
+
+    def seat(self) -> Seat:
+        typed = self._text.value.strip()
+        if self._kind.value == PERSON:
+            return Seat(typed or self._usual_name)
+        return bot_seat(typed if self._kind.value == OWN_BOT else self._kind.value)
+
+
+class Menu(Screen[None]):
+    """Sets up a match. The app opens it, and reports back through `say`."""
+
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("enter", "start", "Start", key_display="enter"),
+        *BETWEEN_BUTTONS,
+        *EVERYWHERE,
+    ]
+
+    @dataclass
+    class Chosen(Message):
+        lineup: Lineup
+
+    def __init__(self, complain: Callable[[str], object]) -> None:
+        super().__init__()
+        self._complain = complain
+        self._changes: dict[str, Any] = {}
+
+    def compose(self) -> ComposeResult:
+        games = {game: game_title(game) for game in PRESETS}
+        self._game = Spinner("Game", games, next(iter(games)), "game")
+        self._target = Spinner("Play", _TARGETS, None, "target")
+        counts = {count: str(count) for count in range(2, MAX_SEATS + 1)}
+        self._players = Spinner("Players", counts, 2, "players")
+        yield Static(Text("\n").join(faces.banner("WILDSUIT")), id="banner")
+        with Vertical(classes="box"):
+            with Horizontal(id="saved"):
+                yield Static(id="saved-game")
+                yield button("Continue", "app.resume", "continue")
+                yield button("Discard", "app.discard", "discard")
+            with VerticalScroll(can_focus=False):
+                yield from (self._game, self._target, self._players, SeatLine(0), SeatLine(1))
+            yield Static(id="problem")
+            with Horizontal(classes="buttons"):
+                yield button("New game", "start", "start")
+                yield button("Watch bots", "watch", "watch")
+                yield button("House rules", "house_rules", "house-rules")
+                yield button("Your results", "results", "results")
+        yield Footer()
+
+    def offer(self, saved: Match | None) -> None:
+        """Offer to continue this match, or withdraw the offer."""
+        self.query_one("#saved").display = saved is not None
+        if saved:
+            description = f"Saved at {saved.progress}:\n{saved.lineup.describe()}"
+            self.query_one("#saved-game", Static).update(Text(description))
+        self.query_one("#continue" if saved else "#start").focus()
+
+    def say(self, message: str, *, problem: bool = False) -> None:
+        line = self.query_one("#problem", Static)
+        line.update(Text(printable(message)))
+        line.set_class(not problem, "mild")
+
+    @property
+    def rules(self) -> Rules:
+        """The rules chosen so far. A large table gets the second deck that it needs."""
+        chosen = {"players": self._players.value} | self._changes
+        with suppress(ValueError):
+            return make_rules(self._game.value, **chosen)
+        return make_rules(self._game.value, **{"decks": 2} | chosen)
+
+    async def on_spinner_changed(self, message: Spinner.Changed) -> None:
+        if message.spinner is self._game:
+            self._change_rules({})
+        lines = list(self.query(SeatLine))
+        await self.query_one(VerticalScroll).remove_children(lines[self._players.value :])
+        more = [SeatLine(number) for number in range(len(lines), self._players.value)]
+        await self.query_one(VerticalScroll).mount_all(more)
+        self._change_rules(None)
+
+    @on(Input.Submitted)
+    def action_start(self) -> None:
+        self._choose(lambda seat: seat)
+
+    def action_watch(self) -> None:
+        self._choose(lambda seat: seat if seat.bot else bot_seat(DEFAULT_BOT))
+
+    def action_house_rules(self) -> None:
+        page = HouseRules(self._game.value, self._players.value, self._changes)
+        self.app.push_screen(page, self._change_rules)
+
+    def action_results(self) -> None:
+        lines = results.result_lines(results.lifetime(self._complain))
+        self.app.push_screen(Sheet("Your results", paragraphs(lines)))
+
+    def _choose(self, fill: Callable[[Seat], Seat]) -> None:
+        try:
+            seats = tuple(fill(line.seat()) for line in self.query(SeatLine))
+            self.post_message(self.Chosen(Lineup(self.rules, seats, self._target.value)))
+        except ValueError as error:
+            self.say(str(error), problem=True)
+
+    def _change_rules(self, changes: dict[str, Any] | None) -> None:
+        self._changes = self._changes if changes is None else changes
+        try:
+            changed = changed_rules(self.rules)
+        except ValueError as error:
+            self.say(str(error), problem=True)
+        else:
+            self.say(f"House rules: {', '.join(changed)}" if changed else "")

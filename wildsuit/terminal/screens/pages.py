@@ -1,0 +1,95 @@
+"""The pages that are there to be read: help, rules, hints, reviews and the whole log."""
+
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
+from functools import partial
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from wildsuit.envs.explain import explain_rules
+from wildsuit.envs.game import Game
+from wildsuit.envs.rules import Rules
+from wildsuit.envs.view import View
+from wildsuit.terminal import coach
+from wildsuit.terminal.lineup import title
+from wildsuit.terminal.narration import move_in_words
+from wildsuit.terminal.words import Phrase
+
+from .background import in_background
+from .board import log_entry
+from .dialogs import Sheet, paragraphs
+
+_KEYS = {
+    "At the table": {
+        "← →  Enter": "choose a marked card and play it, or click it",
+        "d  p  c": "draw (or click the stock), pass, challenge",
+        "u": "call UNO with your next move; again to take it back",
+        "h": "a hint: the expert's chance of winning with each move",
+        "l": "the whole log",
+        "+  -": "faster or slower bots",
+        "↑ ↓": "scroll a very large hand",
+        "Tab": "while watching bots, look at the next hand",
+        "m": "the menu; the game is saved",
+    },
+    "In a record": {"← →  Home End": "step through it; a shows all hands, v the review"},
+    "In the menu": {"↑ ↓  ← →": "choose a line, and change it"},
+    "Everywhere": {
+        "r or F2": "the rules in force",
+        "t": "light or dark theme",
+        "q or Ctrl-C": "quit; the game is saved",
+    },
+}
+
+
+def help_page() -> Sheet:
+    page = Text()
+    for place, keys in _KEYS.items():
+        page.append(f"{place}\n", "bold underline")
+        for key, effect in keys.items():
+            page.append(f" {key:15}", "bold").append(f"{effect}\n")
+    page.rstrip()
+    return Sheet("Help", page)
+
+
+def rules_page(rules: Rules) -> Sheet:
+    topics = (Text.assemble((f"{topic}\n", "bold"), text) for topic, text in explain_rules(rules))
+    return Sheet(f"The rules of {title(rules)}", Text("\n\n").join(topics))
+
+
+def log_page(moves: Iterable[list[Phrase]]) -> Sheet:
+    entries = [Text(f"{n:3}. ") + log_entry(move) for n, move in enumerate(moves, 1)]
+    return Sheet("Log", Text("\n").join(entries or [Text("No moves yet.")]), "from-the-end")
+
+
+def hint_page(view: View, on_best: Callable[[str], object]) -> Sheet:
+    """The moves ranked, above the hand. `on_best` is told the first of them."""
+
+    async def drafts() -> AsyncIterator[RenderableType]:
+        yield Text("The expert is thinking…")
+        advice = await in_background(partial(coach.hint, view))
+        on_best(advice[0].move)
+        table = Table(box=None, expand=True, pad_edge=False, collapse_padding=True)
+        table.add_column("Move", ratio=1)
+        table.add_column("Win chance", justify="right")
+        table.add_column("Points", justify="right")
+        for each in advice:
+            move = paragraphs([move_in_words(view.rules.deck, each.move)])
+            table.add_row(
+                move, f"{each.win_chance:.1%} ±{each.win_margin:.1%}", f"{each.points:+.1f}"
+            )
+        yield table
+
+    return Sheet("Hint: best move first", drafts(), "above-the-hand")
+
+
+def review_page(game: Game, seats: Collection[int], names: Sequence[str]) -> Sheet:
+    async def drafts() -> AsyncIterator[Text]:
+        decisions = await in_background(partial(coach.decisions, game, seats))
+        verdicts = []
+        for number, decision in enumerate(decisions, 1):
+            yield Text(f"Reviewing choice {number} of {len(decisions)}…")
+            verdicts.append(await in_background(partial(coach.judge, decision)))
+        yield paragraphs(coach.review_lines(game, seats, verdicts, names))
+
+    return Sheet("Review, judged only on what each player could see", drafts())

@@ -1,0 +1,107 @@
+"""`Score`: the end of a game, with the hands added up and the tally."""
+
+from collections.abc import Sequence
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Footer, Static
+
+from wildsuit.envs.cards import Card
+from wildsuit.terminal import faces, scoresheet
+from wildsuit.terminal.controller import Controller
+from wildsuit.terminal.words import joined
+
+from . import pages
+from .dialogs import EVERYWHERE, Dialog, button
+from .look import BADGE
+from .stepper import Stepper
+
+_MOST_HANDS_DRAWN, _MOST_CARDS_DRAWN = 3, 7  # What fits at 80x24. Beyond it, cards are named.
+
+
+class Score(Dialog[bool]):
+    """Answers whether to play another game."""
+
+    AUTO_FOCUS = "Button"
+    BINDINGS = [
+        Binding("n", "answer(True)", "Next game"),
+        Binding("v", "review", "Review"),
+        Binding("s", "step_through", "Step through"),
+        Binding("m", "answer(False)", "Menu"),
+        Binding("left", "app.focus_previous", show=False),
+        Binding("right", "app.focus_next", show=False),
+        Binding("up", "scroll_hands(-1)", show=False),
+        Binding("down", "scroll_hands(1)", show=False),
+        *EVERYWHERE,
+    ]
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+
+    def compose(self) -> ComposeResult:
+        match, names = self._controller.match, self._controller.names
+        with Vertical(classes="box") as box:
+            box.border_title = Text(f"Game {match.number}: {scoresheet.ending(match.game, names)}")
+            headline = scoresheet.headline(match.game, names)
+            yield Static(Text.assemble((f" {headline} ", BADGE)), classes="heading")
+            yield VerticalScroll(Static(self._sums()), can_focus=False)
+            if match.lineup.target:
+                goal = "" if match.decided else f" First to {match.lineup.target:,} wins."
+                yield Static(Text(scoresheet.verdict(match) + goal, "bold"), id="verdict")
+            with Horizontal(classes="buttons"):
+                if not match.decided:
+                    yield button("Next game", "answer(True)")
+                yield button("Review", "review")
+                yield button("Step through", "step_through")
+                yield button("Menu", "answer(False)")
+        yield Footer()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (parameters == (True,) and action == "answer" and self._controller.match.decided)
+
+    def action_review(self) -> None:
+        game, seats = self._controller.game, self._controller.reviewed_seats
+        self.app.push_screen(pages.review_page(game, seats, self._controller.names))
+
+    def action_step_through(self) -> None:
+        self.app.push_screen(Stepper(self._controller.game, self._controller.names))
+
+    def action_scroll_hands(self, rows: int) -> None:
+        self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)
+
+    def _sums(self) -> RenderableType:
+        match, game = self._controller.match, self._controller.game
+        hands = [scoresheet.cards_left(game, seat) for seat in range(game.players)]
+        drawn = (
+            sum(map(bool, hands)) <= _MOST_HANDS_DRAWN and max(map(len, hands)) <= _MOST_CARDS_DRAWN
+        )
+        table = Table(box=None, expand=True, pad_edge=False, header_style="underline")
+        table.add_column("Player", max_width=12, overflow="fold", vertical="middle")
+        table.add_column("Cards left", ratio=1)
+        for heading in ("Worth", "Points", "Tally"):
+            table.add_column(heading, justify="right", vertical="middle")
+        for seat, cards in enumerate(hands):
+            table.add_row(
+                Text(self._controller.names[seat], "bold" if seat == game.winner else ""),
+                (_drawn if drawn else _named)(cards) if cards else "none",
+                f"= {sum(card.value for card in cards)}",
+                f"{game.points[seat]:+}",
+                Text(f"{match.tally[seat]:,}", "bold"),
+            )
+        return table
+
+
+def _drawn(cards: Sequence[Card]) -> Text:
+    values = (Text(str(card.value).center(faces.SMALL_WIDTH)) for card in cards)
+    columns = [[*faces.small_face(card), value] for card, value in zip(cards, values, strict=True)]
+    return Text("\n").join(faces.side_by_side(columns))
+
+
+def _named(cards: Sequence[Card]) -> Text:
+    terms = ([faces.chip(card) + Text(f"({card.value})")] for card in cards)
+    return Text().join(joined(terms, Text(" ")))

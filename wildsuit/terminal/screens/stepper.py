@@ -1,0 +1,102 @@
+"""`Stepper`: a recorded game, one move at a time."""
+
+import itertools
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from wildsuit.envs.game import Game
+from wildsuit.envs.record import Record
+from wildsuit.terminal import faces, scoresheet
+from wildsuit.terminal.controller import choices
+from wildsuit.terminal.lineup import title
+from wildsuit.terminal.narration import card_of, cards_phrase, events_of, move_in_words, tell
+
+from . import pages
+from .board import LOG_LENGTH, Board
+from .dialogs import EVERYWHERE, Sheet, paragraphs
+
+
+class Stepper(Screen[None]):
+    """Shows each position from the mover's seat, with the cursor on the card that they played."""
+
+    BINDINGS = [
+        Binding("left,backspace", "step(-1)", "Back"),
+        Binding("right,space,enter", "step(1)", "Next"),
+        Binding("pageup", "step(-10)", show=False),
+        Binding("pagedown", "step(10)", show=False),
+        Binding("home", "go_to(0)", show=False),
+        Binding("end", "go_to(-1)", show=False),
+        Binding("up", "scroll_hand(-1)", show=False),
+        Binding("down", "scroll_hand(1)", show=False),
+        Binding("a", "all_hands", "Hands"),
+        Binding("h", "hint", "Hint"),
+        Binding("v", "review", "Review"),
+        Binding("l", "whole_log", show=False),
+        Binding("escape", "dismiss", "Close"),
+        *EVERYWHERE,
+    ]
+
+    def __init__(self, game: Game, names: Sequence[str], note: str = "") -> None:
+        super().__init__()
+        self._game, self._names, self._note = game, names, note
+        self.rules, everyone = game.rules, range(game.players)
+        self._views = [each.view(each.to_move or 0) for each in Record(game).replay()]
+        self._told = [tell(event, game.rules.deck, names, everyone) for event in events_of(game)]
+        self.place = 0  # How many moves have been made.
+
+    def compose(self) -> ComposeResult:
+        self._heading, self._board = Static(id="heading", markup=False), Board()
+        yield from (self._heading, self._board, Footer())
+
+    def on_mount(self) -> None:
+        self.action_go_to(0)
+
+    def action_step(self, moves: int) -> None:
+        self.action_go_to(min(max(self.place + moves, 0), len(self._told)))
+
+    def action_go_to(self, place: int) -> None:
+        self.place = place = place % len(self._views)
+        view, board = self._views[place], self._board
+        heading = f"{title(self.rules)} · after move {place} of {len(self._told)}"
+        self._heading.update(f"{heading} · {self._note}" if self._note else heading, layout=False)
+        log = self._told[max(place - LOG_LENGTH, 0) : place]
+        if view.over:
+            board.show(view, self._names, hand=[], log=log)
+            board.say(Text(scoresheet.headline(self._game, self._names), "bold"))
+            return
+        board.show(view, self._names, hand=view.hand, log=log, playable=choices(view))
+        mover = self._names[view.seat]
+        if place == len(self._told):
+            board.say(f"The record ends here, with {mover} to move.")
+            return
+        move = self._game.history[place].text
+        board.hand.choose(card_of(self.rules.deck, move))
+        chosen = move_in_words(self.rules.deck, move)
+        board.say(faces.coloured([f"{mover} held these cards, and chose ", *chosen], pips=True))
+
+    def action_scroll_hand(self, rows: int) -> None:
+        self._board.hand.scroll_rows(rows)
+
+    def action_all_hands(self) -> None:
+        game = next(itertools.islice(Record(self._game).replay(), self.place, None))
+        if game.over:
+            lines = scoresheet.hands_added_up(game, self._names)
+        else:
+            hands = (cards_phrase(self.rules.deck, game.hand(s)) for s in range(game.players))
+            lines = [[f"{name}: ", *hand] for name, hand in zip(self._names, hands, strict=True)]
+        self.app.push_screen(Sheet("All hands", paragraphs(lines)))
+
+    def action_hint(self) -> None:
+        if not (view := self._views[self.place]).over:
+            self.app.push_screen(pages.hint_page(view, lambda _: None))
+
+    def action_review(self) -> None:
+        self.app.push_screen(pages.review_page(self._game, range(self.rules.players), self._names))
+
+    def action_whole_log(self) -> None:
+        self.app.push_screen(pages.log_page(self._told[: self.place]))

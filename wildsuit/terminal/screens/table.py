@@ -1,0 +1,266 @@
+"""`TableScreen`: plays a match through the controller, from the deal to the last score."""
+
+import asyncio
+
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from wildsuit.envs.cards import CALL
+from wildsuit.envs.view import IllegalMove, View
+from wildsuit.terminal import scoresheet
+from wildsuit.terminal.controller import Controller, call_may_be_due, choices
+from wildsuit.terminal.display import SLOWEST_PACE
+from wildsuit.terminal.lineup import YOU, title
+from wildsuit.terminal.narration import card_of, what_is_asked
+from wildsuit.terminal.words import Phrase
+
+from . import pages
+from .background import in_background
+from .board import LOG_LENGTH, Board
+from .dialogs import EVERYWHERE, HandOver, SuitPicker
+from .hand import Hand
+from .look import BADGE
+from .score import Score
+
+_PACES = (0, 0.2, 0.4, 0.8, 1.5, 3, SLOWEST_PACE)
+_MOVES_CAUGHT_UP = 4  # The log has the rest.
+
+
+class TableScreen(Screen[ValueError | None]):
+    """Closes when the player asks for the menu, or with the error of a bot that could not move."""
+
+    BINDINGS = [
+        Binding("left", "move_cursor(-1)", show=False),
+        Binding("right", "move_cursor(1)", show=False),
+        Binding("up", "scroll_hand(-1)", show=False),
+        Binding("down", "scroll_hand(1)", show=False),
+        Binding("enter", "play_chosen", "Play", key_display="enter"),
+        Binding("d", "move('draw')", "Draw"),
+        Binding("p", "move('pass')", "Pass"),
+        Binding("c", "move('challenge')", "Challenge"),
+        Binding("u", "toggle_call", "UNO!"),
+        Binding("h", "hint", "Hint"),
+        Binding("tab", "next_hand", "Next hand"),
+        Binding("l", "whole_log", show=False),
+        Binding("plus,equals_sign", "change_pace(-1)", show=False),
+        Binding("minus", "change_pace(1)", show=False),
+        Binding("m", "dismiss", "Menu"),
+        *EVERYWHERE,
+    ]
+
+    def __init__(self, controller: Controller, pace: float) -> None:
+        super().__init__()
+        self.controller, self.rules, self.pace = controller, controller.game.rules, pace
+        people = controller.people
+        # The seat whose hand is open. Among several people, none is until one has the keyboard.
+        self.viewer = None if len(people) > 1 else people[0] if people else 0
+        self.asked: View | None = None  # The position in which a person is to move now.
+        self._answer: asyncio.Future[str] | None = None
+        self._calling = False
+        self._resumed = asyncio.Event()
+
+    def compose(self) -> ComposeResult:
+        self._heading, self._board = Static(id="heading", markup=False), Board()
+        yield from (self._heading, self._board, Footer())
+
+    def on_mount(self) -> None:
+        self._play_match()
+
+    def on_screen_resume(self) -> None:
+        self._resumed.set()
+
+    # The match, in the order in which things happen.
+
+    @work
+    async def _play_match(self) -> None:
+        controller = self.controller
+        try:
+            while await self._play_game():
+                controller.deal_again()
+                if len(controller.people) > 1:
+                    self.viewer = None
+        except ValueError as error:
+            await self._until_in_front()
+            self.dismiss(error)
+        else:
+            await self._until_in_front()
+            self.dismiss()
+
+    async def _play_game(self) -> bool:
+        """Play to the end of the game, and tell whether another is wanted."""
+        controller = self.controller
+        while not controller.game.over:
+            controller.play(
+                await (self._bots_move if controller.bot_to_move else self._persons_move)()
+            )
+        self._show(Text(scoresheet.headline(controller.game, controller.names), "bold"))
+        await asyncio.sleep(self.pace * (4 if controller.plays_on_unasked else 1.5))
+        await self._until_in_front()
+        return controller.plays_on_unasked or await self.app.push_screen_wait(Score(controller))
+
+    async def _bots_move(self) -> str:
+        names = self.controller.names
+        watched = (
+            "" if self.controller.people else f"   Below: the hand of {names[self.viewer or 0]}"
+        )
+        self._show(f"{names[self.controller.movers_view().seat]} is thinking…{watched}")
+        # Even with no pace there is a pause, in which the screen is drawn and keys are read.
+        pause = asyncio.sleep(max(self.pace, 0.001))
+        move, _ = await asyncio.gather(in_background(self.controller.bots_choice()), pause)
+        await self._until_in_front()
+        return move
+
+    async def _persons_move(self) -> str:
+        view = self.controller.movers_view()
+        if self.viewer != view.seat:
+            await self._hand_over(view.seat)
+        self.asked, self._answer = view, asyncio.get_running_loop().create_future()
+        self._show("")
+        self._board.say(self._question(view))
+        return await self._answer
+
+    async def _hand_over(self, seat: int) -> None:
+        controller = self.controller
+        if self.viewer is not None and controller.events[-1].turn.seat == self.viewer:
+            self._show(f"{controller.names[seat]} is next.")
+            await asyncio.sleep(self.pace)  # To see what one's own move has brought.
+        self.viewer = None
+        self._show("")  # Or the last hand would show for a moment when the cover comes off.
+        await self._until_in_front()
+        moves = [controller.tell(e, None) for e in controller.catch_up(seat)[-_MOVES_CAUGHT_UP:]]
+        await self.app.push_screen_wait(HandOver(controller.names[seat], moves))
+        self.viewer = seat
+
+    async def _until_in_front(self) -> None:
+        """Play waits while the player reads a page."""
+        while not self.is_active:
+            self._resumed.clear()
+            await self._resumed.wait()
+
+    # What is shown.
+
+    def _show(self, prompt: str | Text) -> None:
+        controller, match, game = self.controller, self.controller.match, self.controller.game
+        goal = f" · first to {match.lineup.target:,} points" if match.lineup.target else ""
+        self._heading.update(f"{title(self.rules)} · game {match.number}{goal}", layout=False)
+        start: Phrase = ["The game starts on ", self.rules.deck.card(game.top), "."]
+        log = [controller.tell(event, self.viewer) for event in controller.events[-LOG_LENGTH:]]
+        self._board.show(
+            game.view(self.viewer or 0),
+            controller.names,
+            hand=[] if self.viewer is None else game.hand(self.viewer),
+            log=log or [[start]],
+            playable=choices(self.asked) if self.asked else None,
+            tally=match.tally,
+        )
+        self._board.say(prompt)
+        if self.asked:
+            self.refresh_bindings()
+        for notice in controller.keeper.take_notices():
+            self.notify(notice, severity="warning", markup=False, timeout=10)
+
+    def _question(self, view: View) -> Text:
+        name = self.controller.names[view.seat]
+        whose = Text.assemble((" Your turn " if name == YOU else f" {name} ", BADGE), " ")
+        if self._calling:
+            return Text.assemble(whose, (" UNO! ", "bold reverse"), " goes with your next move.")
+        if call_may_be_due(view):
+            reminder = " Press u first, to call UNO."
+        else:
+            new_here = view.move_count < view.players and self._board.hand.chosen
+            reminder = " Choose with ← → and Enter, or click." if new_here else ""
+        return whose + Text(what_is_asked(view) + reminder)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Which keys the footer offers. It is only asked again at a person's turn."""
+        if action == "next_hand":
+            return not self.controller.people
+        if action in ("play_chosen", "move", "toggle_call", "hint") and not self.controller.people:
+            return False
+        if action == "play_chosen" and self.asked:
+            return self._enter_would_play() is not None
+        if action == "move" and parameters != ("draw",):
+            return bool(self.asked and parameters[0] in self.asked.legal_moves())
+        return action != "toggle_call" or self.rules.uno_call
+
+    # What the player does.
+
+    def action_move(self, choice: str) -> None:
+        """Play a card, draw, pass or challenge, or say why not."""
+        if not (view := self.asked):
+            return
+        if len(choices(view).get(choice, ())) > 1:
+            self._ask_for_suit(view, choice)
+            return
+        try:
+            view.read_move(choice)
+        except IllegalMove as error:
+            reason = str(error).partition(" (you may")[0]  # The hand's marks say the rest.
+            self._board.say(Text(f"No move made: {reason}.", "bold"))
+            return
+        if self._answer:
+            self._answer.set_result(f"{choice} {CALL}" if self._calling else choice)
+        self.asked, self._answer, self._calling = None, None, False
+
+    def _ask_for_suit(self, view: View, card: str) -> None:
+        def name(suit: str | None) -> None:
+            if suit:
+                self.action_move(f"{card}:{suit}")
+
+        deck = self.rules.deck
+        held = [deck.card(each) for each in view.hand]
+        self.app.push_screen(SuitPicker(deck, deck.card(card), held), name)
+
+    def action_play_chosen(self) -> None:
+        if choice := self._enter_would_play():
+            self.action_move(choice)
+
+    def _enter_would_play(self) -> str | None:
+        """The card under the cursor, or else the only move that there is."""
+        moves = self.asked.legal_moves() if self.asked else []
+        return self._board.hand.chosen or (moves[0] if len(moves) == 1 else None)
+
+    def on_hand_clicked(self, message: Hand.Clicked) -> None:
+        self._board.hand.choose(message.card)
+        self.action_move(message.card)
+
+    def on_piles_stock_clicked(self) -> None:
+        self.action_move("draw")
+
+    def action_toggle_call(self) -> None:
+        if self.asked and self.rules.uno_call:
+            self._calling = not self._calling
+            self._board.say(self._question(self.asked))
+
+    def action_move_cursor(self, step: int) -> None:
+        self._board.hand.move_cursor(step)
+        if self.asked:
+            self._board.say(self._question(self.asked))
+
+    def action_scroll_hand(self, rows: int) -> None:
+        self._board.hand.scroll_rows(rows)
+
+    def action_hint(self) -> None:
+        def point_to(move: str) -> None:
+            self._board.hand.choose(card_of(self.rules.deck, move))
+
+        if self.asked:
+            self.app.push_screen(pages.hint_page(self.asked, point_to))
+
+    def action_next_hand(self) -> None:
+        self.viewer = ((self.viewer or 0) + 1) % self.rules.players
+        self._show(f"Below: the hand of {self.controller.names[self.viewer]}")
+
+    def action_whole_log(self) -> None:
+        moves = (self.controller.tell(event, self.viewer) for event in self.controller.events)
+        self.app.push_screen(pages.log_page(moves))
+
+    def action_change_pace(self, step: int) -> None:
+        nearest = min(range(len(_PACES)), key=lambda place: abs(_PACES[place] - self.pace))
+        self.pace = _PACES[min(max(nearest + step, 0), len(_PACES) - 1)]
+        self.app.clear_notifications()
+        self.notify(f"Bots wait {self.pace:g} s before a move.", timeout=1.5)
