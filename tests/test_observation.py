@@ -1,5 +1,7 @@
 """What each slice of the observation holds. Stored bots depend on every column."""
 
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -86,3 +88,13 @@ def test_opponents_come_in_playing_order():
     assert sizes() == [5, 3, 3]
     game.play("red-reverse")
     assert sizes() == [3, 2, 5]
+
+
+def test_the_manual_gives_the_columns_of_every_slice():
+    manual = (Path(__file__).parents[1] / "docs" / "environments.md").read_text("utf-8")
+    slices = observation_slices()
+    for name, columns in slices.items():
+        block, _, part = name.rpartition(".")
+        offset = slices["opponent1.cards"].start if block else 0
+        first, last = columns.start - offset, columns.stop - 1 - offset
+        assert f"| `{part}` | {first}{f'-{last}' if last > first else ''} |" in manual

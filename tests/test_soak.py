@@ -1,9 +1,8 @@
 """A short run of benchmarks/soak_engine.py, and proof that its checks can fail."""
 
-import importlib
-from pathlib import Path
-
 import pytest
+from engine_invariants import Fault, find_fault
+from soak_engine import soak
 
 from wildsuit import Game
 from wildsuit.envs.engine import single
@@ -11,13 +10,8 @@ from wildsuit.envs.rulebook import rulebook
 from wildsuit.envs.spaces import observation_space
 
 
-@pytest.fixture(autouse=True)
-def _benchmarks_on_the_path(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
-
-
 def test_a_short_soak_finds_no_fault():
-    played = importlib.import_module("soak_engine").soak(300_000, seed=1, moves_per_mix=1000)
+    played = soak(300_000, seed=1, moves_per_mix=1000)
     assert played["mixes"] > 200
 
 
@@ -34,11 +28,11 @@ def test_a_short_soak_finds_no_fault():
     ],
 )
 def test_a_damaged_table_is_noticed(part, field, value, fault):
-    invariants, game = importlib.import_module("engine_invariants"), Game("uno", seed=0)
+    game = Game("uno", seed=0)
     space = observation_space(game.rules)
     game._table[0][part][field] = value
-    found = invariants.find_fault(rulebook(game.rules), game._table, space.low, space.high)
-    assert invariants.Fault(found).name == fault
+    found = find_fault(rulebook(game.rules), game._table, space.low, space.high)
+    assert Fault(found).name == fault
 
 
 def test_the_tests_run_with_bounds_checks_deep_in_the_engine():
