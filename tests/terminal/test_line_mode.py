@@ -41,7 +41,7 @@ def test_two_games_are_scored_and_tallied(wildsuit, game):
     assert (status, err) == (0, "")
     assert "No move made" not in out
     won = [sum(max(each.points[seat], 0) for each in (first, twin.game)) for seat in (0, 1)]
-    assert f"Tally after 2 games: You {won[0]}, simple {won[1]}" in out
+    assert f"Tally after 2 games. You: {won[0]}, simple: {won[1]}" in out
     assert f"Overall winner: {'You' if won[0] > won[1] else 'simple'}, with {max(won)}" in out
 
 

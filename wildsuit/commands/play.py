@@ -58,6 +58,8 @@ def run(args: argparse.Namespace) -> None:
 
     dialogue = display.dialogue_from(args)
     if args.results:
+        if args.resume or args.opponent or args.record or _sets_up_a_match(args):
+            raise ValueError("--results prints all of your results, and takes no game or players")
         dialogue.say_all(result_lines(lifetime(_complain)))
         return
     usual_pace = DEFAULT_PACE if dialogue.interactive else 0
@@ -134,8 +136,11 @@ def _offer(match: "Match", args: argparse.Namespace, dialogue: "Dialogue") -> st
 
 
 def _lineup_from(args: argparse.Namespace) -> "Lineup":
-    from wildsuit.terminal.lineup import YOU, Lineup, fill_seats
+    from wildsuit.envs.checks import whole_number
+    from wildsuit.terminal.lineup import MAX_TARGET, YOU, Lineup, fill_seats
 
+    if args.to is not None:
+        whole_number("--to", args.to, 1, MAX_TARGET)
     people = [] if args.watch else args.human or [YOU]
     rules, named = options.rules_from(args), len(people) + len(args.opponent)
     if args.players is None and named > rules.players:

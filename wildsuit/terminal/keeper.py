@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from wildsuit.envs.record import Record
+from wildsuit.envs.files import parse_versioned, read_text, reading
+from wildsuit.envs.record import FORMAT, MAX_BYTES, VERSION, Record
 
 from .match import Match
 from .results import rivalries, write_results
@@ -31,7 +32,8 @@ class Keeper:
     def keep(self) -> None:
         lineup = self._match.lineup
         # Results come first: were the game killed in between, playing on writes them again.
-        if self._match.game.over and rivalries(lineup.rules.game, lineup.seats):
+        due = self._match.game.over or "results" in self._failing
+        if due and rivalries(lineup.rules.game, lineup.seats):
             self._try("results", lambda: write_results(self._match))
         if lineup.people:
             self._try("game", lambda: self._file.write(self._match))
@@ -40,6 +42,8 @@ class Keeper:
 
     def close(self) -> bool:
         """Stop keeping the match, and tell whether it can be continued as it stands."""
+        if self._failing:
+            self.keep()  # There may be room by now.
         if not self._match.worth_continuing:
             self._file.delete()
         self._file.release()
@@ -72,9 +76,15 @@ class Keeper:
 
 
 def check_record_path(path: Path) -> None:
-    """Refuse a record's path before anyone has set up a game for it."""
+    """Refuse a record's path before a game is set up. A slip must not cost some other file."""
     if path.is_dir():
         raise ValueError(f"{path}: a folder, where --record needs the name of a file")
+    if path.is_file() and path.stat().st_size:
+        try:
+            with reading(path):
+                parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
+        except ValueError:
+            raise ValueError(f"{path} is not a record, so --record will not replace it") from None
     try:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:

@@ -45,7 +45,7 @@ def tally_line(match: Match) -> str:
     scores = zip(match.lineup.names, match.tally, strict=True)
     goal = f" (first to {match.lineup.target:,})" if match.lineup.target else ""
     games = counted(len(match.outcomes), "game")
-    return f"Tally after {games}{goal}: " + ", ".join(f"{name} {won:,}" for name, won in scores)
+    return f"Tally after {games}{goal}. " + ", ".join(f"{name}: {won:,}" for name, won in scores)
 
 
 def verdict(match: Match) -> str:

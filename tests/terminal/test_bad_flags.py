@@ -1,0 +1,111 @@
+"""Whatever is wrong with `play` or `replay`, the answer is status 2 and one line with the cause."""
+
+import json
+
+import pytest
+from seating import play_on, seated
+
+from wildsuit.envs.record import MAX_BYTES, Record
+from wildsuit.terminal.dialogue import MAX_LINE
+
+
+def assert_refused(result, cause):
+    status, _, err = result
+    assert status == 2
+    assert err.startswith("wildsuit: ") and err.count("\n") == 1
+    assert cause in err
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--game", "unoo"], "did you mean 'uno'"),
+        (["--players", "1"], "players must be a whole number from 2 to 10"),
+        (["--players", "two"], "--players"),
+        (["--players", "10"], "use decks=2"),
+        (["--players", "2", "--human", "A", "--human", "B", "--human", "C"], "3 players are named"),
+        (["--opponent", "simple"] * 10, "from 2 to 10, not 11"),
+        (["--rule", "stackin=true"], "did you mean 'stacking'"),
+        (["--rules", "missing.toml"], "missing.toml: No such file"),
+        (["--seed", "-1"], "--seed"),
+        (["--opponent", "exprt"], "did you mean 'expert'"),
+        (["--opponent", ""], "an agent needs"),
+        (["--opponent", "missing.safetensors"], "no such file"),
+        (["--opponent", "no_such_module:Agent"], "No module named"),
+        (["--opponent", "expert:objective=fun"], "objective"),
+        (["--human", " "], "a player's name needs 1 to 40 characters"),
+        (["--human", "x" * 41], "a player's name needs 1 to 40 characters"),
+        (["--human", "Ann", "--watch"], "not allowed with"),
+        (["--to", "0"], "--to must be a whole number from 1 to 1,000,000"),
+        (["--to", "5.5"], "--to"),
+        (["--pace", "-1"], "--pace must be a number from 0 to 10"),
+        (["--pace", "nan"], "--pace must be a number from 0 to 10"),
+        (["--record", "."], "a folder"),
+        (["--record", "missing/game.json"], "game.json: No such file"),
+        (["--record", "x" * 5000], "too long"),
+        (["--continue", "--game", "uno"], "--continue takes the rules"),
+        (["--results", "--game", "uno"], "--results"),
+        (["--oponent", "simple"], "unrecognized arguments"),
+    ],
+    ids=lambda each: " ".join(each)[:30] if isinstance(each, list) else "",
+)
+def test_a_bad_flag_is_refused_before_anything_is_written(
+    wildsuit, tmp_path, monkeypatch, flags, cause
+):
+    monkeypatch.chdir(tmp_path)
+    assert_refused(wildsuit("play", *flags), cause)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_record_replaces_a_record_and_no_other_file(wildsuit, tmp_path):
+    path = tmp_path / "notes"
+    path.write_text("precious")
+    assert_refused(wildsuit("play", "--record", path), "is not a record")
+    assert path.read_text() == "precious"
+    Record(seated("uno").game).save(path)
+    assert wildsuit("play", "--record", path)[0] == 0
+    assert Record.load(path).game.rules.game == "crazy-eights"
+
+
+def test_an_endless_line_is_refused(wildsuit):
+    assert_refused(wildsuit("play", typed="x" * (MAX_LINE + 1)), "longer than")
+
+
+@pytest.mark.parametrize("body", ["1 / 0", "exit(0)", "None", "'AS AS'"])
+def test_a_users_agent_that_fails_is_named_and_the_game_is_kept(wildsuit, tmp_path, body):
+    (tmp_path / "mine.py").write_text(f"class Bad:\n    def choose(self, view): return {body}\n")
+    typed = play_on(seated(), 1)[0]
+    result = wildsuit("play", "--opponent", f"{tmp_path}/mine.py:Bad", "--seed", 1, typed=typed)
+    assert_refused(result, "mine.py:Bad could not move")
+    assert "The game is saved" in result[1]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: "", "the file is empty"),
+        (lambda text: text[:200], "cut short"),
+        (lambda text: "{}", "not a wildsuit-record file"),
+        (lambda text: "[" * 100_000, "nested too deeply"),
+        (lambda text: text + " " * MAX_BYTES, "larger than the limit"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 9}), "needs a newer wildsuit"),
+        (lambda text: json.dumps(json.loads(text) | {"moves": ["challenge"]}), "move 1: "),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_replay_refuses_a_bad_record(wildsuit, tmp_path, spoil, cause):
+    path = tmp_path / "game.json"
+    path.write_text(spoil(json.dumps(Record(seated().game).to_dict())))
+    assert_refused(wildsuit("replay", path), cause)
+
+
+def test_replay_refuses_what_is_not_a_file(wildsuit, tmp_path):
+    assert_refused(wildsuit("replay"), "FILE")
+    assert_refused(wildsuit("replay", tmp_path / "missing"), "No such file")
+    assert_refused(wildsuit("replay", tmp_path), str(tmp_path))
+
+
+def test_a_records_text_cannot_act_on_the_terminal(wildsuit, tmp_path):
+    Record(seated().game, ("\x1b[2J", "[red]x"), "\x1b]0;title\x07").save(tmp_path / "game.json")
+    _, out, _ = wildsuit("replay", tmp_path / "game.json")
+    assert "\x1b" not in out and "[red]x started with" in out
