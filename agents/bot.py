@@ -12,7 +12,7 @@ import safetensors.numpy
 from wildsuit.envs.agent import CompiledAgent
 from wildsuit.envs.checks import one_of, quoted
 from wildsuit.envs.engine import observe
-from wildsuit.envs.engine.state import MAX_SEATS, Array
+from wildsuit.envs.engine.state import MAX_SEATS, Array, Phase
 from wildsuit.envs.files import (
     MEGABYTE,
     FilePath,
@@ -69,9 +69,18 @@ class Bot:
             self.layers,
             scores_moves=self.architecture == SCORER,
             tanh=self.activation == "tanh",
-            draws_freely=self.rules.draw_freely,
-            for_wins=self.reward == "win",
+            learnt_phases=sum(1 << phase for phase in self._learnt_phases()),
         )
+
+    def _learnt_phases(self) -> list[Phase]:
+        """Where its rules offer a choice other than which card."""
+        offers = {
+            Phase.TURN: self.rules.draw_freely,
+            Phase.DREW: self.rules.play_drawn == "may",
+            Phase.STACK: self.rules.stacking,
+            Phase.CHALLENGE: self.rules.draw4 == "challenge",
+        }
+        return [phase for phase in offers if offers[phase]]
 
     def tensors(self, prefix: str = "") -> dict[str, Array]:
         return {

@@ -5,37 +5,45 @@ from typing import Self
 import numpy as np
 
 from wildsuit.envs.agent import CompiledAgent
+from wildsuit.envs.cards import UNO
 from wildsuit.envs.checks import one_of, quoted, whole_number
 from wildsuit.envs.rules import Rules
 
 from .compiled.layers import aligned
 from .compiled.playout import PLAN, PLAN_BYTES
 from .compiled.search import search
-from .shipped import fitting_bot
+from .compiled.tells import WEIGHTS
+from .shipped import shipped_bot, values_hold
 
-SIMULATIONS = 2000
+SIMULATIONS = 4000  # Divided by the players, as each of them lengthens a playout.
+LONG_PLAYOUT_COST = 2  # Of one that runs to the end of the game, with no value to cut it short.
 MAX_SIMULATIONS = 1_000_000
 
 
 class Expert(CompiledAgent):
-    """Searches over the hands that opponents may hold. A seed reproduces its moves."""
+    """Searches over the hands that opponents may hold. A seed reproduces its moves.
+
+    `simulations` is the most playouts for one move. A clear choice takes fewer.
+    """
 
     def __init__(
         self,
         rules: Rules,
         objective: str = "win",
-        simulations: int = SIMULATIONS,
+        simulations: int | None = None,
         seed: int | None = None,
     ) -> None:
         self.rules = rules
         self.objective = one_of("objective", objective, ("win", "points"))
-        simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-        guide = fitting_bot(rules, self.objective)
-        plan = np.array(
-            [(self.objective == "win", guide is not None, simulations, 2, 0.5, 1.0, 4.0)], PLAN
-        )
-        network = guide.packed().tobytes() if guide else b""
-        settings = aligned(plan.tobytes().ljust(PLAN_BYTES, b"\0") + network)
+        guide = shipped_bot(rules, self.objective)
+        trusted = values_hold(guide, rules, self.objective)
+        if simulations is None:
+            simulations = SIMULATIONS // rules.players // (1 if trusted else LONG_PLAYOUT_COST)
+        self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+
+        tells = tuple(weights[rules.deck is UNO] for weights in WEIGHTS.values())
+        plan = np.array([(self.objective == "win", trusted, self.simulations, tells)], PLAN)
+        settings = aligned(plan.tobytes().ljust(PLAN_BYTES, b"\0") + guide.packed().tobytes())
         super().__init__("expert", search, settings, seed)
 
     @classmethod
@@ -49,9 +57,10 @@ class Expert(CompiledAgent):
                     f"expert's options look like objective=points, not {quoted(option)}"
                 )
             options[one_of("expert option", name, ("objective", "simulations"))] = value.strip()
-        count = options.get("simulations", str(SIMULATIONS))
-        simulations = int(count) if count.isdecimal() and len(count) < 20 else count
-        return cls(rules, options.get("objective", "win"), simulations, seed)  # type: ignore[arg-type]
+        count = options.get("simulations")
+        if count is not None and not (count.isdecimal() and len(count) < 20):
+            raise ValueError(f"simulations must be a whole number, not {quoted(count)}")
+        return cls(rules, options.get("objective", "win"), int(count) if count else None, seed)
 
     def check_rules(self, rules: Rules) -> None:
         if rules.deck is not self.rules.deck:

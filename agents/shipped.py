@@ -22,11 +22,10 @@ def shipped_bot(rules: Rules, reward: str = "win") -> Bot:
     return min((bot for bot in _all_bots() if bot.rules.deck is rules.deck), key=distance)
 
 
-def fitting_bot(rules: Rules, reward: str) -> Bot | None:
-    """A network whose estimates of this reward can be trusted in this game, if we have one."""
-    bot = shipped_bot(rules, reward)
+def values_hold(bot: Bot, rules: Rules, reward: str) -> bool:
+    """Whether the bot's estimates can be trusted for this reward in this game."""
     close = not _major_differences(bot, rules) and _table_ratio(bot, rules) <= _MAX_TABLE_RATIO
-    return bot if close and bot.reward == reward else None
+    return close and bot.reward == reward
 
 
 def _major_differences(bot: Bot, rules: Rules) -> set[str]:

@@ -222,7 +222,7 @@ def _ranks_held_twice(cards: int) -> int:
 
 @inline
 def _run(rules: Rulebook, kept: int, followers: int) -> tuple[int, int]:
-    """The cards that could be played on while keeping the turn, and those that could end the run."""
+    """The cards that could be played on while keeping the turn, and those that could end that."""
     run, reach = 0, followers
     while reach & rules.turn_keepers & ~rules.wilds & ~run:
         card = lowest(reach & rules.turn_keepers & ~rules.wilds & ~run)

@@ -27,8 +27,7 @@ HEADER_BYTES = 128
 NETWORK = record(
     scores_moves="?",  # It reads a move's description. Otherwise, the observation.
     tanh="?",
-    draws_freely="?",  # It has learnt when to draw by choice.
-    for_wins="?",
+    learnt_phases="i8",  # As a set: those in which it has learnt when not to play a card.
     inputs="i8",
     outputs="i8",
     weight_count="i8",
@@ -37,7 +36,7 @@ NETWORK = record(
 )
 
 
-def pack(layers: Sequence[tuple[Array, Array]], **header_fields: bool) -> Array:
+def pack(layers: Sequence[tuple[Array, Array]], **header_fields: int) -> Array:
     """The block of memory for these (weight, bias) pairs, with weights shaped as torch's are."""
     header = np.zeros(1, NETWORK)
     header["inputs"] = width = layers[0][0].shape[1]

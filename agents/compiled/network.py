@@ -9,9 +9,9 @@ from wildsuit.envs.engine.observe import MAX_WIDTH
 from wildsuit.envs.engine.options import call_is_due, list_moves
 from wildsuit.envs.engine.state import (
     ANY_CARD,
+    CHALLENGE,
     MAX_MOVE_KINDS,
     Array,
-    Phase,
     Pile,
     Public,
     Rulebook,
@@ -38,8 +38,6 @@ def rate_moves(
 ) -> int:
     """Rate the legal moves, and return how many there are."""
     header = header_at(address)
-    if not header.draws_freely and public.phase == Phase.TURN and legal & ANY_CARD:
-        legal &= ANY_CARD
     moves = scratch(MAX_MOVE_KINDS, np.int64)
     ratings = ratings[: list_moves(rules, legal, moves)]
     for place in range(len(ratings)):
@@ -53,7 +51,23 @@ def rate_moves(
         _rate_by_description(rules, seen, address, ratings)
     else:
         _rate_by_observation(rules, public, seen, address, ratings)
+    if legal & ~ANY_CARD and not header.learnt_phases >> public.phase & 1:
+        _prefer_cards(ratings)
     return len(ratings)
+
+
+@inline
+def _prefer_cards(ratings: Array) -> None:
+    """For choices that its own rules never gave a network: play a card, else draw.
+
+    The list has cards first, then draw, pass and challenge.
+    """
+    cards = 0
+    for place in range(len(ratings)):
+        cards += ratings[place].move > CHALLENGE
+    usual = max(cards, 1)
+    for place in range(usual, len(ratings)):
+        ratings[place].logit = ratings[favourite(ratings[:usual])].logit - 1
 
 
 @inline

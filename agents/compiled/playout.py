@@ -7,16 +7,16 @@ from wildsuit.envs.engine.scoring import reward
 from wildsuit.envs.engine.state import MAX_MOVE_KINDS, Record, Rulebook, Table, record
 from wildsuit.envs.engine.step import step
 
-from .heuristic import habitual_move
 from .network import RATING, favourite, rate_moves
+from .tells import TELLS
 
-MAX_PLAYOUT_MOVES = 1000
-PLAN_BYTES = 64
+MAX_PLAYOUT_MOVES = 400
+HORIZON = 3  # The mover's decisions after which the network's value stands for the rest.
+EARLY_SHARE = 0.25  # Of what is still unexplained, for the value at each decision before that.
 
-# A search's settings. Its network, if it has one, follows in memory after PLAN_BYTES.
-PLAN = record(
-    for_wins="?", guided="?", simulations="i8", horizon="i8", trust="f8", caution="f8", margin="f8"
-)
+# A search's settings. Its network follows in memory, on the next cache line.
+PLAN = record(for_wins="?", trusts_values="?", simulations="i8", tells=TELLS)
+PLAN_BYTES = -(-PLAN.itemsize // 64) * 64
 
 
 @inline
@@ -30,9 +30,8 @@ def play_out(
 ) -> float:
     """The mover's expected reward after this move. The game is played on `table`.
 
-    Each seat plays on its own cards alone: by the network if there is one, else by the heuristic.
-    The network's values at the mover's next few decisions stand in for most of the final reward,
-    as they hold far less luck.
+    The network plays each seat, on that seat's cards alone. Where it was trained for this game, its
+    values at the mover's next few decisions stand in for the final reward: they hold far less luck.
     """
     plan, public, seat = plan_at(address), table.public, world.public.to_move
     ratings = scratch(MAX_MOVE_KINDS, RATING)
@@ -45,16 +44,14 @@ def play_out(
         hand, legal = table.hands[public.to_move], options(rules, table)
         if is_forced(rules, legal):
             move = first_move(rules, legal)
-        elif not plan.guided:
-            move = habitual_move(rules, public, hand, legal)
-        else:
-            count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
-            rating = ratings[favourite(ratings[:count])]
-            move = rating.move
-            if public.to_move == seat:
-                decisions += 1
-                share = unexplained * (plan.trust if decisions < plan.horizon else 1.0)
-                estimate, unexplained = estimate + share * rating.value, unexplained - share
-                if decisions >= plan.horizon and not to_the_end:
-                    break
+            continue
+        count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
+        rating = ratings[favourite(ratings[:count])]
+        move = rating.move
+        if public.to_move == seat and plan.trusts_values:
+            decisions += 1
+            share = unexplained * (EARLY_SHARE if decisions < HORIZON else 1.0)
+            estimate, unexplained = estimate + share * rating.value, unexplained - share
+            if decisions >= HORIZON and not to_the_end:
+                break
     return estimate

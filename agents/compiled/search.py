@@ -2,17 +2,15 @@
 
 import math
 
-import numpy as np
-
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.machine import scratch
-from wildsuit.envs.engine.options import list_moves
 from wildsuit.envs.engine.rng import keyed
 from wildsuit.envs.engine.scoring import points, reward
 from wildsuit.envs.engine.state import (
     CHALLENGE,
     MAX_MOVE_KINDS,
+    MAX_SEATS,
     NOBODY,
     TABLE,
     Array,
@@ -25,13 +23,15 @@ from wildsuit.envs.engine.state import (
 )
 
 from .endgame import UNSOLVED, WORST, all_is_known, assured_reward
-from .heuristic import habitual_move
 from .network import RATING, favourite, rate_moves
 from .playout import PLAN_BYTES, plan_at, play_out
+from .tells import ODDS, read_tells
 from .worlds import imagine
 
+PLAUSIBLE = 10.0  # Moves whose logits are further below the first choice's are not tried.
 ROUND = 32  # Worlds between looks at which moves are still in the race.
-HOPELESS = 2.0  # Standard errors behind the first choice, at which a move drops out.
+NEGLIGIBLE = 0.004  # A move drops out when it is unlikely to gain this much reward.
+UNLIKELY, CERTAIN, CAUTION = 1.8, 3.5, 0.5  # In standard errors.
 POSITIONS_PER_SIMULATION = 50  # The solver's budget, which then costs about as much as a search.
 
 # A move in the race. Its gains are over the first choice, in the same worlds.
@@ -42,12 +42,13 @@ TRIAL = record(estimate="f8", win_reward="f8", points="f8")
 def search(rules: Rulebook, public: Public, hand: Pile, legal: int, luck: int, address: int) -> int:
     candidates = scratch(MAX_MOVE_KINDS, CANDIDATE)
     plausible, count = _list_candidates(rules, public, hand, legal, address, candidates)
-    world = scratch(1, TABLE)[0]
-    imagine(rules, public, hand, legal, keyed(luck, -1), world)
+    world, odds = scratch(1, TABLE)[0], scratch(MAX_SEATS, ODDS)
+    read_tells(rules, public, plan_at(address).tells, odds)
+    imagine(rules, public, hand, legal, odds, keyed(luck, -1), world)
     solved = _solve(rules, world, plan_at(address), candidates[:count])
     if solved != NOBODY:
         return solved
-    return _race(rules, public, hand, legal, luck, address, candidates[:plausible])
+    return _race(rules, public, hand, legal, odds, luck, address, candidates[:plausible])
 
 
 @compiled
@@ -55,16 +56,9 @@ def _list_candidates(
     rules: Rulebook, public: Public, hand: Pile, legal: int, address: int, candidates: Array
 ) -> tuple[int, int]:
     """List the moves, first choice first. Returns how many are worth a try, and the total."""
-    plan, ratings = plan_at(address), scratch(MAX_MOVE_KINDS, RATING)
-    if plan.guided:
-        count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
-    else:
-        moves, habit = scratch(MAX_MOVE_KINDS, np.int64), habitual_move(rules, public, hand, legal)
-        count = list_moves(rules, legal, moves)
-        for place in range(count):
-            ratings[place].move, ratings[place].logit = moves[place], moves[place] == habit
-
-    plausible, least = 0, ratings[favourite(ratings[:count])].logit - plan.margin
+    ratings = scratch(MAX_MOVE_KINDS, RATING)
+    count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
+    plausible, least = 0, ratings[favourite(ratings[:count])].logit - PLAUSIBLE
     for place in range(count):
         rating, candidate = ratings[favourite(ratings[:count])], candidates[place]
         plausible += rating.logit >= least
@@ -103,6 +97,7 @@ def _race(
     public: Public,
     hand: Pile,
     legal: int,
+    odds: Array,
     luck: int,
     address: int,
     candidates: Array,
@@ -111,7 +106,7 @@ def _race(
     world, table, rivals = tables[0], tables[1], candidates[1:]
     racing, spent, worlds = len(rivals), 0, 0
     while racing > 0 and spent + racing < plan.simulations:
-        imagine(rules, public, hand, legal, keyed(luck, worlds), world)
+        imagine(rules, public, hand, legal, odds, keyed(luck, worlds), world)
         usual = play_out(rules, world, candidates[0].move, address, False, table)
         for place in range(len(rivals)):
             rival = rivals[place]
@@ -122,25 +117,27 @@ def _race(
                 rival.gain_squared += gain * gain
         spent, worlds = spent + 1 + racing, worlds + 1
         if worlds % ROUND == 0:
-            racing = _drop_hopeless(rivals)
+            racing = _thin_out(rivals)
 
     # Luck flatters one move or another, so the first choice stands unless it is clearly beaten.
     best_move, best = candidates[0].move, 0.0
     for place in range(len(rivals)):
-        cautious_gain = _bound(rivals[place], -plan.caution)
+        cautious_gain = _bound(rivals[place], -CAUTION)
         if rivals[place].racing and cautious_gain > best:
             best_move, best = rivals[place].move, cautious_gain
     return best_move
 
 
 @inline
-def _drop_hopeless(rivals: Array) -> int:
-    """Returns how many race on."""
-    racing = 0
+def _thin_out(rivals: Array) -> int:
+    """Drop the hopeless, and return how many race on: none, if one alone is certainly ahead."""
+    racing, decided = 0, False
     for place in range(len(rivals)):
-        rivals[place].racing &= _bound(rivals[place], HOPELESS) > 0
-        racing += rivals[place].racing
-    return racing
+        rival = rivals[place]
+        rival.racing &= _bound(rival, UNLIKELY) > NEGLIGIBLE
+        racing += rival.racing
+        decided |= rival.racing and _bound(rival, -CERTAIN) > 0
+    return 0 if decided and racing == 1 else racing
 
 
 @inline
@@ -159,9 +156,10 @@ def try_moves(
 ) -> None:
     """Fill `trials[world, place]` by playing each move to the end of the game in each world."""
     rules, view, tables = book[0], views[0], scratch(2, TABLE)
-    world, table = tables[0], tables[1]
+    world, table, odds = tables[0], tables[1], scratch(MAX_SEATS, ODDS)
+    read_tells(rules, view.public, plan_at(address).tells, odds)
     for number in range(len(trials)):
-        imagine(rules, view.public, view.hand, view.options, keyed(luck, number), world)
+        imagine(rules, view.public, view.hand, view.options, odds, keyed(luck, number), world)
         for place in range(len(moves)):
             trial = trials[number, place]
             trial.estimate = play_out(rules, world, moves[place], address, True, table)

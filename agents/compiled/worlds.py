@@ -4,7 +4,7 @@ import numpy as np
 
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
-from wildsuit.envs.engine.jit import compiled, inline
+from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.machine import copy_record, scratch
 from wildsuit.envs.engine.rng import below, keyed, shuffle
 from wildsuit.envs.engine.state import (
@@ -13,7 +13,6 @@ from wildsuit.envs.engine.state import (
     KINDS,
     MAX_CARDS,
     MAX_SEATS,
-    RANKS,
     Array,
     Phase,
     Pile,
@@ -25,18 +24,18 @@ from wildsuit.envs.engine.state import (
 )
 from wildsuit.envs.engine.step import previous_seat
 
+from .tells import read_tells
+
 ATTEMPTS = 16
-LEANING_ODDS = 1.35  # Each step of leaning to a suit makes its cards this much likelier.
-WILD_HOARDING = 0.8  # The share of a player's plays at which it would have kept a wild back.
 FRESH = GROUPS
 
 # A place in an opponent's hand that needs a card.
-SLOT = record(lacks="i8", seat="i1", fresh="?", filled="?")
+SLOT = record(lacks="i8", seat="i1", filled="?")
 
 
 @compiled
 def imagine(
-    rules: Rulebook, public: Public, hand: Pile, legal: int, key: int, world: Table
+    rules: Rulebook, public: Public, hand: Pile, legal: int, odds: Array, key: int, world: Table
 ) -> None:
     """Fill `world` with a table at which the mover would know just what it knows.
 
@@ -48,7 +47,7 @@ def imagine(
         for card in range(KINDS):
             known = piles.copies(public.discards, card) + piles.copies(hand, card)
             unseen[card] = rules.copies[card] - known
-        if _deal_hands(rules, public, unseen, keyed(key, attempt), world):
+        if _deal_hands(rules, public, odds, unseen, keyed(key, attempt), world):
             break
     copy_record(world.public, public)
     copy_record(world.hands[public.to_move], hand)
@@ -69,7 +68,9 @@ def imagine(
 
 
 @compiled
-def _deal_hands(rules: Rulebook, public: Public, unseen: Array, key: int, world: Table) -> bool:
+def _deal_hands(
+    rules: Rulebook, public: Public, odds: Array, unseen: Array, key: int, world: Table
+) -> bool:
     """Move cards from `unseen` to the opponents, and tell whether every clue was honoured."""
     slots = scratch(MAX_CARDS, SLOT)
     slots = slots[: _list_slots(rules, public, key, slots)]
@@ -89,7 +90,7 @@ def _deal_hands(rules: Rulebook, public: Public, unseen: Array, key: int, world:
     for place in range(len(slots)):
         slot = slots[place]
         if not slot.filled:
-            card = _likely_card(rules, public, slot, unseen, keyed(key, place))
+            card = _likely_card(odds[slot.seat], slot.lacks, unseen, keyed(key, place))
             honoured &= slot.lacks >> card & 1 == 0
             piles.add(world.hands[slot.seat], card)
             unseen[card] -= 1
@@ -107,7 +108,7 @@ def _list_slots(rules: Rulebook, public: Public, key: int, slots: Array) -> int:
             cards = fresh_cards(public, seat) if fresh else public.group_sizes[seat, group] + 0
             for _ in range(cards * (seat != public.to_move)):
                 slot = slots[size]
-                slot.seat, slot.fresh, slot.filled = seat, fresh, False
+                slot.seat, slot.filled = seat, False
                 slot.lacks = 0 if fresh else public.group_lacks[seat, group]
                 size += 1
     return size
@@ -126,18 +127,22 @@ def _slot_for(slots: Array, card: int) -> int:
 
 
 @inline
-def _likely_card(rules: Rulebook, public: Public, slot: Record, unseen: Array, luck: int) -> int:
-    # Players keep wilds to the last, so what is left of a large hand is rich in them.
-    shed = public.shed[slot.seat] * slot.fresh
-    wild_odds = 1 + WILD_HOARDING * shed / max(fresh_cards(public, slot.seat), 1)
-    running, total, suit_odds = scratch(KINDS, np.float64), 0.0, 1.0
+def _likely_card(odds: Record, lacks: int, unseen: Array, luck: int) -> int:
+    running, total = scratch(KINDS, np.float64), 0.0
     for card in range(KINDS):
-        if card % RANKS == 0 and card < KINDS - RANKS + 1:
-            suit_odds = LEANING_ODDS ** int(public.leaning[slot.seat, card // RANKS])
-        odds = wild_odds if rules.wilds >> card & 1 else suit_odds
-        total += unseen[card] * (1e-9 if slot.lacks >> card & 1 else odds)
+        total += unseen[card] * (1e-9 if lacks >> card & 1 else odds.of_card[card])
         running[card] = total
     mark, chosen = total * below(luck, 1 << 22) / (1 << 22), 0
     for card in range(KINDS):
         chosen += running[card] <= mark
     return chosen
+
+
+@kernel
+def imagine_many(book: Array, views: Array, tells: Array, odds: Array, worlds: Array) -> None:
+    """The odds that these tells give, and worlds drawn with them: for fitting and checking."""
+    rules, view = book[0], views[0]
+    read_tells(rules, view.public, tells[0], odds)
+    for number in range(len(worlds)):
+        luck = keyed(view.public.moves, number)
+        imagine(rules, view.public, view.hand, view.options, odds, luck, worlds[number])
