@@ -194,8 +194,10 @@ class Batch:
     def _run(self, orders: Array, step: Step) -> None:
         self._call_engine(orders, step)
         while self._may_wait and (waiting := step.outcomes["status"] == Status.WAITING).any():
+            self.dealt = False  # If an opponent raises, no learner can act until a reset.
             for table in np.flatnonzero(waiting).tolist():
                 self._move_for_opponent(table)
+            self.dealt = True
             self._call_engine(np.where(waiting, RESUME, IDLE), step)
 
     def _call_engine(self, orders: Array, step: Step) -> None:

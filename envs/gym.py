@@ -63,7 +63,9 @@ class TableEnv(gymnasium.Env[Array, Any]):
         observation, mask = np.empty(self._width, np.float32), np.empty(self._actions, np.int8)
         status = advance_one(batch.setups, batch.episodes, order, observation, mask, self._outcomes)
         if status == _WAITING:
+            self._playing = False  # It stays so if the opponent raises.
             batch.advance(np.full(1, RESUME))
+            self._playing = True
             return self._advance(RESUME)
         if self.render_mode == "human":
             self.render()

@@ -1,7 +1,7 @@
 """`Rules`: a game and its house rules, checked once and frozen."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -110,6 +110,17 @@ def named_rules(house_rules: Mapping[str, Any]) -> dict[str, Any]:
             raise ValueError(f"the rule {name} is given twice")
         named[name] = value
     return named
+
+
+def split_keywords(
+    keywords: Mapping[str, Any], own: Collection[str]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A function's own keywords, and the house rules. A typo gets a hint from among both."""
+    for typed in keywords:
+        if (name := one_of("keyword", typed, (*own, *RULE_NAMES))) in own and name != typed:
+            raise ValueError(f"unknown keyword {quoted(typed)}: did you mean {name!r}?")
+    options = {name: value for name, value in keywords.items() if name in own}
+    return options, {name: value for name, value in keywords.items() if name not in own}
 
 
 def checked_rule(name: str, value: Any, deck: Deck) -> Any:

@@ -13,9 +13,8 @@ from .engine import single
 from .engine.scoring import POINTS_PER_REWARD
 from .engine.state import PASS, Array
 from .game import Game
-from .presets import RULE_NAMES
 from .render import METADATA, checked_render_mode, render
-from .rules import Rules, make_rules
+from .rules import Rules, make_rules, split_keywords
 from .spaces import action_names, action_space, checked_action, observation_space
 from .view import IllegalMove
 
@@ -24,10 +23,8 @@ _KEYWORDS = ("reward", "illegal", "call", "render_mode")
 
 def pettingzoo_env(game: str | Rules = "crazy-eights", **keywords: Any) -> "SeatsEnv":
     """An AEC environment. It takes `reward`, `illegal`, `call`, `render_mode` and house rules."""
-    for name in keywords:
-        one_of("keyword", name, (*_KEYWORDS, *RULE_NAMES))
-    options = {name: keywords.pop(name) for name in _KEYWORDS if name in keywords}
-    return SeatsEnv(make_rules(game, **keywords), **options)
+    options, house_rules = split_keywords(keywords, _KEYWORDS)
+    return SeatsEnv(make_rules(game, **house_rules), **options)
 
 
 class SeatsEnv(AECEnv[str, dict[str, Array], Any]):

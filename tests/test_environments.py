@@ -169,6 +169,16 @@ class TestOpponents:
         with pytest.raises(wildsuit.IllegalMove, match=r"the opponent .* cannot challenge"):
             gymnasium.make(UNO, opponent=opponent, seat=1).reset()
 
+    @pytest.mark.parametrize(("make", "action"), [(gymnasium.make, 0), (gymnasium.make_vec, [0])])
+    def test_after_one_has_failed_the_learner_is_not_made_to_forfeit(self, make, action):
+        opponent = FirstMove()
+        opponent.choose = lambda view: 1 / 0
+        env = make(UNO, opponent=opponent, seat=1)
+        with pytest.raises(ZeroDivisionError):
+            env.reset()
+        with pytest.raises(ResetNeeded):
+            env.step(action)
+
 
 @pytest.mark.parametrize(("seat", "seats"), [(None, {0, 1, 2}), (0, {0}), (2, {2})])
 def test_seat(seat, seats):
@@ -316,6 +326,7 @@ def test_another_preset_and_house_rules():
     ("keywords", "message"),
     [
         ({"oponent": "random"}, "did you mean 'opponent'"),
+        ({"Seat": 0}, "did you mean 'seat'"),
         ({"opponent": "heuristik"}, "did you mean 'heuristic'"),
         ({"opponent": []}, "number of opponents must be a whole number from 1"),
         ({"opponent": None}, "None is not an agent"),

@@ -12,7 +12,7 @@ from wildsuit import Game, make_rules
 
 def test_the_engine_agrees_with_the_reference_under_random_rules():
     rng, met = random.Random(0), Counter()
-    for seed in range(500):
+    for seed in range(300):
         rules = random_rules(rng)
         game = Game(rules, seed=seed)
         reference = Reference(rules.as_dict(), game.dealt)

@@ -7,8 +7,7 @@ from .agents.loader import AgentSpec, load_agent
 from .envs.batch import Batch
 from .envs.checks import one_of
 from .envs.gym import TableEnv
-from .envs.presets import RULE_NAMES
-from .envs.rules import Rules, make_rules
+from .envs.rules import Rules, make_rules, split_keywords
 from .envs.vector import TableVectorEnv
 from .registration import GAMES
 
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from .envs.sb3 import TableVecEnv
 
 _BATCH_KEYWORDS = ("reward", "seat", "skip_forced", "illegal", "call", "threads")
+_KEYWORDS = ("game", "opponent", "render_mode", *_BATCH_KEYWORDS)
 
 
 class SingleEnv(TableEnv):
@@ -56,9 +56,7 @@ def _batch(
     opponent: AgentSpec | Sequence[AgentSpec] = "heuristic",
     **keywords: Any,
 ) -> Batch:
-    for name in keywords:
-        one_of("keyword", name, ("game", "opponent", "render_mode", *_BATCH_KEYWORDS, *RULE_NAMES))
-    options = {name: keywords.pop(name) for name in _BATCH_KEYWORDS if name in keywords}
-    rules = make_rules(game, **keywords)
+    options, house_rules = split_keywords(keywords, _KEYWORDS)
+    rules = make_rules(game, **house_rules)
     specs: Any = opponent if isinstance(opponent, list | tuple) else [opponent]
     return Batch(rules, size, [load_agent(spec, rules) for spec in specs], **options)
