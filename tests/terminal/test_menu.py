@@ -39,7 +39,7 @@ async def test_the_menu_sets_up_the_game_rules_seats_and_target():
         await press_on(pilot, "#seat-2", "right", "right")
         await click_on(pilot, "House rules")
         await press_on(pilot, "#stacking", "right", "enter")
-        await until_shown(pilot, "House rules: stacking")
+        await until_shown(pilot, "Penalties stack: yes")
         await click_on(pilot, "New game")
         lineup = (await started(pilot)).lineup
         await until_shown(pilot, "Pass the keyboard to [b]qr")
@@ -116,7 +116,7 @@ async def test_a_second_match_does_not_overwrite_the_first_ones_record(tmp_path)
 async def test_flags_that_skip_the_menu_still_bring_the_offer(keys, answer):
     app = OfferApp(left_in_mid_game().match)
     async with app.run_test() as pilot:
-        await until_shown(pilot, "UNO for You and simple; game 1, move 3")
+        await until_shown(pilot, "There is a saved game, at game 1, move 3")
         await pilot.press(*keys.split())
         await until(pilot, lambda: app.return_value)
     assert app.return_value == answer

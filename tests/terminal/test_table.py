@@ -4,6 +4,7 @@ import threading
 
 import pytest
 from helpers import stacked
+from rich.traceback import Traceback
 from screen_reading import cards_on, click_on, in_event_loop, rows_of, shown, until, until_shown
 from seating import play_on, seated
 from textual.geometry import Offset
@@ -235,6 +236,17 @@ async def test_the_screen_answers_and_quits_while_a_bot_thinks():
     assert isinstance(app.failure, KeyboardInterrupt)
     assert app.leave() == ["The game is saved. To go on with it: wildsuit play --continue"]
     assert claim_latest(pytest.fail)[0].game.move_count == 1
+
+
+@in_event_loop
+async def test_a_key_that_is_not_utf8_ends_with_one_message():
+    app = PlayApp(seated(), pace=0)
+    async with app.run_test():
+        try:
+            b"\xe9A".decode()
+        except UnicodeDecodeError:
+            app.panic(Traceback())  # As the thread that reads the keyboard does.
+    assert "not UTF-8" in str(app.failure)
 
 
 @in_event_loop

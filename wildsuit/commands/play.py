@@ -1,6 +1,7 @@
 """`wildsuit play`."""
 
 import argparse
+import gc
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,6 +57,7 @@ def run(args: argparse.Namespace) -> None:
     from wildsuit.terminal.keeper import check_record_path
     from wildsuit.terminal.results import lifetime, result_lines
 
+    gc.set_threshold(50_000)  # Starting makes many objects and no garbage. This saves a tenth.
     dialogue = display.dialogue_from(args)
     if args.results:
         if args.resume or args.opponent or args.record or _sets_up_a_match(args):

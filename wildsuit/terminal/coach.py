@@ -20,12 +20,16 @@ LEAST_LOSS = 0.005  # Of the chance to win. Anything smaller is not worth a play
 
 @dataclass(frozen=True)
 class Decision:
+    """A move, and all that its player could see when making it."""
+
     view: View
     turn: Turn
 
 
 @dataclass(frozen=True)
 class Mistake:
+    """A decision, with the expert's verdict on the move made and on the best one."""
+
     decision: Decision
     played: "Advice"
     best: "Advice"
@@ -39,6 +43,7 @@ def hint(view: View) -> list["Advice"]:
 
 
 def hint_lines(view: View, advice: Sequence["Advice"]) -> list[Phrase]:
+    """A line for each move, spelt as it is typed."""
     return [
         [
             f"{each.win_chance:6.1%} ±{each.win_margin:.1%}  {each.points:+6.1f} points  ",

@@ -54,9 +54,11 @@ class Controller:
 
     @property
     def reviewed_seats(self) -> Sequence[int]:
+        """The people's seats, or every seat when only bots play."""
         return self.people or range(self.game.players)
 
     def movers_view(self) -> View:
+        """What the seat to move knows."""
         return self.game.view(self.game.to_move or 0)
 
     def bots_choice(self) -> Callable[[], str]:
@@ -74,11 +76,13 @@ class Controller:
         return self.events[-1]
 
     def deal_again(self) -> None:
+        """Start the next game of the match."""
         self.match.deal_again()
         self.events = []
         self.keeper.keep()
 
     def tell(self, event: Event, viewer: int | None) -> list[Phrase]:
+        """The event in sentences, as this seat saw it. `None` is an onlooker."""
         return tell(event, self.game.rules.deck, self.names, [] if viewer is None else [viewer])
 
     def catch_up(self, seat: int) -> list[Event]:

@@ -40,6 +40,7 @@ class Dialogue:
         self._console = _Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 
     def say(self, line: str | Phrase = "", style: str = "") -> None:
+        """Print one line, with its cards in colour and nothing read as markup."""
         parts = [line] if isinstance(line, str) else line
         text = faces.coloured([self._shown(p) if isinstance(p, str) else p for p in parts])
         self._console.print(text, style=style)
@@ -49,6 +50,7 @@ class Dialogue:
             self.say(line)
 
     def paragraph(self, text: str) -> None:
+        """Print text wrapped to the width of the terminal."""
         self._console.print(Text(text), soft_wrap=False)
 
     def draw(self, cards: Sequence[Card]) -> None:
@@ -96,4 +98,5 @@ class Dialogue:
 
 
 def on_a_terminal() -> bool:
+    """Whether a person is there: neither input nor output is a pipe."""
     return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())

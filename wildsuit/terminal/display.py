@@ -14,6 +14,7 @@ DEFAULT_PACE, SLOWEST_PACE = 0.8, 10  # Seconds before a bot's move.
 
 
 def add_display_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add --plain, --no-pictures, --ascii and --light."""
     group = parser.add_argument_group("the display")
     group.add_argument("--plain", action="store_true", help="line by line, as in a pipe")
     group.add_argument(
@@ -24,6 +25,7 @@ def add_display_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def wants_full_screen(args: argparse.Namespace) -> bool:
+    """Whether the flags and the terminal both allow the full-screen table."""
     from .dialogue import on_a_terminal
 
     plain = args.plain or args.no_pictures or os.environ.get("TERM") == "dumb"
@@ -31,6 +33,7 @@ def wants_full_screen(args: argparse.Namespace) -> bool:
 
 
 def wants_unicode(args: argparse.Namespace) -> bool:
+    """Whether the flags and the terminal both allow Unicode."""
     from .charset import terminal_has_unicode
 
     return not args.ascii and terminal_has_unicode()
@@ -42,6 +45,7 @@ def look_from(args: argparse.Namespace) -> dict[str, bool]:
 
 
 def dialogue_from(args: argparse.Namespace) -> "Dialogue":
+    """Line-by-line input and output, as the flags ask for it."""
     from .dialogue import Dialogue
 
     return Dialogue(unicode=wants_unicode(args), pictures=not args.no_pictures)

@@ -26,19 +26,21 @@ _COLOURS: dict[str | None, tuple[str, str, str]] = {
     "S": ("#16161d", "#fffdf7", "#b4b9b2"),
     "red": ("#ffffff", "#d7263d", "#7d3540"),
     "yellow": ("#1c1a10", "#ffd23f", "#a3914f"),
-    "green": ("#ffffff", "#1b9245", "#3a6b4c"),
-    "blue": ("#ffffff", "#1e6fe0", "#36527d"),
+    "green": ("#ffffff", "#1b9245", "#3a7650"),
+    "blue": ("#ffffff", "#1e6fe0", "#2c4f86"),
     None: ("#ffffff", "#26222e", "#4a4852"),
 }
 _BACK = "#e9d8a6 on #6b1d2f"
 
 
 def suit_style(suit: str | None, faded: bool = False) -> str:
+    """Rich's style for a card of this suit. UNO's wilds have none."""
     ink, paper, faded_paper = _COLOURS[suit]
     return f"{ink} on {faded_paper}" if faded else f"bold {ink} on {paper}"
 
 
 def suit_label(suit: str, name: str) -> Text:
+    """The suit's name in its colours."""
     return Text(f" {_PIPS[suit]} {name} " if suit in _PIPS else f" {name} ", suit_style(suit))
 
 
@@ -61,12 +63,14 @@ def large_face(
 
 
 def small_face(card: Card, *, faded: bool = False, chosen: bool = False) -> list[Text]:
+    """The three rows of a card in a crowded hand."""
     room = SMALL_WIDTH - 2
     rows = _framed([_short(card).center(room)], room, _THICK if chosen else _THIN)
     return [Text(row, suit_style(card.suit, faded)) for row in rows]
 
 
 def card_back(empty: bool = False) -> list[Text]:
+    """The rows of the stock."""
     room = LARGE_WIDTH - 2
     inside = ["", "", "empty".center(room), "", ""] if empty else ["░" * room] * 5
     return [Text(row, "dim" if empty else _BACK) for row in _framed(inside, room, _THIN)]
@@ -99,6 +103,7 @@ def chip(card: Card) -> Text:
 
 
 def side_by_side(faces: Sequence[Sequence[Text]], gap: int = 0) -> list[Text]:
+    """Pictures of the same height, joined row by row."""
     return [Text(" " * gap).join(row) for row in zip(*faces, strict=True)]
 
 

@@ -30,6 +30,7 @@ class Keeper:
             self._write_record()  # The user asked for this file, so a bad path is refused at once.
 
     def keep(self) -> None:
+        """Write what is due. A failure becomes a notice, and the next call tries again."""
         lineup = self._match.lineup
         # Results come first: were the game killed in between, playing on writes them again.
         due = self._match.game.over or "results" in self._failing
@@ -56,6 +57,7 @@ class Keeper:
 
     @property
     def records(self) -> list[Path]:
+        """The record files that are up to date."""
         return [] if "record" in self._failing else list(self._records.values())
 
     def _try(self, what: str, write: Callable[[], None]) -> None:

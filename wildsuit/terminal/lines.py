@@ -37,6 +37,7 @@ class LineGame:
         self._viewer = people[0] if len(people) == 1 else None  # Who is at the keyboard.
 
     def run(self) -> None:
+        """Play until the match is decided or the player leaves, and close its files."""
         controller = self._controller
         try:
             self._say(f"{controller.lineup.describe()}. Type help at any time.")
@@ -214,6 +215,7 @@ def show_record(dialogue: Dialogue, record: Record) -> None:
 def show_review(
     dialogue: Dialogue, game: Game, seats: Collection[int], names: Sequence[str]
 ) -> None:
+    """Print the moves that cost these seats most."""
     decisions = coach.decisions(game, seats)
     dialogue.say(f"Reviewing {counted(len(decisions), 'choice')}...")
     verdicts = [coach.judge(decision) for decision in decisions]

@@ -37,6 +37,7 @@ class Seat:
 
     @property
     def label(self) -> str:
+        """The name for the table. A run's bot goes by its folder."""
         if not self.bot:
             return self.name
         path = PurePath(self.name)
@@ -45,6 +46,8 @@ class Seat:
 
 @dataclass(frozen=True)
 class Lineup:
+    """All that is settled before a match starts."""
+
     rules: Rules
     seats: tuple[Seat, ...]
     target: int | None = None  # The tally that wins the match.
@@ -94,6 +97,7 @@ def shown_names(names: Sequence[str]) -> list[str]:
 
 
 def record_names(record: Record) -> list[str]:
+    """A record's names, or seat numbers if it has none."""
     seats = range(record.game.players)
     return shown_names(
         [name[: MAX_NAME + 3] for name in record.names] or [f"Seat {n}" for n in seats]
@@ -101,6 +105,7 @@ def record_names(record: Record) -> list[str]:
 
 
 def game_title(game: str) -> str:
+    """A preset's name as people write it."""
     name = game.removesuffix("-classic")
     return ("UNO" if name == UNO.name else name.replace("-", " ").title()) + (
         "" if name == game else " (classic)"
@@ -108,6 +113,7 @@ def game_title(game: str) -> str:
 
 
 def title(rules: Rules) -> str:
+    """The game's name, and whether its rules were changed."""
     return game_title(rules.game) + (" with house rules" if changed_rules(rules) else "")
 
 

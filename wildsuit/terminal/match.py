@@ -12,6 +12,8 @@ from .lineup import Lineup
 
 
 class Outcome(NamedTuple):
+    """How a game ended: its winner, if any, and what each seat won or paid."""
+
     winner: int | None
     points: list[int]
 
@@ -22,6 +24,8 @@ def _new_id() -> str:
 
 @dataclass
 class Match:
+    """The game in play and the outcomes before it. The seed fixes every deal and bot."""
+
     lineup: Lineup
     seed: int
     game: Game
@@ -30,10 +34,12 @@ class Match:
 
     @classmethod
     def start(cls, lineup: Lineup, seed: int | None = None) -> Self:
+        """Deal the first game, which is the one that `Game` deals from this seed."""
         seed = secrets.randbits(63) if seed is None else seed
         return cls(lineup, seed, Game(lineup.rules, seed=seed))
 
     def deal_again(self) -> None:
+        """Put the finished game on the tally, and deal the next."""
         self.earlier = self.outcomes
         self.game = Game.from_key(self.lineup.rules, self._key("game", self.number))
 
@@ -74,6 +80,7 @@ class Match:
 
     @property
     def decided(self) -> bool:
+        """Whether someone has reached the target."""
         return self.lineup.target is not None and max(self.tally) >= self.lineup.target
 
     @property

@@ -34,6 +34,7 @@ def event_between(before: Game, after: Game) -> Event:
 
 
 def events_of(game: Game) -> Iterator[Event]:
+    """The event of each move that has been made."""
     positions = Record(game).replay()
     before = next(positions).copy()
     for after in positions:
@@ -65,6 +66,7 @@ def tell(event: Event, deck: Deck, names: Sequence[str], seen_by: Iterable[int])
 
 
 def cards_phrase(deck: Deck, cards: Iterable[str]) -> Phrase:
+    """The cards in a row."""
     return joined(([deck.card(card)] for card in cards), " ")
 
 
@@ -89,6 +91,7 @@ def move_in_words(deck: Deck, text: str) -> Phrase:
 
 
 def in_force(view: View) -> str:
+    """The name of the suit in force."""
     return view.rules.deck.suit_names[view.suit]
 
 

@@ -25,6 +25,8 @@ MAX_BYTES = 4 * MEGABYTE
 
 
 class Rivalry(NamedTuple):
+    """What a lifetime score is kept for."""
+
     person: str
     game: str
     players: int
@@ -33,12 +35,15 @@ class Rivalry(NamedTuple):
 
 @dataclass
 class Score:
+    """A person's totals. Points are those won less those paid."""
+
     games: int = 0
     wins: int = 0
     points: int = 0
 
 
 def write_results(match: Match) -> None:
+    """Write the match's finished games to its own file."""
     data = {
         "format": FORMAT,
         "version": VERSION,
@@ -51,6 +56,7 @@ def write_results(match: Match) -> None:
 
 
 def read_results(path: Path) -> tuple[str, tuple[Seat, ...], list[Outcome]]:
+    """One match's game, seats and outcomes."""
     with reading(path):
         data = parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
         game = one_of("game", data.get("game"), PRESETS)
@@ -59,6 +65,7 @@ def read_results(path: Path) -> tuple[str, tuple[Seat, ...], list[Outcome]]:
 
 
 def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
+    """The totals of every match. `complain` hears of each file that cannot be read."""
     scores: dict[Rivalry, Score] = defaultdict(Score)
     for path in stored.files_in(_folder()):
         try:
@@ -87,6 +94,7 @@ def rivalries(game: str, seats: tuple[Seat, ...]) -> list[tuple[int, Rivalry]]:
 
 
 def result_lines(scores: dict[Rivalry, Score]) -> list[str]:
+    """A sentence for each rivalry."""
     return [
         printable(
             f"{person} against {bot}, {game_title(game)} for {players}: won {score.wins:,} of "

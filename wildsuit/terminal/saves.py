@@ -34,9 +34,11 @@ class SaveFile:
             self._lock.acquire()
 
     def release(self) -> None:
+        """Let another process continue the match."""
         self._lock.release(force=True)
 
     def write(self, match: Match) -> None:
+        """Replace the file in one step, taking its lock first."""
         data = {
             "format": FORMAT,
             "version": VERSION,
@@ -60,6 +62,7 @@ class SaveFile:
 
 
 def read_match(path: Path) -> Match:
+    """The saved match. Its game is replayed, so an edited file is refused."""
     with reading(path):
         data = parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
         seats = stored.seats_from_data(data.get("seats"))

@@ -15,16 +15,19 @@ _ENDINGS = {
 
 
 def headline(game: Game, names: Sequence[str]) -> str:
+    """Who won the game, and how much."""
     if game.winner is None:
         return "Nobody won: the lowest hands are tied."
     return f"{names[game.winner]} won {counted(game.points[game.winner], 'point')}."
 
 
 def ending(game: Game, names: Sequence[str]) -> str:
+    """How the game came to its end."""
     return _ENDINGS.get(game.phase) or f"{names[game.winner or 0]} went out."
 
 
 def cards_left(game: Game, seat: int) -> list[Card]:
+    """The cards that the seat is scored on."""
     return [game.rules.deck.card(card) for card in game.hand(seat)]
 
 
@@ -42,6 +45,7 @@ def hands_added_up(game: Game, names: Sequence[str]) -> list[Phrase]:
 
 
 def tally_line(match: Match) -> str:
+    """What each player has won so far."""
     scores = zip(match.lineup.names, match.tally, strict=True)
     goal = f" (first to {match.lineup.target:,})" if match.lineup.target else ""
     games = counted(len(match.outcomes), "game")

@@ -17,6 +17,7 @@ _MOST_POINTS = 100_000  # Far more than two decks are worth.
 
 
 def data_folder() -> Path:
+    """The user's data folder, unless the environment names another."""
     chosen = os.environ.get(FOLDER_VARIABLE)
     return Path(chosen or platformdirs.user_data_dir("wildsuit", appauthor=False))
 
@@ -30,10 +31,12 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def seats_to_data(seats: Sequence[Seat]) -> list[dict[str, Any]]:
+    """The seats as they are stored."""
     return [{"name": seat.name, "bot": seat.bot} for seat in seats]
 
 
 def seats_from_data(data: object) -> tuple[Seat, ...]:
+    """The seats in a stored file, or `ValueError`."""
     with at("seats"):
         entries = _tables(data, "name", "bot")
         whole_number("their number", len(entries), 2, 10)
@@ -41,10 +44,12 @@ def seats_from_data(data: object) -> tuple[Seat, ...]:
 
 
 def outcomes_to_data(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+    """The outcomes as they are stored."""
     return [outcome._asdict() for outcome in outcomes]
 
 
 def outcomes_from_data(data: object, players: int) -> list[Outcome]:
+    """The outcomes in a stored file, or `ValueError`."""
     with at("outcomes"):
         return [_outcome(players, **entry) for entry in _tables(data, "winner", "points")]
 

@@ -20,21 +20,25 @@ def printable(text: str) -> str:
 
 
 def cause_of(error: Exception) -> str:
+    """The error's message, safe to print and with its file's name."""
     if isinstance(error, OSError) and error.filename:
         return printable(f"{error.filename}: {error.strerror}")
     return printable(str(error))
 
 
 def counted(count: int, noun: str) -> str:
+    """`1 card`, `2 cards`."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def listed(items: Iterable[str]) -> str:
+    """`Ann, Bo and Cy`."""
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def joined(phrases: Iterable[list[Part]], separator: Part) -> list[Part]:
+    """As `str.join`, for lists."""
     return [part for phrase in phrases for part in (separator, *phrase)][1:]
 
 

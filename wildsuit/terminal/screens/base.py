@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from rich.console import RenderableType
+from rich.traceback import Traceback
 from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter
@@ -74,10 +76,20 @@ class CardApp(App[Result]):
                 signal.signal(number, handler)
 
     def fail(self, error: BaseException) -> None:
+        """Exit, and have `run_to_the_end` raise this."""
         self.failure = error
         self.exit()
 
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual stops reading keys at a byte that is not UTF-8. Say so, without a traceback."""
+        traces = (each.trace for each in renderables if isinstance(each, Traceback))
+        if any(trace.stacks[0].exc_type == UnicodeDecodeError.__name__ for trace in traces):
+            self.fail(ValueError("the terminal sent a key that is not UTF-8: try --plain"))
+        else:
+            super().panic(*renderables)
+
     def complain(self, message: str) -> None:
+        """Show a warning without stopping play."""
         self.notify(printable(message), severity="warning", markup=False, timeout=10)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -101,11 +113,13 @@ class CardApp(App[Result]):
             self.complain(str(error))
 
     def _open_page(self, page: Sheet) -> None:
-        """Show the page, or close it if it is the one being shown."""
-        if isinstance(self.screen, Sheet) and self.screen.heading == page.heading:
-            self.screen.action_answer()
-        else:
-            self.push_screen(page)
+        """Help and the rules take each other's place, and the key of either closes it again."""
+        shown = self.screen
+        if isinstance(shown, Sheet) and shown.has_class("reference"):
+            shown.action_answer()
+            if shown.heading == page.heading:
+                return
+        self.push_screen(page.add_class("reference", update=False))
 
     def _show_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
         self.complain(str(message))

@@ -24,7 +24,7 @@ class Piles(Widget):
     """The stock, the top card and the suit in force."""
 
     class StockClicked(Message):
-        pass
+        """The player wants to draw."""
 
     _facts: PublicFacts | None = None
 
@@ -72,6 +72,8 @@ class Log(Widget):
 
 
 class Board(Container):
+    """The seats, the piles, the log, a prompt and one hand."""
+
     def compose(self) -> ComposeResult:
         self.seats, self.piles, self.moves, self.hand = Seats(), Piles(), Log(), Hand()
         self.prompt = Static(id="prompt", markup=False)
@@ -99,6 +101,7 @@ class Board(Container):
         self.hand.show([facts.rules.deck.card(card) for card in hand], playable)
 
     def say(self, text: str | Text) -> None:
+        """Replace the line above the hand."""
         self.prompt.update(text, layout=False)
 
 

@@ -47,6 +47,7 @@ def button(label: str | Text, action: str, id: str | None = None, framed: bool =
 
 
 def paragraphs(lines: Iterable[str | Phrase]) -> Text:
+    """Lines as one text, with cards in colour and nothing read as markup."""
     phrases: list[Phrase] = [[line] if isinstance(line, str) else line for line in lines]
     return Text("\n").join(faces.coloured(phrase, pips=True) for phrase in phrases)
 
@@ -166,12 +167,12 @@ class Offer(Dialog[str]):
 
     def __init__(self, match: Match) -> None:
         super().__init__()
-        self._description, self.rules = match.describe(), match.lineup.rules
+        self._match, self.rules = match, match.lineup.rules
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box"):
-            yield Static("There is a saved game", classes="heading")
-            yield Static(Text(self._description))
+            yield Static(f"There is a saved game, at {self._match.progress}", classes="heading")
+            yield Static(Text(self._match.lineup.describe()))
             with Horizontal(classes="buttons"):
                 yield button("Continue it", "answer('yes')")
                 yield button("New game", "answer('no')")

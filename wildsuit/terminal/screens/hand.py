@@ -22,6 +22,8 @@ class Hand(Widget):
 
     @dataclass
     class Clicked(Message):
+        """A card was clicked, playable or not."""
+
         card: str
 
     def __init__(self) -> None:
@@ -45,6 +47,7 @@ class Hand(Widget):
         return None if self._cursor is None else self._cards[self._cursor].name
 
     def choose(self, card: str) -> None:
+        """Put the cursor on this card, if it is playable."""
         places = (place for place in self._playable if self._cards[place].name == card)
         self._point_to(next(places, self._cursor))
 

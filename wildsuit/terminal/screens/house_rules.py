@@ -11,8 +11,9 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Footer, Input, Label, Static
 
 from wildsuit.envs.presets import DECKS, preset
-from wildsuit.envs.rules import make_rules
+from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.envs.rules_file import parse_assignments
+from wildsuit.terminal.lineup import changed_rules
 from wildsuit.terminal.words import printable
 
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Dialog, button
@@ -57,6 +58,16 @@ OFFERED: dict[str, tuple[str, dict[Any, str]]] = {
     "max_moves": ("Most moves", _numbers((50, 100, 200, 500, 2000, 10_000))),
 }
 _RANK_NEEDED = {"draw4": "draw4", "skip_names_suit": "skip"}
+
+
+def described(rules: Rules) -> str:
+    """The changed rules, as this page puts them."""
+    return " ".join(
+        f"{OFFERED[name][0]}: {OFFERED[name][1][getattr(rules, name)]}."
+        if name in OFFERED
+        else "Special cards: your own."
+        for name in changed_rules(rules)
+    )
 
 
 class HouseRules(Dialog[dict[str, Any] | None]):

@@ -1,7 +1,6 @@
 """`Menu`: the game, its house rules, who plays, and the offer to continue."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,14 +25,13 @@ from wildsuit.terminal.lineup import (
     Lineup,
     Seat,
     bot_seat,
-    changed_rules,
     game_title,
 )
 from wildsuit.terminal.match import Match
 from wildsuit.terminal.words import printable
 
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Sheet, button, paragraphs
-from .house_rules import HouseRules
+from .house_rules import HouseRules, described
 from .spinner import Spinner
 
 PERSON, OWN_BOT = "person", "own"
@@ -88,6 +86,8 @@ class Menu(Screen[None]):
 
     @dataclass
     class Chosen(Message):
+        """The player wants a match with this line-up."""
+
         lineup: Lineup
 
     def __init__(self, complain: Callable[[str], object]) -> None:
@@ -126,17 +126,22 @@ class Menu(Screen[None]):
         self.query_one("#continue" if saved else "#start").focus()
 
     def say(self, message: str, *, problem: bool = False) -> None:
+        """Show a line above the buttons."""
         line = self.query_one("#problem", Static)
         line.update(Text(printable(message)))
         line.set_class(not problem, "mild")
 
     @property
     def rules(self) -> Rules:
-        """The rules chosen so far. A large table gets the second deck that it needs."""
-        chosen = {"players": self._players.value} | self._changes
-        with suppress(ValueError):
-            return make_rules(self._game.value, **chosen)
-        return make_rules(self._game.value, **{"decks": 2} | chosen)
+        return make_rules(self._game.value, players=self._players.value, **self._choices())
+
+    def _choices(self) -> dict[str, Any]:
+        """The house rules chosen so far. A large table gets the second deck that it needs."""
+        try:
+            make_rules(self._game.value, players=self._players.value, **self._changes)
+        except ValueError:
+            return {"decks": 2} | self._changes
+        return self._changes
 
     async def on_spinner_changed(self, message: Spinner.Changed) -> None:
         if message.spinner is self._game:
@@ -155,7 +160,7 @@ class Menu(Screen[None]):
         self._choose(lambda seat: seat if seat.bot else bot_seat(DEFAULT_BOT))
 
     def action_house_rules(self) -> None:
-        page = HouseRules(self._game.value, self._players.value, self._changes)
+        page = HouseRules(self._game.value, self._players.value, self._choices())
         self.app.push_screen(page, self._change_rules)
 
     def action_results(self) -> None:
@@ -172,8 +177,6 @@ class Menu(Screen[None]):
     def _change_rules(self, changes: dict[str, Any] | None) -> None:
         self._changes = self._changes if changes is None else changes
         try:
-            changed = changed_rules(self.rules)
+            self.say(described(self.rules))
         except ValueError as error:
             self.say(str(error), problem=True)
-        else:
-            self.say(f"House rules: {', '.join(changed)}" if changed else "")

@@ -43,6 +43,7 @@ _KEYS = {
 
 
 def help_page() -> Sheet:
+    """Every key."""
     page = Text()
     for place, keys in _KEYS.items():
         page.append(f"{place}\n", "bold underline")
@@ -53,11 +54,13 @@ def help_page() -> Sheet:
 
 
 def rules_page(rules: Rules) -> Sheet:
+    """The rules in force, in plain words."""
     topics = (Text.assemble((f"{topic}\n", "bold"), text) for topic, text in explain_rules(rules))
     return Sheet(f"The rules of {title(rules)}", Text("\n\n").join(topics))
 
 
 def log_page(moves: Iterable[list[Phrase]]) -> Sheet:
+    """Every move, scrolled to the last."""
     entries = [Text(f"{n:3}. ") + log_entry(move) for n, move in enumerate(moves, 1)]
     return Sheet("Log", Text("\n").join(entries or [Text("No moves yet.")]), "from-the-end")
 
@@ -84,6 +87,8 @@ def hint_page(view: View, on_best: Callable[[str], object]) -> Sheet:
 
 
 def review_page(game: Game, seats: Collection[int], names: Sequence[str]) -> Sheet:
+    """The moves that cost these seats most. Closing the page stops the search."""
+
     async def drafts() -> AsyncIterator[Text]:
         decisions = await in_background(partial(coach.decisions, game, seats))
         verdicts = []

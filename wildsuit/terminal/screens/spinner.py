@@ -21,6 +21,8 @@ class Spinner(Widget, can_focus=True):
     ]
 
     class Changed(Message):
+        """The value has turned."""
+
         def __init__(self, spinner: "Spinner") -> None:
             super().__init__()
             self.spinner = spinner
