@@ -7,6 +7,7 @@ need wildsuit installed and no disk in common.
 import importlib.metadata
 import importlib.util
 import logging
+import os
 import pickle
 import socket
 import sys
@@ -29,9 +30,8 @@ _RETRIES = 5  # Not without end: an agent may be what kills its worker.
 
 
 class Cluster:
-    """Pass it as `workers`. `address` is the head's `HOST:PORT`, and this machine must be a node.
-
-    Without an address, it uses the connection that your own `ray.init` has made.
+    """Pass it as `workers`. On a node, `address` is the head's `HOST:PORT` or `auto`, and from
+    elsewhere `ray://HOST:PORT`. Without one, it uses the connection of your own `ray.init`.
     """
 
     stretch_seconds = 0.5
@@ -42,7 +42,11 @@ class Cluster:
                 'Ray is not installed: run pip install ".[ray]" in a clone of wildsuit'
             )
         if address is not None:
-            _require_listener(address)
+            # Ray itself tries a wrong address for many minutes.
+            os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")
+            os.environ.setdefault("RAY_py_gcs_connect_timeout_s", str(_CONNECT_SECONDS))
+            if address != "auto":
+                _require_listener(address)
         import ray
 
         self._ray: Any = ray
@@ -123,14 +127,16 @@ class Cluster:
 
 
 def _require_listener(address: str) -> None:
-    """Ray itself tries a wrong address for many minutes."""
+    place = str(address).removeprefix("ray://")
     try:
-        parts = urllib.parse.urlsplit(f"//{address}")
+        parts = urllib.parse.urlsplit(f"//{place}")
         host, port = parts.hostname, parts.port
     except ValueError:
         host = port = None
-    if not host or not port or parts.netloc != address:
-        raise ValueError(f"a Ray address is the head's HOST:PORT, not {quoted(address)}")
+    if not host or not port or parts.netloc != place:
+        raise ValueError(
+            f"a Ray address is HOST:PORT, ray://HOST:PORT or auto, not {quoted(address)}"
+        )
     try:
         socket.create_connection((host, port), _CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:
