@@ -12,9 +12,9 @@ from wildsuit.terminal.screens.house_rules import OFFERED
 
 
 async def press_on(pilot, widget, *keys):
-    await until(pilot, lambda: pilot.app.screen.query(widget))
-    pilot.app.screen.query_one(widget).focus()
-    await pilot.pause()
+    app = pilot.app
+    await until(pilot, lambda: app.focused and app.screen.query(widget))
+    app.screen.set_focus(app.screen.query_one(widget))
     await pilot.press(*keys)
 
 

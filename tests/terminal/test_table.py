@@ -60,7 +60,9 @@ async def play_by_keys(pilot):
         view = asked(app)
         await until(pilot, lambda v=view: set(v.hand) <= cards_on(rows_of(app), v.rules.deck))
         await pilot.press(*["u"] * call_may_be_due(view), "enter")
+        await until(pilot, lambda v=view: asked(app) is not v)
         if isinstance(app.screen, SuitPicker):
+            await until_shown(pilot, " held")
             await pilot.press("enter")
         await until(
             pilot, lambda v=view: asked(app) is not v and type(app.screen) is not SuitPicker
@@ -137,8 +139,10 @@ async def test_a_draw_4_can_be_challenged():
     controller.play("draw4:green")
     async with PlayApp(controller, pace=0).run_test() as pilot:
         await click_on(pilot, "Space shows")
-        await until_shown(pilot, "q Quit")
-        await click_on(pilot, "Challenge")
+        await until(
+            pilot, lambda: "c Challenge" in shown(pilot.app) and "q Quit" in shown(pilot.app)
+        )
+        await pilot.press("c")
         await until_shown(pilot, "The challenge succeeded.")
     assert controller.game.hand_sizes == [6, 3]
 
@@ -172,8 +176,10 @@ async def test_ten_players_and_thirty_cards_fit_and_follow_a_resize():
         hand = pilot.app.screen.query_one(Hand)
         for size in (80, 24), (200, 50), (80, 24):
             await pilot.resize_terminal(*size)
-            await until(pilot, lambda: len(hand.places) == len(game.hand(0)))
+            await until(pilot, lambda s=size: len(rows_of(pilot.app)) == s[1] > hand.region.y > 13)
+            await until(pilot, lambda s=size: s[0] - 40 < hand.size.width <= s[0])
             rows = rows_of(pilot.app)
+            assert len(hand.places) == len(game.hand(0))
             assert set(game.hand(0)) <= cards_on(rows[hand.region.y :], game.rules.deck)
             seats = "\n".join(rows[:8])
             assert all(name in seats for name in controller.names)
@@ -191,7 +197,8 @@ async def test_a_hand_too_large_for_the_screen_scrolls():
         hand, seen = pilot.app.screen.query_one(Hand), set()
         for key in ["up"] * 3 + ["down"] * 3:
             await pilot.press(key)
-            seen |= {card for _, card in hand.places}
+            await pilot.pause()
+            seen |= cards_on(rows_of(pilot.app)[hand.region.y :], controller.game.rules.deck)
     assert seen == set(controller.game.hand(0))
 
 

@@ -36,6 +36,7 @@ class Controller:
         self.people = match.lineup.people
         self._bots = load_bots(match.lineup, named if file else None)
         self.events = list(events_of(match.game)) if match.game.history else []
+        _rehearse(match.game.copy())
         self.keeper = Keeper(match, file, record)
         self.keeper.keep()
 
@@ -112,6 +113,13 @@ class Controller:
         scores = results.lifetime(complain=lambda _: None) if here else {}
         ours = {rivalry: score for rivalry, score in scores.items() if rivalry in here}
         return [f"Lifetime: {line}" for line in results.result_lines(ours)] if ours else []
+
+
+def _rehearse(game: Game) -> list[int]:
+    """Make and score a move, so that any compiling is done now and not in the middle of play."""
+    if not game.over:
+        game.play(game.legal_moves()[0])
+    return game.points
 
 
 def call_may_be_due(view: View) -> bool:

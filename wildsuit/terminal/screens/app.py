@@ -1,6 +1,7 @@
 """The full-screen programs: playing, stepping through a record, and the offer to continue."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -39,13 +40,13 @@ class PlayApp(CardApp[None]):
         self._record, self._recorded = record, controller is not None
         self._menu = Menu(self.complain)
         self._saved: tuple[Match, SaveFile] | None = None  # On offer, and locked meanwhile.
-        self._opening = False
+        self._busy = asyncio.Lock()  # Held while a match is being read or opened.
 
-    async def on_mount(self) -> None:
+    def on_mount(self) -> None:
         if self.controller:
             self._sit_down(self.controller)
         else:
-            await self._show_menu()
+            self._show_menu()
 
     def leave(self) -> list[str]:
         """Close whatever is open, and give the last words."""
@@ -62,9 +63,9 @@ class PlayApp(CardApp[None]):
             self._open(lambda record: Controller(match, file=file, record=record))
 
     def action_discard(self) -> None:
-        if self._saved and not self._opening:
+        if self._saved and not self._busy.locked():
             self._saved[1].delete()
-            self._offer_latest()
+            self._show_menu()
 
     def action_toggle_call(self) -> None:
         """The call can still be made while a suit is being picked."""
@@ -74,25 +75,23 @@ class PlayApp(CardApp[None]):
 
     @work
     async def _open(self, make: Callable[[Path | None], Controller]) -> None:
-        if self._opening or self.controller:
-            return
-        self._opening = True
-        self._menu.say("Dealing…")
-        # A second match must not overwrite the record of the first.
-        record = free_name(self._record) if self._record and self._recorded else self._record
-        try:
-            self.controller = await in_background(partial(make, record))
-        except (OSError, ValueError) as error:
-            self._menu.say(cause_of(error), problem=True)
-        else:
+        async with self._busy:
+            if self.controller:  # The button was pressed twice.
+                return
+            self._menu.say("Dealing…")
+            # A second match must not overwrite the record of the first.
+            record = free_name(self._record) if self._record and self._recorded else self._record
+            try:
+                self.controller = await in_background(partial(make, record))
+            except (OSError, ValueError) as error:
+                self._menu.say(cause_of(error), problem=True)
+                return
             self._recorded = True
             self._menu.say("")
             if self._saved and self._saved[0] is self.controller.match:
                 self._saved = None  # Its file and lock are the controller's now.
             self._withdraw_offer()
             self._sit_down(self.controller)
-        finally:
-            self._opening = False
 
     @work
     async def _sit_down(self, controller: Controller) -> None:
@@ -102,19 +101,19 @@ class PlayApp(CardApp[None]):
             return
         self._pace, standings = table.pace, controller.standings()
         self.leave()
-        await self._show_menu()
-        if standings:
-            self.push_screen(Sheet("Leaving the table", paragraphs(standings)))
+        self._show_menu(standings)
 
-    async def _show_menu(self) -> None:
+    @work
+    async def _show_menu(self, standings: Sequence[str] = ()) -> None:
+        async with self._busy:
+            self._withdraw_offer()
+            # Reading a save replays it, which after an upgrade has to wait for the compiler.
+            self._saved = await in_background(partial(claim_latest, self.complain))
         if self._menu not in self.screen_stack:
             await self.push_screen(self._menu)
-        self._offer_latest()
-
-    def _offer_latest(self) -> None:
-        self._withdraw_offer()
-        self._saved = claim_latest(self.complain)
         self._menu.offer(self._saved[0] if self._saved else None)
+        if standings:
+            self.push_screen(Sheet("Leaving the table", paragraphs(standings)))
 
     def _withdraw_offer(self) -> None:
         if self._saved:

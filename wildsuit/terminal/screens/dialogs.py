@@ -128,7 +128,7 @@ class SuitPicker(Dialog[str | None]):
         yield Footer()
 
     def on_mount(self) -> None:
-        self.query_one(f"#{max(self._held, key=self._held.__getitem__)}").focus()
+        self.set_focus(self.query_one(f"#{max(self._held, key=self._held.__getitem__)}"))
 
 
 class HandOver(Dialog[None]):

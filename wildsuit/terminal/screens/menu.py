@@ -123,7 +123,7 @@ class Menu(Screen[None]):
         if saved:
             description = f"Saved at {saved.progress}:\n{saved.lineup.describe()}"
             self.query_one("#saved-game", Static).update(Text(description))
-        self.query_one("#continue" if saved else "#start").focus()
+        self.set_focus(self.query_one("#continue" if saved else "#start"))
 
     def say(self, message: str, *, problem: bool = False) -> None:
         """Show a line above the buttons."""
