@@ -80,6 +80,7 @@ class Menu(Screen[None]):
     AUTO_FOCUS = ""
     BINDINGS = [
         Binding("enter", "start", "Start", key_display="enter"),
+        Binding("down", "app.focus_next", "Choose a line", key_display="↑ ↓", priority=True),
         *BETWEEN_BUTTONS,
         *EVERYWHERE,
     ]
