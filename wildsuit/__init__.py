@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from .environments import make_sb3_vec_env as make_sb3_vec_env
     from .envs.game import Game as Game
     from .envs.position import position as position
+    from .envs.record import Record as Record
     from .envs.rules import Rules as Rules
     from .envs.rules import make_rules as make_rules
+    from .envs.rules_file import load_rules as load_rules
     from .envs.spaces import observation_slices as observation_slices
     from .envs.view import IllegalMove as IllegalMove
     from .envs.view import View as View
@@ -37,6 +39,7 @@ _HOMES = {
     "Game": "envs.game",
     "IllegalMove": "envs.view",
     "Interrupted": "agents.arena.result",
+    "Record": "envs.record",
     "Rules": "envs.rules",
     "RulesWarning": "agents.loader",
     "View": "envs.view",
@@ -44,6 +47,7 @@ _HOMES = {
     "evaluate": "agents.arena.match",
     "exploit": "agents.arena.exploit",
     "load_agent": "agents.loader",
+    "load_rules": "envs.rules_file",
     "make_rules": "envs.rules",
     "make_sb3_vec_env": "environments",
     "observation_slices": "envs.spaces",

@@ -22,7 +22,8 @@ from .linking import make_callable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _config: Any = numba.config
-_UNCHECKED = {"error_model": "numpy", "_nrt": False}  # No zero checks, no reference counts.
+# No checks for division by zero, and no reference counts.
+_UNCHECKED: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 
 def inline(function: Function) -> Function:
@@ -40,8 +41,8 @@ def compiled(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, at its first call. It releases the GIL."""
     with _cache_for(function) as cache:
-        compile_ = numba.njit(cache=cache, nogil=True, no_cfunc_wrapper=True, **_UNCHECKED)
-        return cast(Function, compile_(function))
+        options = _UNCHECKED | {"nogil": True, "no_cfunc_wrapper": True}
+        return cast(Function, numba.njit(cache=cache, **options)(function))
 
 
 @functools.cache
