@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 
 from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import array_at, intrinsic
+from wildsuit.envs.engine.machine import array_at, intrinsic, scratch
 from wildsuit.envs.engine.state import Array, Record, record
 
 SLAB = 64  # Eight AVX2 registers: enough sums in flight to keep the multipliers busy.
@@ -75,12 +75,13 @@ def forward(network: int, inputs: Array, workspace: Array) -> None:
     """Leave the last hidden layer's activations at the start of the workspace."""
     header = header_at(network)
     weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
-    current = inputs[: header.inputs]
+    current, places = inputs[: header.inputs], scratch(MAX_LAYER_WIDTH, np.int64)
     for depth in range(header.depth):
         start = (header.depth - 1 - depth) % 2 * MAX_LAYER_WIDTH
         following = workspace[start : start + header.widths[depth]]
+        active = places[: _list_active(current, places)]
         for slab in range(0, len(following), SLAB):
-            _multiply_slab(current, weights, following[slab:], not header.tanh)
+            _multiply_slab(current, active, weights, following[slab:], not header.tanh)
             weights = weights[(1 + len(current)) * SLAB :]
         if header.tanh:
             for unit in range(len(following)):
@@ -89,6 +90,16 @@ def forward(network: int, inputs: Array, workspace: Array) -> None:
     if header.depth == 0:
         for unit in range(header.inputs):
             workspace[unit] = inputs[unit]
+
+
+@inline
+def _list_active(units: Array, places: Array) -> int:
+    """Most units are zero, and fetching their weights would be most of the work."""
+    count = 0
+    for unit in range(len(units)):
+        places[np.uint64(count)] = unit  # Unsigned, or Numba allows for a negative index.
+        count += units[unit] != 0
+    return count
 
 
 @inline
@@ -105,29 +116,32 @@ def output(network: int, workspace: Array, index: int) -> float:
 
 
 @intrinsic
-def _multiply_slab(_typing: Any, inputs: Any, slab: Any, outputs: Any, relu: Any) -> Any:
+def _multiply_slab(
+    _typing: Any, inputs: Any, active: Any, slab: Any, outputs: Any, relu: Any
+) -> Any:
     """`outputs[:64] = slab[0] + inputs @ slab[1:]`, with the sums in registers throughout."""
     vector = ir.VectorType(ir.FloatType(), SLAB)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        given, weights, results = (
+        given, places, weights, results = (
             context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args[:3], args[:3], strict=True)
+            for kind, value in zip(signature.args[:4], args[:4], strict=True)
         )
         rows = builder.bitcast(weights.data, vector.as_pointer())
         sums = cgutils.alloca_once_value(builder, builder.load(rows, align=4))
-        with cgutils.for_range(builder, given.nitems) as loop:
-            value = builder.load(builder.gep(given.data, [loop.index]))
+        with cgutils.for_range(builder, places.nitems) as loop:
+            place = builder.load(builder.gep(places.data, [loop.index]))
+            value = builder.load(builder.gep(given.data, [place]))
             first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
             spread = builder.shuffle_vector(
                 first, first, ir.VectorType(cgutils.int32_t, SLAB)(None)
             )
-            row = builder.gep(rows, [builder.add(loop.index, loop.index.type(1))])
+            row = builder.gep(rows, [builder.add(place, place.type(1))])
             product = builder.fmul(spread, builder.load(row, align=4), flags=["contract"])
             builder.store(builder.fadd(builder.load(sums), product, flags=["contract"]), sums)
         total, zero = builder.load(sums), vector(None)
         rectified = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
         target = builder.bitcast(results.data, vector.as_pointer())
-        builder.store(builder.select(args[3], rectified, total), target, align=4)
+        builder.store(builder.select(args[4], rectified, total), target, align=4)
 
-    return types.none(inputs, slab, outputs, types.boolean), emit
+    return types.none(inputs, active, slab, outputs, types.boolean), emit
