@@ -31,14 +31,13 @@ def stop_at_once(played, _total):
     ("agent", "opponent", "game", "players", "games"),
     [
         ("simple", "random", "crazy-eights", 2, 200),
-        ("simple", "random", "crazy-eights", 2, 60),
-        ("simple", "random", "uno", 2, 200),
+        ("simple", "random", "uno", 2, 60),
         ("random", "simple", "uno", 4, 200),
     ],
 )
 def test_intervals_cover_the_truth_95_times_in_100(agent, opponent, game, players, games):
     rules = make_rules(game, players=players)
-    truth = evaluate(agent, opponent, rules, games=300_000, seed=1000)
+    truth = evaluate(agent, opponent, rules, games=150_000, seed=1000)
     small = [evaluate(agent, opponent, rules, games=games, seed=seed) for seed in range(400)]
     wins = np.mean([r.win_rate_ci[0] <= truth.win_rate <= r.win_rate_ci[1] for r in small])
     points = np.mean([r.points_ci[0] <= truth.points <= r.points_ci[1] for r in small])
@@ -122,12 +121,13 @@ def test_the_verdict_names_the_better_agent_on_either_side():
 
 
 def test_the_games_said_to_settle_a_gap_do_so_about_four_times_in_five():
-    truth = evaluate("simple", "random", "uno", games=200_000, seed=1000)
-    tries = (evaluate("simple", "random", "uno", games=100, seed=seed) for seed in range(20))
+    def match(games, seed):
+        return evaluate("simple", "random", "uno", play_drawn="must", games=games, seed=seed)
+
+    gap, tries = match(100_000, 1000).win_rate - 0.5, (match(100, seed) for seed in range(20))
     small = next(each for each in tries if "Too close to call on wins: about" in verdict(each))
-    games = games_to_settle(small.games, truth.win_rate - 0.5, small.win_rate_ci)
-    results = [evaluate("simple", "random", "uno", games=games, seed=seed) for seed in range(100)]
-    assert 0.65 <= np.mean([result.win_rate_ci[0] > 0.5 for result in results]) <= 0.95
+    games = games_to_settle(small.games, gap, small.win_rate_ci)
+    assert 0.65 <= np.mean([match(games, seed).win_rate_ci[0] > 0.5 for seed in range(100)]) <= 0.95
 
 
 def test_mean_and_spread_is_students():

@@ -101,6 +101,12 @@ def test_settings_in_another_order_would_renumber_the_runs(stored):
         sweep(stored, **PLAN | {"grid": {"depth": np.arange(1, 3), "width": (4, 8)}})
 
 
+def test_numpys_numbers_are_numbers(tmp_path):
+    one, grid = np.int64(1), GRID | {"width": list(np.arange(4, 5))}
+    result = sweep(tmp_path, grid=grid, seeds=one, steps=one, games=one, seed=one)
+    assert resume_sweep(tmp_path) == result
+
+
 def test_two_processes_cannot_share_a_sweep(stored):
     with FileLock(stored / ".lock"), pytest.raises(ValueError, match="another process"):
         resume_sweep(stored)

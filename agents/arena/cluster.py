@@ -144,7 +144,7 @@ def _require_listener(address: str) -> None:
 
 
 def _packed(entrant: Entrant | None) -> bytes:
-    import cloudpickle
+    from ray import cloudpickle
 
     if entrant is None:
         return pickle.dumps(None)

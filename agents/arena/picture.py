@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .standings import TournamentResult
 
 _FORMATS = ("png", "svg", "pdf")
-_LONGEST_NAME = 36
+_LONGEST_NAME = 80
 _INCHES_A_CELL = 0.5
 
 

@@ -101,6 +101,8 @@ def sweep_report(result: "SweepResult") -> Group:
         f"Sweep: {plan.rules.game}, {plan.rules.players} players, seed {plan.seed}, "
         f"kept in {printable(result.folder)}"
     )
+    if not result.settings:
+        return Group(Text(heading, "bold"), Text("No run has finished yet."))
     varied = [name for name, values in plan.grid.items() if len(values) > 1] or list(plan.grid)
     rows = [
         (

@@ -64,6 +64,7 @@ def sweep(
     if seed is None and (folder / LEDGER_FILE).exists():
         seed = Ledger.load(folder).plan.seed
     stored = {name: [_stored(value) for value in values] for name, values in choices.items()}
+    seeds, minutes, steps, games = map(_plain, (seeds, minutes, steps, games))
     plan = Plan(rules, stored, seeds, seed_or_new(seed), minutes, steps, name_of(against), games)
     ledger = _ledger_for(folder, plan)
     lessons = [Lesson.plan(rules, each) for each in combinations(choices)]
@@ -210,9 +211,13 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def _listed(values: Any) -> list[Any]:
-    if isinstance(values, np.ndarray):
-        values = values.tolist()
-    return list(values) if isinstance(values, list | tuple | range) else [values]
+    several = isinstance(values, list | tuple | range | np.ndarray)
+    return [_plain(value) for value in (values if several else [values])]
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's, which JSON can hold."""
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _stored(value: Any) -> Any:

@@ -1,6 +1,8 @@
 """What the commands that measure agents share: their flags, progress bar and output."""
 
 import argparse
+import atexit
+import gc
 import io
 import itertools
 import json
@@ -63,7 +65,7 @@ def require_writable(path: str) -> None:
     from wildsuit.envs.files import reading
 
     with reading(path or "an empty name"):
-        target = Path(path).resolve()
+        target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.
         if path.endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
             raise ValueError("not a file that can be replaced")
         tempfile.TemporaryFile(dir=target.parent).close()
@@ -140,6 +142,8 @@ def measure(
     """Do the work where the flags say, and print and return its result, partial after Ctrl-C."""
     from wildsuit.agents.arena.result import Interrupted
 
+    # Python's last search for garbage takes seconds once torch is loaded, and frees nothing needed.
+    atexit.register(gc.freeze)
     stdout = sys.stdout
     # Ray and users' agents print to stdout, where they would spoil the JSON.
     with redirect_stdout(sys.stderr), _workers(args) as workers:

@@ -1,7 +1,7 @@
 """`wildsuit tournament`: a round robin, with ratings."""
 
 import argparse
-from pathlib import Path
+import os
 from typing import Any
 
 from .measuring import ProgressBar, add_match_arguments, exit_status, measure, require_writable
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
         require_writable(args.picture)
         picture_format(args.picture)
-        if args.csv and Path(args.csv).resolve() == Path(args.picture).resolve():
+        if args.csv and os.path.realpath(args.csv) == os.path.realpath(args.picture):
             raise ValueError("--csv and --picture name the same file")
 
     def work(workers: Any, bar: ProgressBar) -> Any:
