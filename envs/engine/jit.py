@@ -41,7 +41,7 @@ def compiled(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, at its first call. It releases the GIL."""
     with _cache_for(function) as cache:
-        options = _UNCHECKED | {"nogil": True, "no_cfunc_wrapper": True}
+        options: Any = _UNCHECKED | {"nogil": True, "no_cfunc_wrapper": True}
         return cast(Function, numba.njit(cache=cache, **options)(function))
 
 
