@@ -71,6 +71,18 @@ def test_it_runs_where_no_cache_can_be_written(copy):
     assert not list(copy.rglob("*.nbi"))
 
 
+def test_a_command_says_when_it_compiles_and_only_then(tmp_path):
+    script = """
+from wildsuit.commands import main
+from wildsuit.envs.engine.single import random_at
+main(["rules"]), main(["rules"]), random_at(1, 1)
+"""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for notices in (1, 0):
+        done = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True)
+        assert (done.returncode, done.stderr.count(b"Compiling")) == (0, notices)
+
+
 def imports_by_package():
     """Each source file's package, and the full name of everything that it imports."""
     for folder in ("envs", "agents", "wildsuit"):

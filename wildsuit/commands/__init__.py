@@ -5,6 +5,7 @@ inside `run`, so that `--help` answers at once.
 """
 
 import argparse
+import functools
 import importlib
 import os
 import sys
@@ -82,6 +83,7 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     print(f"wildsuit: warning: {message}", file=sys.stderr)
 
 
+@functools.cache  # Once in a process, however many commands it runs.
 def _announce_compiling() -> None:
     from wildsuit.envs.engine.jit import before_first_compile
 
