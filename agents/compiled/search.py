@@ -31,7 +31,7 @@ from .worlds import imagine
 PLAUSIBLE = 10.0  # Moves whose logits are further below the first choice's are not tried.
 ROUND = 32  # Worlds between looks at which moves are still in the race.
 NEGLIGIBLE = 0.004  # A move drops out when it is unlikely to gain this much reward.
-UNLIKELY, CERTAIN, CAUTION = 1.8, 3.5, 0.5  # In standard errors.
+UNLIKELY, CERTAIN = 1.8, 3.5  # In standard errors.
 POSITIONS_PER_SIMULATION = 50  # The solver's budget, which then costs about as much as a search.
 
 # A move in the race. Its gains are over the first choice, in the same worlds.
@@ -120,9 +120,10 @@ def _race(
             racing = _thin_out(rivals)
 
     # Luck flatters one move or another, so the first choice stands unless it is clearly beaten.
+    caution = 0.5 if plan.trusts_values else 1.0  # Whole games hold more luck.
     best_move, best = candidates[0].move, 0.0
     for place in range(len(rivals)):
-        cautious_gain = _bound(rivals[place], -CAUTION)
+        cautious_gain = _bound(rivals[place], -caution)
         if rivals[place].racing and cautious_gain > best:
             best_move, best = rivals[place].move, cautious_gain
     return best_move
