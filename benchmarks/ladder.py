@@ -24,8 +24,8 @@ MATCHES = [
     ("expert", "simple", "uno", 2, 5000),
     ("expert:objective=points", "simple", "crazy-eights", 2, 5000),
     ("expert", "trained", "crazy-eights", 2, 8000),
-    ("expert", "trained", "uno", 2, 12_000),
-    ("expert", "trained", "uno", 4, 12_000),
+    ("expert", "trained", "uno", 2, 10_000),
+    ("expert", "trained", "uno", 4, 10_000),
 ]
 
 
