@@ -36,6 +36,11 @@ from .view import IllegalMove, View, copy_of, view_of
 MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.
 
+# Plain ints, as an enum's lookups would be a tenth of a step.
+PLAYING, WAITING, TRUNCATED, FORFEITED = (
+    Status[name].value for name in ("PLAYING", "WAITING", "TRUNCATED", "FORFEITED")
+)
+
 
 class Step(NamedTuple):
     """New arrays with a row for each table."""

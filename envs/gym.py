@@ -1,20 +1,20 @@
 """One table as a Gymnasium environment."""
 
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy import empty
 
-from .batch import Batch
-from .engine.episodes import DEAL, RESUME, Status, advance_one
+from .batch import FORFEITED, PLAYING, TRUNCATED, WAITING, Batch
+from .engine.episodes import DEAL, RESUME, advance_one
+from .engine.jit import entry_point
 from .engine.state import Array
 from .render import METADATA, checked_render_mode, render
 from .spaces import checked_action
 
-# Plain ints, as an enum's lookups would be a tenth of a step.
-_PLAYING, _WAITING, _TRUNCATED, _FORFEITED = (
-    Status[name].value for name in ("PLAYING", "WAITING", "TRUNCATED", "FORFEITED")
-)
+_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # Looked up once, as is `empty`.
 
 
 class TableEnv(gymnasium.Env[Array, Any]):
@@ -32,6 +32,10 @@ class TableEnv(gymnasium.Env[Array, Any]):
         self._width, self._actions = batch.width, len(batch.action_names)
         self._outcomes = batch.blank_step().outcomes
         self._playing = False
+        self._engine: Callable[..., int] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_engine": None}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -60,16 +64,19 @@ class TableEnv(gymnasium.Env[Array, Any]):
 
     def _advance(self, order: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         batch = self.batch
-        observation, mask = np.empty(self._width, np.float32), np.empty(self._actions, np.int8)
-        status = advance_one(batch.setups, batch.episodes, order, observation, mask, self._outcomes)
-        if status == _WAITING:
+        observation, mask = empty(self._width, _FLOAT), empty(self._actions, _BYTE)
+        arguments = batch.setups, batch.episodes, order, observation, mask, self._outcomes
+        if self._engine is None:
+            self._engine = entry_point(advance_one, arguments)
+        status = self._engine(*arguments)
+        if status == WAITING:
             self._playing = False  # It stays so if the opponent raises.
             batch.advance(np.full(1, RESUME))
             self._playing = True
             return self._advance(RESUME)
         if self.render_mode == "human":
             self.render()
-        if status == _PLAYING:
+        if status == PLAYING:
             return observation, 0.0, False, False, {"action_mask": mask}
         return self._last_step(observation, mask)
 
@@ -78,5 +85,5 @@ class TableEnv(gymnasium.Env[Array, Any]):
     ) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         self._playing = False
         reward, points, status, won = self._outcomes.item(0)
-        info = {"action_mask": mask, "points": points, "won": won, "illegal": status == _FORFEITED}
-        return observation, reward, status != _TRUNCATED, status == _TRUNCATED, info
+        info = {"action_mask": mask, "points": points, "won": won, "illegal": status == FORFEITED}
+        return observation, reward, status != TRUNCATED, status == TRUNCATED, info

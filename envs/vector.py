@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from .batch import Batch
-from .engine.episodes import DEAL, Status
+from .batch import FORFEITED, PLAYING, TRUNCATED, Batch
+from .engine.episodes import DEAL
 from .engine.state import Array
 from .render import METADATA, checked_render_mode, render
 
@@ -29,6 +29,7 @@ class TableVectorEnv(VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(batch.action_space, batch.size)
         self.observation_space = batch_space(batch.observation_space, batch.size)
         self._finished = np.zeros(batch.size, bool)
+        self._all_tables = ~self._finished
 
     def reset(
         self,
@@ -54,13 +55,14 @@ class TableVectorEnv(VectorEnv[Array, Array, Array]):
         np.putmask(orders, self._finished, DEAL)
         observations, masks, outcomes = self.batch.advance(orders)
         status = outcomes["status"].copy()
-        self._finished = finished = status != Status.PLAYING.value
-        truncated = status == Status.TRUNCATED.value
+        self._finished = finished = status != PLAYING
+        truncated = status == TRUNCATED
         info = self._info(masks)
-        if finished.any():
+        if np.count_nonzero(finished):
             info["points"], info["won"] = outcomes["points"].copy(), outcomes["won"].copy()
-            info["illegal"] = status == Status.FORFEITED.value
-            info["_points"], info["_won"], info["_illegal"] = np.tile(finished, (3, 1))
+            info["illegal"] = status == FORFEITED
+            for name in ("_points", "_won", "_illegal"):
+                info[name] = finished.copy()
         return observations, outcomes["reward"].copy(), finished ^ truncated, truncated, info
 
     def action_masks(self) -> Array:
@@ -73,4 +75,4 @@ class TableVectorEnv(VectorEnv[Array, Array, Array]):
     def _info(self, masks: Array) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        return {"action_mask": masks, "_action_mask": np.ones(self.num_envs, bool)}
+        return {"action_mask": masks, "_action_mask": self._all_tables.copy()}

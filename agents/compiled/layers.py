@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 
 from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import array_at, intrinsic, scratch
+from wildsuit.envs.engine.machine import array_at, intrinsic, scratch, spread
 from wildsuit.envs.engine.state import Array, Record, record
 
 SLAB = 64  # Eight AVX2 registers: enough sums in flight to keep the multipliers busy.
@@ -131,13 +131,9 @@ def _multiply_slab(
         sums = cgutils.alloca_once_value(builder, builder.load(rows, align=4))
         with cgutils.for_range(builder, places.nitems) as loop:
             place = builder.load(builder.gep(places.data, [loop.index]))
-            value = builder.load(builder.gep(given.data, [place]))
-            first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
-            spread = builder.shuffle_vector(
-                first, first, ir.VectorType(cgutils.int32_t, SLAB)(None)
-            )
+            value = spread(builder, builder.load(builder.gep(given.data, [place])), SLAB)
             row = builder.gep(rows, [builder.add(place, place.type(1))])
-            product = builder.fmul(spread, builder.load(row, align=4), flags=["contract"])
+            product = builder.fmul(value, builder.load(row, align=4), flags=["contract"])
             builder.store(builder.fadd(builder.load(sums), product, flags=["contract"]), sums)
         total, zero = builder.load(sums), vector(None)
         rectified = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)

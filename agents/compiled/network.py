@@ -43,10 +43,8 @@ def rate_moves(
     for place in range(len(ratings)):
         ratings[place].move = moves[place]
 
-    # A network from a larger table sees its missing opponents as zeros.
     seen = scratch(MAX_WIDTH, np.float32)
-    width = max(observe.width(rules.players), header.inputs)
-    observe.observe(rules, public, hand, public.to_move, legal, seen[:width])
+    observe.observe(rules, public, hand, public.to_move, legal, seen)
     if header.scores_moves:
         _rate_by_description(rules, seen, address, ratings)
     else:
@@ -87,6 +85,9 @@ def _rate_by_observation(
     rules: Rulebook, public: Public, seen: Array, address: int, ratings: Array
 ) -> None:
     hidden = scratch(WORKSPACE, np.float32)
+    # A network from a larger table sees its missing opponents as zeros.
+    for column in range(observe.width(rules.players), header_at(address).inputs):
+        seen[column] = 0
     forward(address, seen, hidden)
     has_call_actions = header_at(address).outputs > rules.move_count
     for place in range(len(ratings)):

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from .jit import compiled, inline, kernel
-from .machine import lowest
+from .machine import lowest, prefetch
 from .observe import observe
 from .options import allows, call_is_due, is_forced, is_over, moves_of, options
 from .policy import IN_PYTHON, POLICY, ask
@@ -14,6 +14,7 @@ from .step import step
 from .stock import deal
 
 MAX_OPPONENTS = 256
+_LOOKAHEAD = 2  # A large batch's tables come from memory, in the time that two steps take.
 
 # Orders that stand in for an action.
 DEAL, RESUME, IDLE = -1, -2, -3
@@ -58,6 +59,7 @@ def advance(
     """Carry out an action or order at each table, and write what its learner then sees."""
     for index in range(len(episodes)):
         if orders[index] != IDLE:
+            prefetch(episodes[min(index + _LOOKAHEAD, len(episodes) - 1)])
             episode, outcome = episodes[index], outcomes[index]
             _advance(setups[0], episode, orders[index], rows[index], masks[index], outcome)
 

@@ -45,6 +45,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=cache, **options)(function))
 
 
+def entry_point(kernel_: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """The kernel for arguments of exactly these types, without the cost of looking at them."""
+    return kernel_.compile(tuple(map(numba.typeof, arguments)))
+
+
 @functools.cache
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function now, so that kernels can call it by its `address`."""

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as _intrinsic
 from numba.np.arrayobj import populate_array
 
 intrinsic: Any = _intrinsic  # A decorated function is called without its first parameter.
+_CACHE_LINE = 64
+_LANES = 16
 
 
 @intrinsic
@@ -35,6 +38,58 @@ def copy_record(_typing: Any, target: Any, source: Any) -> Any:
         cgutils.raw_memcpy(builder, args[0], args[1], size, 1)
 
     return types.none(target, target), emit
+
+
+@intrinsic
+def prefetch(_typing: Any, record: Any) -> Any:
+    """Start to bring a record into the processor's cache."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        pointer, int32 = cgutils.voidptr_t, cgutils.int32_t
+        prototype = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
+        fetch = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+        for offset in range(0, record.size, _CACHE_LINE):
+            line = cgutils.pointer_add(builder, args[0], offset, pointer)
+            builder.call(fetch, [line, int32(0), int32(3), int32(1)])  # Read, keep near, data.
+
+    return types.none(record), emit
+
+
+@intrinsic
+def paint(_typing: Any, row: Any, start: Any, width: Any, sets: Any, values: Any) -> Any:
+    """Write a constant number of float32 columns, many at a time and with no branch.
+
+    Column `start + n` gets the value of the last of the sets that has bit `n`, or else 0.
+    """
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        first = builder.gep(context.make_array(row)(context, builder, args[0]).data, [args[1]])
+        coats = list(zip(*(cgutils.unpack_tuple(builder, each) for each in args[3:]), strict=True))
+        # LLVM aborts on some odd vector sizes, so the last stroke overlaps the one before it.
+        lanes = min(_LANES, 1 << width.literal_value.bit_length() - 1)
+        last = width.literal_value - lanes
+        own_bits = ir.VectorType(cgutils.int32_t, lanes)([1 << n for n in range(lanes)])
+        for done in (*range(0, last, lanes), last):
+            columns = ir.VectorType(ir.FloatType(), lanes)(None)
+            for bits, value in coats:
+                part = builder.trunc(builder.lshr(bits, bits.type(done)), cgutils.int32_t)
+                hits = builder.and_(spread(builder, part, lanes), own_bits)
+                covered = builder.icmp_unsigned("==", hits, own_bits)
+                columns = builder.select(covered, spread(builder, value, lanes), columns)
+            place = builder.gep(first, [cgutils.intp_t(done)])
+            builder.store(columns, builder.bitcast(place, columns.type.as_pointer()), align=4)
+
+    sets_type, values_type = (types.UniTuple(t, len(sets)) for t in (types.int64, types.float32))
+    return types.none(row, types.intp, width, sets_type, values_type), emit
+
+
+def spread(builder: Any, value: Any, lanes: int) -> Any:
+    """An LLVM vector with this value in every lane."""
+    empty = ir.VectorType(value.type, lanes)(None)
+    first = builder.insert_element(empty, value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes)(None))
 
 
 @intrinsic
@@ -73,7 +128,7 @@ def call_at(_typing: Any, address: Any, arguments: Any) -> Any:
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         values = cgutils.unpack_tuple(builder, args[1])
-        prototype = cgutils.ir.FunctionType(args[0].type, [value.type for value in values])
+        prototype = ir.FunctionType(args[0].type, [value.type for value in values])
         return builder.call(builder.inttoptr(args[0], prototype.as_pointer()), values)
 
     return types.int64(types.int64, types.Tuple(parameters)), emit

@@ -10,9 +10,8 @@ import numpy as np
 from . import piles
 from .clues import MAX_LEANING, MAX_SHED, fresh_cards, ruled_out
 from .jit import compiled, inline
-from .machine import lowest
+from .machine import lowest, paint
 from .state import (
-    GROUPS,
     KINDS,
     MAX_CARDS,
     MAX_SEATS,
@@ -30,6 +29,8 @@ from .step import next_seat
 VERSION = 0
 CARD = np.float32(1 / 8)  # What one card adds to the size of a hand, suit or penalty.
 STOCK_CARD = np.float32(1 / 64)
+TOP_RANKS = RANKS + 2  # With UNO's two wilds.
+PHASES = 3  # Drew, stack and challenge.
 _MOST = MAX_CARDS * CARD
 
 # name: (columns, lowest value, highest value)
@@ -37,11 +38,11 @@ OWN_SLICES = {
     "hand": (KINDS, 0, 8),
     "discards": (KINDS, 0, 8),
     "options": (OPTIONS, 0, 1),
-    "top_rank": (RANKS + 2, 0, 1),
+    "top_rank": (TOP_RANKS, 0, 1),
     "suit": (SUITS, 0, 1),
     "hand_by_suit": (SUITS, 0, _MOST),
     "unseen_by_suit": (SUITS, 0, _MOST),
-    "phase": (3, 0, 1),
+    "phase": (PHASES, 0, 1),
     "hand_size": (1, 0, _MOST),
     "stock_size": (1, 0, MAX_CARDS * STOCK_CARD),
     "pending": (1, 0, _MOST),
@@ -77,28 +78,26 @@ def width(players: int) -> int:
 
 @compiled
 def observe(rules: Rulebook, public: Public, hand: Pile, seat: int, legal: int, row: Array) -> None:
-    for column in range(len(row)):
-        row[column] = 0
+    """Write the first `width(rules.players)` columns of the row."""
     _write_pile(row, HAND, hand)
     _write_pile(row, DISCARDS, public.discards)
-    _add_set(row, LEGAL, legal, np.float32(1))
-    row[TOP_RANK + rules.rank[public.top]] = row[SUIT + public.suit] = 1
-    if Phase.DREW <= public.phase <= Phase.CHALLENGE:
-        row[PHASE + public.phase - Phase.DREW] = 1
+    paint(row, LEGAL, OPTIONS, (legal,), (1.0,))
+    paint(row, TOP_RANK, TOP_RANKS, (1 << rules.rank[public.top],), (1.0,))
+    paint(row, SUIT, SUITS, (1 << public.suit,), (1.0,))
+    paint(row, PHASE, PHASES, (1 << public.phase >> Phase.DREW.value,), (1.0,))
     row[HAND_SIZE] = public.hand_sizes[seat] * CARD
     row[STOCK_SIZE] = public.stock_size * STOCK_CARD
     row[PENDING] = min(public.pending, MAX_CARDS) * CARD
     row[DRAWN] = public.drawn * CARD
     row[PASSES] = public.passes / rules.players
     row[MOVES] = public.moves / rules.max_moves
-    share = 1 / max(public.hand_sizes[seat], 1)
+    in_each_suit = piles.count(rules.deck, rules.of_suit[0])
     for suit in range(SUITS):
-        cards = rules.of_suit[suit]
-        mine = piles.count(hand, cards)
-        unplayed = piles.count(rules.deck, cards) - piles.count(public.discards, cards)
-        row[HAND_BY_SUIT + suit] = mine * CARD
-        row[UNSEEN_BY_SUIT + suit] = (unplayed - mine) * CARD
-        row[OWN_LACKS + suit] = ruled_out(public, seat, cards) * share
+        mine = piles.count(hand, rules.of_suit[suit])
+        unseen = in_each_suit - mine - piles.count(public.discards, rules.of_suit[suit])
+        row[HAND_BY_SUIT + suit] = np.float32(mine) * CARD
+        row[UNSEEN_BY_SUIT + suit] = np.float32(unseen) * CARD
+    _write_suits_lacked(rules, public, seat, row, OWN_LACKS)
 
     for block in range(OWN_WIDTH, width(rules.players), OPPONENT_WIDTH):
         seat = next_seat(rules, public, seat)
@@ -107,37 +106,52 @@ def observe(rules: Rulebook, public: Public, hand: Pile, seat: int, legal: int, 
 
 @inline
 def _write_opponent(rules: Rulebook, public: Public, seat: int, row: Array, block: int) -> None:
-    row[block + CARDS] = public.hand_sizes[seat] * CARD
-    row[block + FRESH] = fresh_cards(public, seat) * CARD
+    cards, lacks = public.hand_sizes[seat], public.group_lacks[seat]
+    row[block + CARDS] = cards * CARD
+    row[block + FRESH] = np.float32(fresh_cards(public, seat)) * CARD
     row[block + SHED] = public.shed[seat] * CARD
-    share = 1 / max(public.hand_sizes[seat], 1)
-    row[block + LACKS_WILD] = ruled_out(public, seat, rules.wilds) * share
+    row[block + LACKS_WILD] = ruled_out(public, seat, rules.wilds) * (1 / max(cards, 1))
+    _write_suits_lacked(rules, public, seat, row, block + LACKS_SUIT)
+    ranks = _ranks_in(rules, lacks[0]), _ranks_in(rules, lacks[1]), _ranks_in(rules, lacks[2])
+    paint(row, block + LACKS_RANK, RANKS, ranks, _shares(public, seat))
     for suit in range(SUITS):
-        row[block + LACKS_SUIT + suit] = ruled_out(public, seat, rules.of_suit[suit]) * share
         row[block + LEANING + suit] = public.leaning[seat, suit] / MAX_LEANING
-    # Older groups lack all that newer ones do, so a rank's share is set by the newest to lack it.
-    cards = 0
-    for group in range(GROUPS):
-        if public.group_sizes[seat, group] > 0:
-            cards += public.group_sizes[seat, group]
-            lacks = public.group_lacks[seat, group] & ~rules.wilds
-            ranks = lacks & lacks >> RANKS & lacks >> 2 * RANKS & lacks >> 3 * RANKS
-            while ranks:
-                row[block + LACKS_RANK + lowest(ranks)] = cards * share
-                ranks &= ranks - 1
+
+
+@inline
+def _write_suits_lacked(rules: Rulebook, public: Public, seat: int, row: Array, start: int) -> None:
+    lacks = public.group_lacks[seat]
+    suits = _suits_in(rules, lacks[0]), _suits_in(rules, lacks[1]), _suits_in(rules, lacks[2])
+    paint(row, start, SUITS, suits, _shares(public, seat))
+
+
+@inline
+def _shares(public: Public, seat: int) -> tuple[float, float, float]:
+    """The share of the hand that lacks what each group does: older groups lack it too."""
+    sizes, share = public.group_sizes[seat], 1 / max(public.hand_sizes[seat], 1)
+    return sizes[0] * share, (sizes[0] + sizes[1]) * share, (sizes[0] + sizes[1] + sizes[2]) * share
+
+
+@inline
+def _ranks_in(rules: Rulebook, cards: int) -> int:
+    """The ranks that lie wholly in this set."""
+    cards &= ~rules.wilds
+    return cards & cards >> RANKS & cards >> 2 * RANKS & cards >> 3 * RANKS
+
+
+@inline
+def _suits_in(rules: Rulebook, cards: int) -> int:
+    """The suits that lie wholly in this set."""
+    suits = 0
+    for suit in range(SUITS):
+        suits |= (rules.of_suit[suit] & ~cards == 0) << suit
+    return suits
 
 
 @inline
 def _write_pile(row: Array, start: int, pile: Pile) -> None:
-    _add_set(row, start, pile.ones, np.float32(1))
-    _add_set(row, start, pile.twos, np.float32(2))
-    if pile.fours | pile.eights:
-        _add_set(row, start, pile.fours, np.float32(4))
-        _add_set(row, start, pile.eights, np.float32(8))
-
-
-@inline
-def _add_set(row: Array, start: int, bits: int, amount: np.float32) -> None:
-    while bits:
-        row[start + lowest(bits)] += amount
-        bits &= bits - 1
+    paint(row, start, KINDS, (pile.ones, pile.twos, pile.ones & pile.twos), (1.0, 2.0, 3.0))
+    plentiful = pile.fours | pile.eights
+    while plentiful:
+        row[start + lowest(plentiful)] = piles.copies(pile, lowest(plentiful))
+        plentiful &= plentiful - 1

@@ -42,7 +42,9 @@ def held(pile: Pile) -> int:
 def count(pile: Pile, cards: int) -> int:
     """How many of the pile's cards are in the set."""
     total = popcount(pile.ones & cards) + 2 * popcount(pile.twos & cards)
-    return total + 4 * popcount(pile.fours & cards) + 8 * popcount(pile.eights & cards)
+    if pile.fours | pile.eights:
+        total += 4 * popcount(pile.fours & cards) + 8 * popcount(pile.eights & cards)
+    return total
 
 
 @inline
