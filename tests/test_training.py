@@ -10,12 +10,15 @@ import signal
 import threading
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 import torch
 from filelock import FileLock
 from helpers import FORMATS
+from numba.core import event
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -23,7 +26,7 @@ import wildsuit
 from wildsuit import make_rules
 from wildsuit.agents.loader import load_agent, load_bot
 from wildsuit.agents.shipped import shipped_bot
-from wildsuit.agents.training import trainer
+from wildsuit.agents.training import clock, trainer
 from wildsuit.agents.training.checkpoint import Checkpoint, Validation
 from wildsuit.agents.training.judge import Judge
 from wildsuit.agents.training.league import SNAPSHOTS
@@ -160,6 +163,40 @@ def test_a_run_can_start_from_a_bot(finished, tmp_path):
     assert same_tensors(Trainer(run).learner.weights(), load_bot(finished.folder).tensors())
 
 
+@pytest.mark.usefixtures("no_pictures")
+def test_objects_train_as_their_names_do(finished, tmp_path):
+    named = new_run(tmp_path / "a", "uno", opponent="simple", start_from=str(finished.folder))
+    objects = load_agent("simple", "uno"), load_bot(finished.folder)
+    given = Run.create(tmp_path / "b", named.rules, Settings(**SMALL), *objects)
+    for run in (named, given):
+        run.train(Budget(steps=2 * UPDATE))
+    assert same_tensors(named.state.tensors, given.state.tensors)
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_compiling_does_not_count_against_the_minutes(tmp_path, monkeypatch):
+    now = SimpleNamespace(monotonic=lambda: now.seconds, seconds=0)
+    monkeypatch.setattr(clock, "time", now)
+    monkeypatch.setattr(event, "timer", now.monotonic)
+
+    class SlowCompiler(event.RecordingListener):
+        def on_start(self, _event):
+            now.seconds += 100
+
+    def compile_and_wait(_progress):
+        with event.install_listener("numba:compile", SlowCompiler()):
+            numba.njit(lambda: 0)()
+        now.seconds += 20
+
+    run = new_run(tmp_path)
+    run.train(Budget(minutes=1), compile_and_wait)
+    assert (run.steps, run.seconds) == (4 * UPDATE, 60) and now.seconds > 400
+
+
+def test_a_curve_takes_any_title():
+    assert trainer.draw_curve([], "against \udcff $[red]", 2).startswith(b"\x89PNG")
+
+
 def test_a_folder_with_anything_in_it_is_never_overwritten(run, tmp_path):
     before = contents(run.folder)
     with pytest.raises(ValueError, match="holds a run"):
@@ -174,7 +211,7 @@ def test_of_two_runs_started_together_only_one_gets_the_folder(tmp_path, monkeyp
         monkeypatch.undo()
         new_run(tmp_path, seed=1)
 
-    monkeypatch.setattr("wildsuit.agents.training.resources.check_usable", let_the_other_in)
+    monkeypatch.setattr("wildsuit.agents.training.run.check_usable", let_the_other_in)
     with pytest.raises(ValueError, match="holds a run"):
         new_run(tmp_path, seed=2)
     assert Run.resume(tmp_path).settings.seed == 1
@@ -330,3 +367,11 @@ def test_a_killed_run_and_a_full_disk(tmp_path):
     from soak_training import soak
 
     assert soak(tmp_path / "run", kills=2, full_disks=1, seed=0) > 0
+
+
+def test_self_play_does_not_sink_into_drawing_where_players_may_draw_at_will(tmp_path):
+    run = new_run(tmp_path, "uno-classic", opponent="self", reward="win", seed=1, tables=256)
+    run.train(Budget(steps=150_000))
+    latest = tmp_path / "latest.safetensors"
+    result = wildsuit.evaluate(latest, latest, "uno-classic", games=200, seed=0)
+    assert result.moves / result.games < 100

@@ -22,6 +22,8 @@ from wildsuit.envs.rules import rules_from_dict
 from ..compiled import describe
 from ..compiled.network import LOGIT, VALUE
 
+_FIRST_RELUCTANCE = 4.0  # In logits.
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -55,7 +57,21 @@ class MovePolicy(MaskableActorCriticPolicy):
         )
         for layer in self.layers:
             self.init_weights(layer, gain=0.01 if layer is self.layers[-1] else 1.0)
+        if self._rules["draw_freely"]:
+            self._start_reluctant_to_draw()
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+
+    @torch.no_grad()
+    def _start_reluctant_to_draw(self) -> None:
+        """Players that draw at random never finish a game, and so never learn not to.
+
+        The first unit of each layer is wired to tell whether a move is `draw`, the first input.
+        """
+        *hidden, last = (layer.get_parameter("weight") for layer in self.layers)
+        for weight in hidden:
+            weight[0] = 0
+            weight[0, 0] = 1
+        last[LOGIT, 0] = -_FIRST_RELUCTANCE
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         own = {"rules": self._rules, "hidden": self._hidden}

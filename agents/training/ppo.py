@@ -106,6 +106,9 @@ class Learner:
         rate = self.settings.learning_rate * remaining
         self.model.lr_schedule = ConstantSchedule(rate)
         self.model.ent_coef = self.settings.entropy * remaining
+        if self.batch.rules.draw_freely:
+            # A needless draw costs so little that the full bonus buys it, until no game ends.
+            self.model.ent_coef /= 10
         self.model.train()
         return outcomes
 
