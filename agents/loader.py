@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from wildsuit.envs.agent import Agent, CompiledAgent
 from wildsuit.envs.checks import one_of, quoted
+from wildsuit.envs.messages import describe
 from wildsuit.envs.rules import Rules, make_rules
 
 from .bot import Bot, NetworkAgent
@@ -127,8 +128,8 @@ def _imported(source: str, attribute: str) -> Agent:
             found = getattr(found, name)
         if inspect.isclass(found) or (callable(found) and not isinstance(found, Agent)):
             found = found()
-    except Exception as error:
-        raise ValueError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"cannot load {spec}: {describe(error)}") from error
     return _users_agent(found, spec)
 
 

@@ -4,7 +4,7 @@ import difflib
 import math
 import numbers
 import reprlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -67,6 +67,24 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
         f"did you mean {spellings[close[0]]!r}?" if close else f"choose from {', '.join(choices)}"
     )
     raise ValueError(f"unknown {name} {quoted(value)}: {hint}")
+
+
+def properly_named(kind: str, values: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """The same values, each under the one of these names that its key spells."""
+    named = {}
+    for typed, value in values.items():
+        name = one_of(kind, typed, names)
+        if name in named:
+            raise ValueError(f"the {kind} {name} is given twice")
+        named[name] = value
+    return named
+
+
+def table_of(name: str, value: object, keys: Collection[str]) -> dict[str, Any]:
+    """The value, if it is a table with these keys and no others."""
+    if not isinstance(value, dict) or value.keys() != set(keys):
+        raise ValueError(f"{name} must be a table of {', '.join(keys)}, not {quoted(value)}")
+    return value
 
 
 def _plain(text: str) -> str:

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,8 @@ FilePath = str | os.PathLike[str]
 @contextmanager
 def reading(path: FilePath) -> Iterator[None]:
     """Turn whatever goes wrong with this file into a `ValueError` that starts with its name."""
+    if not os.fspath(path):  # An unset shell variable, most likely. Path would read it as ".".
+        raise ValueError("an empty name is no file")
     try:
         yield
     except OSError as error:
@@ -82,6 +85,15 @@ def checked_version(data: object, kind: str, version: int) -> dict[str, Any]:
     if found > version:
         raise ValueError(f"format version {quoted(found)} needs a newer wildsuit")
     return data
+
+
+def require_writable(path: FilePath) -> None:
+    """Refuse an output file now, rather than when the work is done."""
+    with reading(path):
+        target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.
+        if os.fspath(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
+            raise ValueError("a folder or a device, not a file that can be replaced")
+        tempfile.TemporaryFile(dir=target.parent).close()
 
 
 def write_atomically(path: FilePath, data: bytes | str) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from .checks import at, one_of, quoted
+from .checks import at, one_of, quoted, table_of
 from .files import (
     MEGABYTE,
     FilePath,
@@ -130,9 +130,8 @@ def _result(game: Game) -> dict[str, Any]:
     }
 
 
-def _check_result(stored: object, replayed: dict[str, Any]) -> None:
-    if not isinstance(stored, dict) or stored.keys() != replayed.keys():
-        raise ValueError(f"result must be a table of {', '.join(replayed)}")
+def _check_result(result: object, replayed: dict[str, Any]) -> None:
+    stored = table_of("result", result, replayed)
     for name, value in replayed.items():
         if stored[name] != value:
             raise ValueError(

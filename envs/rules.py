@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .cards import UNO, Card, Deck
-from .checks import at, flag, one_of, quoted, whole_number
+from .checks import at, flag, one_of, properly_named, quoted, whole_number
 from .notation import parse_card_or_rank
 from .presets import DECKS, PRESETS, RULE_NAMES, preset
 
@@ -83,6 +83,11 @@ class Rules:
         """The house rules in which the other's values differ."""
         return [name for name in RULE_NAMES if getattr(self, name) != getattr(other, name)]
 
+    def changes(self) -> list[str]:
+        """The house rules that differ from the game's own at a table of this size."""
+        values, usual = self.as_dict(), preset(self.game, self.players)
+        return [name for name in RULE_NAMES if values[name] != usual[name]]
+
 
 def make_rules(game: str | Rules = "crazy-eights", **house_rules: Any) -> Rules:
     """The rules of a preset, or other `Rules`, with these house rules changed."""
@@ -103,13 +108,7 @@ def rules_from_dict(data: object) -> Rules:
 
 def named_rules(house_rules: Mapping[str, Any]) -> dict[str, Any]:
     """The same values under the rules' proper names."""
-    named = {}
-    for typed, value in house_rules.items():
-        name = one_of("rule", typed, RULE_NAMES)
-        if name in named:
-            raise ValueError(f"the rule {name} is given twice")
-        named[name] = value
-    return named
+    return properly_named("rule", house_rules, RULE_NAMES)
 
 
 def split_keywords(

@@ -198,7 +198,7 @@ def test_long_work_shows_progress_and_ctrl_c_gives_the_results_so_far(line):
     # A shell starts background jobs with Ctrl-C ignored, and a child would inherit that.
     program = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "from wildsuit.commands import main, measuring; measuring._SECONDS_A_LINE = 0.1;"
+        "from wildsuit.commands import main, progress; progress._SECONDS_A_LINE = 0.1;"
         "status = main(); assert not {'ray', 'torch'} & set(sys.modules); sys.exit(status)"
     )
     words = [sys.executable, "-c", program, *line.split(), "--games=1000000000", "--json"]

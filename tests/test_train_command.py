@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,14 @@ class Raises:
 class Cheats:
     def choose(self, view):
         return "joker"
+
+class Quits:
+    def choose(self, view):
+        raise SystemExit
+
+class BadReseed(First):
+    def reseed(self):
+        pass
 """
 
 
@@ -151,6 +160,7 @@ def test_a_run_from_a_gpu_asks_for_another_device(train):
         ("--start-from missing", "No such file"),
         ("--start-from mine.py", "mine.py"),
         ("--start-from ''", "bot.safetensors"),
+        (f"--start-from '{FORMATS}/bot-v1.safetensors'", "uno and cannot play crazy-eights"),
         ("--start-from trained --set width=3", "does not fit width=3"),
         *((f"--device '{bad}'", "has no device") for bad in ("gpu", "cuda:99", "meta", "")),
         ("--set width", "NAME=VALUE"),
@@ -178,7 +188,13 @@ def test_bad_input_gets_one_message_and_leaves_nothing(train, flags, cause):
 
 
 @pytest.mark.parametrize(
-    ("agent", "cause"), [("Raises", "raised KeyError: 'missing'"), ("Cheats", "illegal move")]
+    ("agent", "cause"),
+    [
+        ("Raises", "raised KeyError: 'missing'"),
+        ("Cheats", "illegal move"),
+        ("Quits", "raised SystemExit"),
+        ("BadReseed", "raised TypeError"),
+    ],
 )
 def test_an_opponent_that_fails_is_named(train, agent, cause):
     last_line = train(f"{QUICK} --opponent mine.py:{agent}", status=2).err.splitlines()[-1]
@@ -190,7 +206,15 @@ def test_resume_refuses_other_settings_but_not_the_same_ones(train):
     others = ("--seed 2", "--reward win", "--opponent self", "--set width=3", "--players 3")
     for flags in (*others, "--out elsewhere", "--start-from run"):
         assert "leave out" in train(f"--resume run {flags}", status=2).err
+    assert "unknown game" in train("--steps 1 --resume run --game ''", status=2).err
     train("--steps 1 --resume run --out run --seed 1 --game uno --reward points")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs links, and names that are not UTF-8")
+def test_folders_with_odd_names(train):
+    assert "Play it" in train(f"{QUICK} --out \udcff").out
+    Path("loop").symlink_to("loop")
+    assert "leave out --out" in train("--resume \udcff --out loop", status=2).err
 
 
 @pytest.mark.parametrize("name", ["run.json", "checkpoint.safetensors"])

@@ -20,8 +20,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from wildsuit.envs.checks import quoted
+from wildsuit.envs.messages import describe
 
-from .failure import describe
 from .pairing import Entrant, Pairing
 from .workers import Played, play_stretch
 

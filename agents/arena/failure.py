@@ -2,17 +2,13 @@
 
 import secrets
 import tempfile
-import traceback
 from pathlib import Path
 from typing import Self
 
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine import single
 from wildsuit.envs.game import Game
-
-from .text import printable
-
-_LONGEST_CAUSE = 500
+from wildsuit.envs.messages import describe_with_place, printable
 
 
 class AgentFailure(ValueError):
@@ -29,9 +25,7 @@ class AgentFailure(ValueError):
 
     @classmethod
     def raised(cls, error: BaseException, game: Game, names: tuple[str, ...], luck: int) -> Self:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        what = describe(error)
-        return cls._at(f"raised {what} ({place.filename}, line {place.lineno})", game, names, luck)
+        return cls._at(f"raised {describe_with_place(error)}", game, names, luck)
 
     @classmethod
     def illegal(
@@ -64,9 +58,3 @@ class AgentFailure(ValueError):
     def __str__(self) -> str:
         saved = f"is saved: wildsuit replay {self.record}" if self.record else "was not saved"
         return printable(f"{self.agent} {self.cause}. The game up to that move {saved}")
-
-
-def describe(error: BaseException) -> str:
-    """The error's type and message, cut short if it is long."""
-    # The traceback module copes with an error whose `__str__` raises.
-    return " ".join("".join(traceback.format_exception_only(error)).split())[:_LONGEST_CAUSE]

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.checks import at, quoted, real_number, whole_number
+from wildsuit.envs.checks import at, quoted, real_number, table_of, whole_number
 from wildsuit.envs.files import MEGABYTE, parse_versioned, read_text, reading, write_atomically
 from wildsuit.envs.rules import Rules, rules_from_dict
 
@@ -127,7 +127,4 @@ def _check_values(name: str, values: object) -> None:
 
 
 def _fields_of(kind: Any, data: object) -> dict[str, Any]:
-    names = [each.name for each in fields(kind)]
-    if not isinstance(data, dict) or sorted(data) != sorted(names):
-        raise ValueError(f"it must have {', '.join(names)}, not {quoted(data)}")
-    return data
+    return table_of("it", data, [each.name for each in fields(kind)])

@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wildsuit.envs.files import FilePath
-
-from .text import printable
+from wildsuit.envs.messages import printable
 
 if TYPE_CHECKING:
     from .standings import TournamentResult

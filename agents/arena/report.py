@@ -8,10 +8,12 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from wildsuit.envs.messages import printable
+
 from .result import LengthResult, MatchResult, SeatResult
 from .standings import TournamentResult
 from .statistics import Interval, games_to_settle
-from .text import percent, printable, signed
+from .text import percent, signed
 
 if TYPE_CHECKING:
     from .exploit import ExploitResult

@@ -3,15 +3,13 @@
 import dataclasses
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from wildsuit.envs.agent import Agent
 from wildsuit.envs.files import FilePath, write_atomically
@@ -19,12 +17,12 @@ from wildsuit.envs.rules import Rules, make_rules
 
 from ..bot import NetworkAgent
 from ..loader import BOT_FILE, AgentSpec, load_bot, name_of, names_code
-from ..training.run import SETTINGS_FILE
-from ..training.settings import Budget
+from ..training.run import SETTINGS_FILE, locked
+from ..training.settings import Budget, named_settings
 from .cluster import Cluster
 from .failure import AgentFailure
 from .ledger import LEDGER_FILE, Ledger, Plan, RunResult, combinations
-from .lesson import Lesson, named_settings, try_out
+from .lesson import Lesson, try_out
 from .match import enter, evaluate, seed_or_new, workers_from
 from .pairing import Entrant
 from .result import Interrupted
@@ -33,8 +31,6 @@ from .spread import SweepResult
 from .workers import Workers
 
 OnRuns = Callable[[float, int], object]  # Runs done, with a part for the one in training; all runs.
-
-_LOCK_FILE = ".lock"
 
 
 def sweep(
@@ -73,7 +69,8 @@ def sweep(
         try_out(judge, rules)
         for lesson in lessons:
             lesson.check()
-    with _locked(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
         ledger = _ledger_for(folder, plan)  # Another process may have added to it meanwhile.
         ledger.save()
         due = [run for run in plan.runs if run not in ledger.finished]
@@ -157,7 +154,7 @@ def _run_on_cluster(
         running = {}
         for trial in trials:
             agents = [trial.lesson.rival, trial.judge]
-            bare = dataclasses.replace(trial.lesson, rival=None, by_name=False)
+            bare = dataclasses.replace(trial.lesson, rival=None)
             terms = trial.plan, bare, trial.setting, trial.seed
             running[cluster.call(_run_on_node, agents, *terms)] = ledger.folder / trial.name
         while running:
@@ -197,17 +194,6 @@ def _ledger_for(folder: Path, plan: Plan) -> Ledger:
     if combinations(plan.grid) != combinations(ledger.plan.grid):
         raise ValueError(f"{folder} holds this sweep with its settings in another order: keep it")
     return ledger
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / _LOCK_FILE, blocking=False).acquire()
-    except Timeout:
-        raise ValueError(f"{folder} is being swept by another process") from None
-    with held:
-        yield
 
 
 def _listed(values: Any) -> list[Any]:

@@ -4,14 +4,11 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+from wildsuit.envs.messages import printable
+
 from .statistics import Interval
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
-
-
-def printable(name: str) -> str:
-    """The name with its control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in name)
 
 
 def percent(rate: float, interval: Interval | None = None) -> str:

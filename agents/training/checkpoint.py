@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from wildsuit.envs.checks import quoted, real_number, whole_number
+from wildsuit.envs.checks import quoted, real_number, table_of, whole_number
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files import reading
 
@@ -60,9 +60,7 @@ class Checkpoint:
 
 
 def _validation(entry: object) -> Validation:
-    names = [each.name for each in fields(Validation)]
-    if not isinstance(entry, dict) or sorted(entry) != sorted(names):
-        raise ValueError(f"a history entry must have {', '.join(names)}, not {quoted(entry)}")
-    for name in names:
-        real_number(name, entry[name], -1e4, 1e18)
-    return Validation(**entry)
+    table = table_of("a history entry", entry, [each.name for each in fields(Validation)])
+    for name, value in table.items():
+        real_number(name, value, -1e4, 1e18)
+    return Validation(**table)

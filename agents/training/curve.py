@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from wildsuit.envs.messages import printable
+
 from .checkpoint import Validation
 
 
 def draw_curve(history: Sequence[Validation], title: str, players: int) -> bytes:
     """A PNG of the win rate and points on the validation deals."""
     figure = Figure(figsize=(9, 3.4), layout="constrained")
-    figure.suptitle(title, parse_math=False)
+    figure.suptitle(printable(title), parse_math=False)
     minutes = [moment.seconds / 60 for moment in history]
     series = {
         "games won (%)": ([100 * moment.win_rate for moment in history], 100 / players),

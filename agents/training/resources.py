@@ -1,46 +1,57 @@
 """The things that a run's settings name: its opponent, its first weights and its device."""
 
-import traceback
-
-import torch
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from wildsuit.envs.agent import Agent, CompiledAgent
 from wildsuit.envs.checks import at, quoted
+from wildsuit.envs.messages import describe_with_place
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.view import View
 
-from ..bot import SCORER, Bot
+from ..bot import SCORER, Bot, NetworkAgent
 from ..loader import load_agent, load_bot
 from ..shipped import shipped_bot
 from .settings import Settings
 
+if TYPE_CHECKING:
+    import torch
 
-def check_usable(rules: Rules, settings: Settings) -> None:
+
+def check_usable(
+    rules: Rules, settings: Settings, opponent: Agent | None, start: Bot | None
+) -> None:
     """Refuse settings that cannot be trained with, before any folder is made for them."""
-    rival_for(rules, settings)
-    first_bot(rules, settings)
+    rival_for(rules, settings, opponent)
+    first_bot(rules, settings, start)
     device_for(settings)
 
 
-def rival_for(rules: Rules, settings: Settings) -> Agent:
+def rival_for(rules: Rules, settings: Settings, given: Agent | None) -> Agent:
     """The fixed opponent. In self-play it anchors the league and judges the checkpoints."""
-    rival = load_agent(settings.rival, rules, seed=settings.seed)
+    rival = load_agent(settings.rival if given is None else given, rules, seed=settings.seed)
     return rival if isinstance(rival, CompiledAgent) else _UsersAgent(settings.rival, rival)
 
 
-def first_bot(rules: Rules, settings: Settings) -> Bot | None:
+def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot | None:
     """The bot whose weights the run begins with, if there is one."""
-    if settings.start_from is None:
-        return None
-    bot = named_bot(settings.start_from, rules, settings.reward)
-    with at(settings.start_from):
-        require_shape(bot, settings)
+    name = settings.start_from
+    bot = given or (None if name is None else named_bot(name, rules, settings.reward))
+    if bot is not None:
+        NetworkAgent(name or "start", bot).check_rules(rules)
+        with at(name or "start"):
+            require_shape(bot, settings)
     return bot
 
 
 def named_bot(name: str, rules: Rules, reward: str) -> Bot:
     """The network that `trained` or a path stands for."""
     return shipped_bot(rules, reward) if name.casefold() == "trained" else load_bot(name, rules)
+
+
+def shape_of(bot: Bot) -> dict[str, Any]:
+    """The settings that make a network of this bot's shape."""
+    return {"width": len(bot.layers[0][1]), "depth": max(len(bot.layers) - 1, 1)}
 
 
 def require_shape(bot: Bot, settings: Settings) -> None:
@@ -55,8 +66,10 @@ def require_shape(bot: Bot, settings: Settings) -> None:
         )
 
 
-def device_for(settings: Settings) -> torch.device:
+def device_for(settings: Settings) -> "torch.device":
     """A device that works. SB3 by itself would take the CPU for a missing GPU without a word."""
+    import torch  # It takes seconds, for which a refusal of anything else need not wait.
+
     name = settings.device.strip().casefold()
     if name == "auto":
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
@@ -74,15 +87,19 @@ class _UsersAgent:
 
     def __init__(self, name: str, agent: Agent) -> None:
         self.name, self._agent = name, agent
-        if hasattr(agent, "reseed"):
-            self.reseed = agent.reseed
+
+    def reseed(self, number: int) -> None:
+        if hasattr(self._agent, "reseed"):
+            self._call(self._agent.reseed, number)
 
     def choose(self, view: View) -> str:
+        return self._call(self._agent.choose, view)
+
+    def _call(self, method: Callable[[Any], Any], argument: object) -> Any:
         try:
-            return self._agent.choose(view)
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            cause = f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
+            return method(argument)
+        except (Exception, SystemExit) as error:
+            cause = describe_with_place(error)
             raise ValueError(f"the opponent {self.name} raised {cause}") from error
 
     def __repr__(self) -> str:

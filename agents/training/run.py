@@ -11,6 +11,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from wildsuit.envs.agent import Agent
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.files import (
     MEGABYTE,
@@ -22,8 +23,10 @@ from wildsuit.envs.files import (
 )
 from wildsuit.envs.rules import Rules, rules_from_dict
 
+from ..bot import Bot
 from ..loader import names_code
 from .checkpoint import Checkpoint
+from .resources import check_usable
 from .settings import Budget, Settings
 
 FORMAT, VERSION = "wildsuit run", 1
@@ -43,24 +46,38 @@ class Progress:
     points: float
 
 
-class FolderTaken(ValueError):
-    """The folder has something in it already, or another process is writing to it."""
-
-
 class Run:
     """Make one with `create` or `resume`, then `train` it as often as you like."""
 
-    def __init__(self, folder: Path, rules: Rules, settings: Settings, state: Checkpoint) -> None:
-        self.folder, self.rules, self.settings, self.state = folder, rules, settings, state
+    def __init__(
+        self,
+        folder: Path,
+        rules: Rules,
+        settings: Settings,
+        opponent: Agent | None = None,
+        start: Bot | None = None,
+    ) -> None:
+        self.folder, self.rules, self.settings = folder, rules, settings
+        self.opponent, self.start = opponent, start
+        self.state = _saved_state(folder)
 
     @classmethod
-    def create(cls, folder: FilePath, rules: Rules, settings: Settings) -> Self:
-        """A new run, in a folder that is empty or not there yet."""
+    def create(
+        cls,
+        folder: FilePath,
+        rules: Rules,
+        settings: Settings,
+        opponent: Agent | None = None,
+        start: Bot | None = None,
+    ) -> Self:
+        """A new run, in a folder that is empty or not there yet.
+
+        `opponent` and `start` stand in for what `settings.opponent` and `settings.start_from`
+        would load. The folder keeps only the settings.
+        """
         folder = Path(folder)
         _require_empty(folder)
-        from .resources import check_usable  # Brings torch with it.
-
-        check_usable(rules, settings)
+        check_usable(rules, settings, opponent, start)
         description = {
             "format": FORMAT,
             "version": VERSION,
@@ -69,10 +86,10 @@ class Run:
             "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         }
         folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder):
+        with locked(folder):
             _require_empty(folder)  # Another process may have been quicker.
             write_atomically(folder / SETTINGS_FILE, json.dumps(description, indent=2) + "\n")
-        return cls(folder, rules, settings, Checkpoint())
+        return cls(folder, rules, settings, opponent, start)
 
     @classmethod
     def resume(cls, folder: FilePath, opponent: str | None = None) -> Self:
@@ -90,7 +107,7 @@ class Run:
                 f"the opponent of {folder} is Python code, and a file never runs code by itself: "
                 f"to allow it, name it again with --opponent {quoted(settings.opponent)}"
             )
-        return cls(folder, rules, settings, _saved_state(folder))
+        return cls(folder, rules, settings)
 
     @property
     def steps(self) -> int:
@@ -106,7 +123,7 @@ class Run:
         self, budget: Budget, on_progress: Callable[[Progress], object] | None = None
     ) -> None:
         """Train for this much more. Ctrl-C saves everything before it is raised."""
-        with _locked(self.folder):
+        with locked(self.folder):
             from .trainer import Trainer  # Brings torch with it.
 
             for draft in self.folder.glob(_DRAFTS):
@@ -117,12 +134,12 @@ class Run:
 
 def _require_empty(folder: Path) -> None:
     if (folder / SETTINGS_FILE).exists():
-        raise FolderTaken(
+        raise ValueError(
             f"{folder} holds a run: continue it with --resume, or choose another folder"
         )
     files = folder.iterdir() if folder.exists() else ()
     if any(file.name != LOCK_FILE and not file.match(_DRAFTS) for file in files):
-        raise FolderTaken(f"{folder} is not empty: choose another folder")
+        raise ValueError(f"{folder} is not empty: choose another folder")
 
 
 def _saved_state(folder: Path) -> Checkpoint:
@@ -132,11 +149,11 @@ def _saved_state(folder: Path) -> Checkpoint:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     """Keep other processes out. The operating system releases the lock if this one dies."""
     try:
         held = FileLock(folder / LOCK_FILE, blocking=False).acquire()
     except Timeout:
-        raise FolderTaken(f"{folder} is being trained by another process") from None
+        raise ValueError(f"{folder} is in use by another process") from None
     with held:
         yield

@@ -2,10 +2,11 @@
 
 import dataclasses
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from wildsuit.envs.checks import one_of, quoted, real_number, whole_number
+from wildsuit.envs.checks import one_of, properly_named, quoted, real_number, whole_number
 
 SELF = "self"
 MAX_STEPS = 10**15
@@ -68,20 +69,20 @@ class Settings:
 
     @classmethod
     def from_dict(cls, data: object) -> Self:
-        if not isinstance(data, dict):
-            raise ValueError(f"settings must be a table, not {quoted(data)}")
-        names = [setting.name for setting in dataclasses.fields(cls)]
-        return cls(**{one_of("setting", name, names): value for name, value in data.items()})
+        return cls(**named_settings(data))
 
 
-def parse_value(text: str) -> int | float | str:
-    """A setting's value as it is typed on the command line."""
-    for number in (int, float):
-        try:
-            return number(text)
-        except ValueError:
-            continue
-    return text.strip()
+NAMES = tuple(setting.name for setting in dataclasses.fields(Settings))
+
+
+def named_settings(choices: object, taken: Collection[str] = ()) -> dict[str, Any]:
+    """The same values under the settings' proper names. Those `taken` are set elsewhere."""
+    if not isinstance(choices, Mapping):
+        raise ValueError(f"settings must be a table of names and values, not {quoted(choices)}")
+    named = properly_named("setting", choices, NAMES)
+    if clashes := [name for name in named if name in taken]:
+        raise ValueError(f"{clashes[0]} has an argument of its own here, and is not a setting")
+    return named
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The training loop: learn, validate now and then, and keep the run's folder up to date."""
 
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from wildsuit.envs.files import reading, write_atomically
 from ..bot import Bot, layers_in
 from ..loader import BOT_FILE
 from .checkpoint import Checkpoint, Validation
+from .clock import clock_without_compiling
 from .curve import draw_curve
 from .interrupts import deferred_ctrl_c
 from .judge import Judge
@@ -38,7 +38,7 @@ class Trainer:
         rules, settings, saved = run.rules, run.settings, run.state
         self.run, self.settings = run, settings
         self.steps, self.seconds, self.history = saved.steps, saved.seconds, list(saved.history)
-        self.rival = rival_for(rules, settings)
+        self.rival = rival_for(rules, settings, run.opponent)
         batch = Batch(
             rules,
             settings.tables,
@@ -55,14 +55,15 @@ class Trainer:
         if saved.steps:
             with reading(run.folder / CHECKPOINT_FILE):
                 self._restore(saved.tensors)
-        elif bot := first_bot(rules, settings):
+        elif bot := first_bot(rules, settings, run.start):
             self.learner.load_weights(bot.tensors())
         self.log = ScalarLog(run.folder / "tensorboard", self.steps + 1)
 
     def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:
         """Spend the budget and save. Ctrl-C waits, so that no update is cut in half."""
         with _torch_threads(self.settings.threads), deferred_ctrl_c() as interrupted:
-            self._loop(budget, on_progress, interrupted)
+            with clock_without_compiling() as clock:
+                self._loop(budget, on_progress, interrupted, clock)
             if not interrupted.is_set():
                 self._validate()
             if self.steps:
@@ -75,6 +76,7 @@ class Trainer:
         budget: Budget,
         on_progress: Callable[[Progress], object] | None,
         interrupted: threading.Event,
+        clock: Callable[[], float],
     ) -> None:
         def spent() -> float:
             return self.steps if budget.steps else self.seconds
@@ -83,13 +85,13 @@ class Trainer:
         length = budget.steps or 60 * (budget.minutes or 0)
         recent: deque[Array] = deque(maxlen=16)
         done, saves, saved_at, logged_at = 0.0, 1, self.seconds, -1.0
-        began = time.monotonic() - self.seconds
+        began = clock() - self.seconds
         while done < 1 and not interrupted.is_set():
             if self.settings.self_play:
                 self.learner.batch.set_opponents(self.league.opponents(self._bot()))
             recent.append(self.learner.iterate(remaining=1 - spent() / (start + length)))
             self.steps += self.settings.tables * self.settings.rollout
-            self.seconds = time.monotonic() - began
+            self.seconds = clock() - began
 
             done = min((spent() - start) / length, 1)
             won, points = (_mean([games[name] for games in recent]) for name in ("won", "points"))

@@ -24,6 +24,7 @@ def assert_refused(result, cause):
         (["--players", "two"], "--players"),
         (["--players", "10"], "use decks=2"),
         (["--players", "2", "--human", "A", "--human", "B", "--human", "C"], "3 players are named"),
+        (["--rule", "players=2", *["--human", "A"] * 3], "3 players are named"),
         (["--opponent", "simple"] * 10, "from 2 to 10, not 11"),
         (["--rule", "stackin=true"], "did you mean 'stacking'"),
         (["--rules", "missing.toml"], "missing.toml: No such file"),
@@ -41,6 +42,11 @@ def assert_refused(result, cause):
         (["--pace", "-1"], "--pace must be a number from 0 to 10"),
         (["--pace", "nan"], "--pace must be a number from 0 to 10"),
         (["--record", "."], "a folder"),
+        (["--record", "new/"], "a folder"),
+        (["--record", ""], "an empty name"),
+        (["--rules", ""], "an empty name"),
+        (["--rules", "two\nlines\x1b[2J"], r"two\nlines\x1b[2J: "),
+        (["--results", "--game", ""], "--results"),
         (["--record", "missing/game.json"], "game.json: No such file"),
         (["--record", "x" * 5000], "too long"),
         (["--continue", "--game", "uno"], "--continue takes the rules"),
@@ -65,6 +71,22 @@ def test_record_replaces_a_record_and_no_other_file(wildsuit, tmp_path):
     Record(seated("uno").game).save(path)
     assert wildsuit("play", "--record", path)[0] == 0
     assert Record.load(path).game.rules.game == "crazy-eights"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("raise SystemExit", "SystemExit"), ("raise KeyError", "KeyError"), ("def (", "SyntaxError")],
+)
+def test_an_agents_file_that_fails_is_named(wildsuit, tmp_path, source, cause):
+    (tmp_path / "mine.py").write_text(source)
+    result = wildsuit("play", "--opponent", f"{tmp_path}/mine.py:Agent")
+    assert_refused(result, "cannot load")
+    assert_refused(result, cause)
+
+
+def test_advise_blames_no_flag_that_was_not_given(wildsuit):
+    flags = ["--hand", "4D", "--top", "4C", "--opponents", "5", "--rule", "players=3"]
+    assert_refused(wildsuit("advise", *flags), "3 players need 2 sizes")
 
 
 def test_an_endless_line_is_refused(wildsuit):

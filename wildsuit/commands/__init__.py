@@ -7,11 +7,14 @@ inside `run`, so that `--help` answers at once.
 import argparse
 import functools
 import importlib
+import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
+
+from wildsuit.envs.messages import cause_of, printable
 
 COMMANDS = {
     "train": "train a bot",
@@ -34,6 +37,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # No name is worth losing a result for.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
@@ -45,14 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting complains.
         return BROKEN_PIPE
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    except ValueError as error:
-        cause = str(error)
+    except (OSError, ValueError) as error:
+        print(f"wildsuit: {cause_of(error)}", file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    print(f"wildsuit: {cause}", file=sys.stderr)
-    return BAD_INPUT
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -80,7 +82,7 @@ def _module(command: str) -> Any:
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"wildsuit: warning: {message}", file=sys.stderr)
+    print(f"wildsuit: warning: {printable(str(message))}", file=sys.stderr)
 
 
 @functools.cache  # Once in a process, however many commands it runs.

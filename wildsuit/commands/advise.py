@@ -39,9 +39,7 @@ def run(args: argparse.Namespace) -> None:
     sizes = " ".join(args.opponents).replace(",", " ").split()
     if not sizes or not all(size.isdecimal() and len(size) < 9 for size in sizes):
         raise ValueError(f"--opponents takes hand sizes such as 5 3, not {' '.join(sizes)[:40]!r}")
-    if args.players is None:
-        args.players = len(sizes) + 1
-    rules = rules_from(args)
+    rules = rules_from(args, players=len(sizes) + 1)
     if rules.players != len(sizes) + 1:
         raise ValueError(f"{rules.players} players need {rules.players - 1} sizes in --opponents")
     view = position(

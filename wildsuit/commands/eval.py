@@ -3,8 +3,9 @@
 import argparse
 from typing import Any
 
-from .measuring import ProgressBar, add_match_arguments, exit_status, measure
+from .measuring import add_match_arguments, exit_status, measure
 from .options import AGENT_HELP, add_game_arguments, rules_from
+from .progress import ProgressBar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

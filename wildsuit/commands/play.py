@@ -3,7 +3,6 @@
 import argparse
 import gc
 import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wildsuit.terminal import display
@@ -44,9 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     files.add_argument(
         "--continue", dest="resume", action="store_true", help="go on with the last saved game"
     )
-    files.add_argument(
-        "--record", type=Path, metavar="FILE", help="record the game, for `wildsuit replay`"
-    )
+    files.add_argument("--record", metavar="FILE", help="record the game, for `wildsuit replay`")
     files.add_argument("--results", action="store_true", help="print your lifetime results")
     display.add_display_arguments(parser)
 
@@ -54,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from wildsuit.envs.checks import real_number
     from wildsuit.terminal.dialogue import Leaving
-    from wildsuit.terminal.keeper import check_record_path
+    from wildsuit.terminal.keeper import checked_record_path
     from wildsuit.terminal.results import lifetime, result_lines
 
     gc.set_threshold(50_000)  # Starting makes many objects and no garbage. This saves a tenth.
@@ -66,8 +63,8 @@ def run(args: argparse.Namespace) -> None:
         return
     usual_pace = DEFAULT_PACE if dialogue.interactive else 0
     pace = real_number("--pace", usual_pace if args.pace is None else args.pace, 0, SLOWEST_PACE)
-    if args.record:
-        check_record_path(args.record)
+    if args.record is not None:
+        args.record = checked_record_path(args.record)
     full_screen = display.wants_full_screen(args)
     shows_menu = full_screen and not (args.resume or args.opponent or _sets_up_a_match(args))
     try:
@@ -145,12 +142,10 @@ def _lineup_from(args: argparse.Namespace) -> "Lineup":
         whole_number("--to", args.to, 1, MAX_TARGET)
     people = [] if args.watch else args.human or [YOU]
     rules, named = options.rules_from(args), len(people) + len(args.opponent)
-    if args.players is None and named > rules.players:
-        rules = options.rules_from(argparse.Namespace(**vars(args) | {"players": named}))
+    if named > rules.players:
+        rules = options.rules_from(args, players=named)
     return Lineup(rules, fill_seats(people, args.opponent, rules.players), args.to)
 
 
 def _complain(message: str) -> None:
-    from wildsuit.terminal.words import printable
-
-    warnings.warn(printable(message), stacklevel=2)
+    warnings.warn(message, stacklevel=2)

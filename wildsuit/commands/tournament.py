@@ -4,8 +4,9 @@ import argparse
 import os
 from typing import Any
 
-from .measuring import ProgressBar, add_match_arguments, exit_status, measure, require_writable
+from .measuring import add_match_arguments, exit_status, measure
 from .options import AGENT_HELP, add_game_arguments, rules_from
+from .progress import ProgressBar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.arena.report import tournament_report
     from wildsuit.agents.arena.tournament import tournament
+    from wildsuit.envs.files import require_writable
 
     rules = rules_from(args)
     if args.csv is not None:

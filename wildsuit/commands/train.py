@@ -7,26 +7,25 @@ import secrets
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wildsuit.envs.messages import cause_of, printable
+
+from . import options
 from .options import AGENT_HELP, add_game_arguments, folder, names_a_game, rules_from
+from .progress import progress_bar
 
 if TYPE_CHECKING:
-    from wildsuit.agents.training.run import Progress, Run
-    from wildsuit.agents.training.settings import Budget, Settings
+    from wildsuit.agents.training.run import Run
     from wildsuit.envs.rules import Rules
 
-DEFAULT_MINUTES = 5
 FINAL_GAMES = 20_000
 _SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_budget_arguments(parser)
-    parser.add_argument("--reward", metavar="points|win", help="what to play for (default: points)")
+    options.add_training_arguments(parser, reward="points", settings="width=128 or threads=2")
     parser.add_argument(
         "--opponent", metavar="AGENT", help=f"self, {AGENT_HELP} (default: heuristic)"
     )
@@ -44,111 +43,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--device", help="cpu (default), auto for a GPU if there is one, or any of torch's"
     )
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="a setting, such as width=128 or threads=2; repeatable",
-    )
     add_game_arguments(parser)
 
 
-def add_budget_arguments(parser: argparse.ArgumentParser) -> None:
-    budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", type=float, metavar="M", help=f"default: {DEFAULT_MINUTES}")
-    budget.add_argument("--steps", type=int, metavar="N", help="the learner's decisions")
-
-
-def budget_from(args: argparse.Namespace) -> "Budget":
-    from wildsuit.agents.training.settings import Budget
-
-    unset = args.minutes is None and args.steps is None
-    return Budget(DEFAULT_MINUTES if unset else args.minutes, args.steps)
-
-
 def run(args: argparse.Namespace) -> None:
-    budget = budget_from(args)
+    budget = options.budget_from(args)
     training = _resumed(args) if args.resume is not None else _created(args)
-    print(f"Training for {training.rules.game} in {training.folder}", file=sys.stderr)
+    print(printable(f"Training for {training.rules.game} in {training.folder}"), file=sys.stderr)
     try:
-        with progress_bar() as on_progress:
-            training.train(budget, on_progress)
+        with progress_bar() as bar:
+            training.train(budget, bar.training)
     except KeyboardInterrupt:
         print(f"Stopped. {_how_to_resume(training)}", file=sys.stderr)
         raise
     except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else error
-        raise OSError(f"{cause}. {_how_to_resume(training)}") from error
+        raise OSError(f"{cause_of(error)}. {_how_to_resume(training)}") from error
     _report(training)
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[["Progress"], None]]:
-    """A bar on stderr, or a line at every tenth where that is not a terminal."""
-    from rich import progress
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    columns = (progress.BarColumn(20), progress.TaskProgressColumn(), "{task.description}")
-    with progress.Progress(
-        *columns, progress.TimeRemainingColumn(), console=console, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("starting", total=1)
-
-        def show(now: "Progress") -> None:
-            text = f"{now.steps:,} steps, winning {now.win_rate:.1%}, {now.points:+.1f} points"
-            if bar.disable and int(10 * now.done) > int(10 * bar.tasks[0].completed):
-                print(f"{now.done:4.0%} {text}", file=sys.stderr, flush=True)
-            bar.update(task, completed=now.done, description=text)
-
-        yield show
-
-
 def _created(args: argparse.Namespace) -> "Run":
-    from wildsuit.agents.training.run import FolderTaken, Run
+    from wildsuit.agents.training.resources import named_bot, shape_of
+    from wildsuit.agents.training.run import Run
+    from wildsuit.agents.training.settings import Settings
 
     rules = rules_from(args)
-    settings = _settings(args, rules)
-    if args.out is not None:
-        return Run.create(args.out, rules, settings)
-    number = 1
-    while True:
-        try:
-            return Run.create(Path("runs", f"{rules.game}-{number}"), rules, settings)
-        except FolderTaken:
-            number += 1
-
-
-def _settings(args: argparse.Namespace, rules: "Rules") -> "Settings":
-    from wildsuit.agents.training.settings import Settings, parse_value
-    from wildsuit.envs.checks import one_of, quoted
-
-    names = [setting.name for setting in dataclasses.fields(Settings)]
-    given = _flagged_settings(args)
-    for assignment in args.set:
-        typed, equals, value = assignment.partition("=")
-        if not equals:
-            raise ValueError(f"--set takes NAME=VALUE, not {quoted(assignment)}")
-        name = one_of("setting", typed, names)
-        if name in given:
-            raise ValueError(f"the setting {name} is given twice")
-        given[name] = parse_value(value)
-    settings = Settings.from_dict({"seed": secrets.randbelow(1 << 31)} | given)
-    if settings.start_from is None:
-        return settings
-    from wildsuit.agents.training.resources import named_bot
-
-    layers = named_bot(settings.start_from, rules, settings.reward).layers
-    shape = {"width": len(layers[0][1]), "depth": max(len(layers) - 1, 1)}
-    return dataclasses.replace(settings, **{n: given.get(n, shape[n]) for n in shape})
+    given = options.settings_from(args, _flagged_settings(args))
+    given.setdefault("seed", secrets.randbelow(1 << 31))
+    settings = Settings(**given)
+    if settings.start_from is not None:
+        start = named_bot(settings.start_from, rules, settings.reward)
+        settings = Settings(**shape_of(start) | given)
+    with options.output_folder(args.out, rules.game) as out:
+        return Run.create(out, rules, settings)
 
 
 def _flagged_settings(args: argparse.Namespace) -> dict[str, Any]:
     from wildsuit.agents.loader import BUILT_IN
     from wildsuit.agents.training.settings import SELF
 
-    given = {name: value for name in _SETTING_FLAGS if (value := getattr(args, name)) is not None}
+    given = options.flags_given(args, _SETTING_FLAGS)
     for name in ("opponent", "start_from"):
         path = given.get(name, "")
         if path.casefold() not in (*BUILT_IN, SELF) and os.path.exists(path):  # noqa: PTH110
@@ -167,7 +100,8 @@ def _resumed(args: argparse.Namespace) -> "Run":
         if name != "device" and getattr(asked, name) != getattr(training.settings, name)
     ]
     clashes += ["--set"] * bool(args.set)
-    clashes += ["--out"] * bool(args.out and args.out.resolve() != training.folder.resolve())
+    if args.out and os.path.realpath(args.out) != os.path.realpath(training.folder):
+        clashes += ["--out"]
     clashes += ["the game"] * (names_a_game(args) and rules_from(args) != training.rules)
     if clashes:
         raise ValueError(
@@ -187,7 +121,7 @@ def _how_to_resume(training: "Run") -> str:
 
 def _report(training: "Run") -> None:
     from wildsuit.agents.arena.match import evaluate
-    from wildsuit.agents.arena.report import percent, signed
+    from wildsuit.agents.arena.text import percent, signed
     from wildsuit.agents.loader import BOT_FILE
 
     rules, bot = training.rules, training.folder / BOT_FILE
@@ -203,20 +137,18 @@ def _report(training: "Run") -> None:
         wins = percent(result.win_rate, result.win_rate_ci)
         points = signed(result.points, result.points_ci, digits=1)
         print(f"  v {result.opponent:9}  wins {wins}, {points} points a game")
-    print(f"Learning curve: {training.folder / 'curve.png'}")
+    print(printable(f"Learning curve: {training.folder / 'curve.png'}"))
     print(f"Play it: {_command('play', *_game_flags(rules), '--opponent', str(bot))}")
 
 
 def _game_flags(rules: "Rules") -> list[str]:
-    from wildsuit.envs.presets import preset
-
-    flags, own = ["--game", rules.game], preset(rules.game, rules.players) | {"players": 2}
-    for name, value in rules.as_dict().items():
-        if name == "effects" and value != own[name]:
-            table = ", ".join(f'"{target}" = "{effect}"' for target, effect in value.items())
-            flags += ["--rule", f"effects={{{table}}}"]
-        elif name != "game" and value != own[name]:
-            flags += ["--rule", f"{name}={str(value).lower()}"]
+    effects = ",".join(f"{target}={effect}" for target, effect in rules.effects)
+    values = {name: str(value).lower() for name, value in vars(rules).items()} | {
+        "effects": effects
+    }
+    flags = ["--game", rules.game, *["--players", values["players"]] * (rules.players != 2)]
+    for name in rules.changes():
+        flags += ["--rule", f"{name}={values[name]}"]
     return flags
 
 

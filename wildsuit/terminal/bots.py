@@ -6,10 +6,10 @@ from pathlib import Path
 from wildsuit.agents.loader import BUILT_IN, load_agent, names_code
 from wildsuit.envs.agent import Agent, ask
 from wildsuit.envs.checks import quoted
+from wildsuit.envs.messages import describe
 from wildsuit.envs.view import View
 
 from .lineup import Lineup
-from .words import printable
 
 
 def load_bots(lineup: Lineup, named: Collection[str] | None = None) -> dict[int, Agent]:
@@ -34,8 +34,7 @@ def bots_move(agent: Agent, name: str, view: View, luck: int) -> str:
         move = ask(agent, view, luck)
         view.read_move(move)
     except (Exception, SystemExit) as error:
-        cause = printable(f"{type(error).__name__}: {error}")
-        raise ValueError(f"{name} could not move: {cause}") from error
+        raise ValueError(f"{name} could not move: {describe(error)}") from error
     return move
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from wildsuit.envs.game import Game
+from wildsuit.envs.messages import printable
 from wildsuit.envs.view import View
 
 from . import results, scoresheet
@@ -13,7 +14,7 @@ from .keeper import Keeper
 from .match import Match
 from .narration import Event, card_of, event_between, events_of, tell
 from .saves import SaveFile
-from .words import Phrase, printable
+from .words import Phrase
 
 
 class Controller:

@@ -9,10 +9,11 @@ from rich.text import Text
 
 from wildsuit.envs.cards import Card
 from wildsuit.envs.checks import quoted
+from wildsuit.envs.messages import printable
 
 from . import faces
 from .charset import to_ascii
-from .words import Phrase, printable
+from .words import Phrase
 
 MAX_LINE = 1_000_000
 _ERASE_SCROLLBACK = "\x1b[3J"
@@ -33,8 +34,6 @@ class Dialogue:
     def __init__(self, *, unicode: bool = True, pictures: bool = True) -> None:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")  # A stray byte is one more typo.
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
         self.interactive = on_a_terminal()
         self._unicode, self._pictures = unicode, pictures
         self._console = _Console(highlight=False, markup=False, emoji=False, soft_wrap=True)

@@ -2,17 +2,16 @@
 
 import itertools
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from wildsuit.envs.files import parse_versioned, read_text, reading
+from wildsuit.envs.files import parse_versioned, read_text, reading, require_writable
+from wildsuit.envs.messages import cause_of
 from wildsuit.envs.record import FORMAT, MAX_BYTES, VERSION, Record
 
 from .match import Match
 from .results import rivalries, write_results
 from .saves import SaveFile
-from .words import cause_of
 
 
 class Keeper:
@@ -77,20 +76,17 @@ class Keeper:
         Record(match.game, tuple(match.lineup.names)).save(self._records[match.number])
 
 
-def check_record_path(path: Path) -> None:
+def checked_record_path(name: str) -> Path:
     """Refuse a record's path before a game is set up. A slip must not cost some other file."""
-    if path.is_dir():
-        raise ValueError(f"{path}: a folder, where --record needs the name of a file")
+    require_writable(name)
+    path = Path(name)
     if path.is_file() and path.stat().st_size:
         try:
             with reading(path):
                 parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
         except ValueError:
             raise ValueError(f"{path} is not a record, so --record will not replace it") from None
-    try:
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+    return path
 
 
 def free_name(first: Path) -> Path:

@@ -10,11 +10,11 @@ from pathlib import PurePath
 from wildsuit.agents.loader import BUILT_IN
 from wildsuit.envs.cards import UNO
 from wildsuit.envs.checks import quoted, whole_number
-from wildsuit.envs.presets import preset
+from wildsuit.envs.messages import printable
 from wildsuit.envs.record import Record
 from wildsuit.envs.rules import Rules
 
-from .words import listed, printable
+from .words import listed
 
 YOU = "You"
 DEFAULT_BOT = "expert"
@@ -114,10 +114,4 @@ def game_title(game: str) -> str:
 
 def title(rules: Rules) -> str:
     """The game's name, and whether its rules were changed."""
-    return game_title(rules.game) + (" with house rules" if changed_rules(rules) else "")
-
-
-def changed_rules(rules: Rules) -> list[str]:
-    """The rules that differ from the game's own at a table of this size."""
-    values, usual = rules.as_dict(), preset(rules.game, rules.players)
-    return [name for name in usual if values[name] != usual[name]]
+    return game_title(rules.game) + (" with house rules" if rules.changes() else "")

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 from wildsuit.envs.checks import one_of
 from wildsuit.envs.files import MEGABYTE, parse_versioned, read_text, reading, write_atomically
+from wildsuit.envs.messages import printable
 from wildsuit.envs.presets import PRESETS
 
 from . import stored
 from .lineup import Seat, game_title
 from .match import Match, Outcome
-from .words import counted, printable
+from .words import counted
 
 FORMAT, VERSION = "wildsuit-results", 1
 MAX_BYTES = 4 * MEGABYTE

@@ -7,7 +7,7 @@ from typing import Any
 
 import platformdirs
 
-from wildsuit.envs.checks import at, flag, quoted, whole_number
+from wildsuit.envs.checks import at, flag, quoted, table_of, whole_number
 
 from .lineup import Seat
 from .match import Outcome
@@ -64,8 +64,6 @@ def _outcome(players: int, winner: object, points: object) -> Outcome:
 
 
 def _tables(data: object, *fields: str) -> list[dict[str, Any]]:
-    if isinstance(data, list) and all(
-        isinstance(entry, dict) and entry.keys() == set(fields) for entry in data
-    ):
-        return data
-    raise ValueError(f"expected a list of tables with {' and '.join(fields)}, not {quoted(data)}")
+    if not isinstance(data, list):
+        raise ValueError(f"expected a list, not {quoted(data)}")
+    return [table_of("each entry", entry, fields) for entry in data]

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from textual import work
 
+from wildsuit.envs.messages import cause_of, printable
 from wildsuit.envs.record import Record
 from wildsuit.terminal.controller import Controller
 from wildsuit.terminal.keeper import free_name
 from wildsuit.terminal.lineup import record_names
 from wildsuit.terminal.match import Match
 from wildsuit.terminal.saves import SaveFile, claim_latest
-from wildsuit.terminal.words import cause_of, printable
 
 from .background import in_background
 from .base import CardApp

@@ -15,7 +15,7 @@ from textual.binding import Binding
 from textual.filter import LineFilter
 
 from wildsuit.envs.engine.jit import before_first_compile
-from wildsuit.terminal.words import printable
+from wildsuit.envs.messages import printable
 
 from . import pages
 from .dialogs import Sheet

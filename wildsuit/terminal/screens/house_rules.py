@@ -10,11 +10,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Footer, Input, Label, Static
 
+from wildsuit.envs.messages import printable
 from wildsuit.envs.presets import DECKS, preset
 from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.envs.rules_file import parse_assignments
-from wildsuit.terminal.lineup import changed_rules
-from wildsuit.terminal.words import printable
 
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Dialog, button
 from .spinner import Spinner
@@ -66,7 +65,7 @@ def described(rules: Rules) -> str:
         f"{OFFERED[name][0]}: {OFFERED[name][1][getattr(rules, name)]}."
         if name in OFFERED
         else "Special cards: your own."
-        for name in changed_rules(rules)
+        for name in rules.changes()
     )
 
 

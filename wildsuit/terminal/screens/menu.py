@@ -14,6 +14,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
 
 from wildsuit.envs.engine.state import MAX_SEATS
+from wildsuit.envs.messages import printable
 from wildsuit.envs.presets import PRESETS
 from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.terminal import faces, results
@@ -28,7 +29,6 @@ from wildsuit.terminal.lineup import (
     game_title,
 )
 from wildsuit.terminal.match import Match
-from wildsuit.terminal.words import printable
 
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Sheet, button, paragraphs
 from .house_rules import HouseRules, described

@@ -1,0 +1,62 @@
+"""The progress bar of every command that takes a while."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import rich.progress
+
+    from wildsuit.agents.training.run import Progress
+
+_QUIET_SECONDS = 1  # Work that ends sooner shows no progress.
+_SECONDS_A_LINE = 10
+
+
+class ProgressBar:
+    """A bar on stderr or, where that is not a terminal, a line now and then."""
+
+    def __init__(self, bar: "rich.progress.Progress") -> None:
+        self._bar, self._task = bar, bar.add_task("", total=1)
+        self._due = time.monotonic() + _QUIET_SECONDS
+
+    def show(self, done: float, text: str) -> None:
+        if time.monotonic() < self._due:
+            return
+        if self._bar.disable:
+            self._due = time.monotonic() + _SECONDS_A_LINE
+            print(f"{done:4.0%} {text}", file=sys.stderr, flush=True)
+        else:
+            self._bar.update(self._task, completed=done, description=text)
+            self._bar.start()
+
+    def count(self, things: str) -> Callable[[float, int], None]:
+        return lambda done, all_: self.show(done / all_, f"{int(done):,} of {all_:,} {things}")
+
+    def training(self, now: "Progress") -> None:
+        results = f"winning {now.win_rate:.1%}, {now.points:+.1f} points"
+        self.show(now.done, f"{now.steps:,} steps, {results}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[ProgressBar]:
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    bar = progress.Progress(
+        progress.BarColumn(20),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_interactive,
+    )
+    try:
+        yield ProgressBar(bar)
+    finally:
+        bar.live.stop()
