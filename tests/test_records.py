@@ -6,7 +6,7 @@ import random
 import pytest
 from helpers import FORMATS, play_randomly, random_rules
 
-from wildsuit import Game
+from wildsuit import Game, make_rules
 from wildsuit.envs.record import Record
 
 STORED = FORMATS / "record-v1.json"
@@ -14,6 +14,11 @@ STORED = FORMATS / "record-v1.json"
 
 def stored():
     return json.loads(STORED.read_text())
+
+
+def completed():
+    """The stored record as it is written today, with any house rules added since."""
+    return stored() | {"rules": make_rules(**stored()["rules"]).as_dict()}
 
 
 def refusal(path):
@@ -29,7 +34,14 @@ def test_a_stored_version_1_file_loads_and_is_written_back_the_same(tmp_path):
     assert (record.names, len(record.game.reshuffles)) == (("north", "east", "south"), 1)
     assert record.game.over
     record.save(tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_text() == STORED.read_text()
+    assert (tmp_path / "again.json").read_text() == json.dumps(completed(), indent=2) + "\n"
+    assert stored()["rules"].items() <= record.game.rules.as_dict().items()
+
+
+def test_a_rule_that_a_file_lacks_has_the_presets_value():
+    data = stored()
+    del data["rules"]["draw4"]
+    assert Record.from_dict(data).to_dict() == completed()
 
 
 def test_any_game_comes_back_at_any_point(tmp_path):
@@ -65,7 +77,7 @@ def test_a_file_saved_on_windows_with_moves_typed_by_hand_is_the_same_game(tmp_p
     data["moves"] = [move.swapcase().replace(":", " ") for move in data["moves"]]
     text = json.dumps(data, indent="\t", sort_keys=True)
     (tmp_path / "game.json").write_text(text, "utf-8-sig", newline="\r\n")
-    assert Record.load(tmp_path / "game.json").to_dict() == stored()
+    assert Record.load(tmp_path / "game.json").to_dict() == completed()
 
 
 @pytest.mark.parametrize(
