@@ -23,8 +23,8 @@ def cause_of(error: Exception) -> str:
 def describe(error: BaseException) -> str:
     """The type and message of an error from other people's code, cut short if it is long."""
     # The traceback module copes with an error whose `__str__` raises.
-    words = "".join(traceback.format_exception_only(error)).split()
-    return printable(" ".join(words)[:_LONGEST_CAUSE])
+    text = " ".join("".join(traceback.format_exception_only(error)).split())
+    return printable(text.removeprefix(f"{type(error).__module__}.")[:_LONGEST_CAUSE])
 
 
 def describe_with_place(error: BaseException) -> str:
