@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 
 class _Brief(reprlib.Repr):
     def repr_int(self, x: int, level: int) -> str:
@@ -51,9 +53,9 @@ def real_number(name: str, value: object, least: float, most: float) -> float:
 
 
 def flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool):
+    if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be true or false, not {quoted(value)}")
-    return value
+    return bool(value)
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

@@ -193,6 +193,14 @@ def test_compiling_does_not_count_against_the_minutes(tmp_path, monkeypatch):
     assert (run.steps, run.seconds) == (4 * UPDATE, 60) and now.seconds > 400
 
 
+def test_numpys_numbers_and_truths_are_stored_as_pythons(tmp_path):
+    rules = make_rules(stacking=np.True_)
+    settings = Settings(seed=np.int64(1), width=np.int64(4), entropy=np.float32(0.5))
+    Run.create(tmp_path, rules, settings)
+    resumed = Run.resume(tmp_path)
+    assert (resumed.rules, resumed.settings) == (rules, settings)
+
+
 def test_a_curve_takes_any_title():
     assert trainer.draw_curve([], "against \udcff $[red]", 2).startswith(b"\x89PNG")
 

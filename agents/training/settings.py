@@ -49,11 +49,12 @@ class Settings:
             if not isinstance(getattr(self, name), str):
                 raise ValueError(f"{name} must be text, not {quoted(getattr(self, name))}")
         object.__setattr__(self, "reward", one_of("reward", self.reward, ("points", "win")))
-        whole_number("seed", self.seed, 0)
+        object.__setattr__(self, "seed", whole_number("seed", self.seed, 0))
         for setting in dataclasses.fields(self):
             if "range" in setting.metadata:
                 check = whole_number if setting.type is int else real_number
-                check(setting.name, getattr(self, setting.name), *setting.metadata["range"])
+                value = check(setting.name, getattr(self, setting.name), *setting.metadata["range"])
+                object.__setattr__(self, setting.name, value)  # JSON cannot hold NumPy's numbers.
         for names, most in _PRODUCT_LIMITS.items():
             if math.prod(getattr(self, name) for name in names) > most:
                 raise ValueError(f"{' times '.join(names)} must be at most {most:,}")
