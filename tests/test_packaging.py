@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import wildsuit
-from wildsuit.commands import COMMANDS
+from wildsuit.commands import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 HOMES = {"wildsuit": "wildsuit", "envs": "wildsuit/envs", "agents": "wildsuit/agents"}
@@ -91,3 +91,17 @@ sys.exit(" ".join({"numpy", "numba", "torch", "gymnasium", "textual"} & set(sys.
 def test_the_launchers_run_their_commands(command, tmp_path):
     said = subprocess.check_output([sys.executable, ROOT / f"{command}.py", "-h"], cwd=tmp_path)
     assert said.startswith(f"usage: wildsuit {command}".encode())
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")
+def test_output_to_a_full_disk_gets_one_message(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "wildsuit", "rules"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and done.stderr.count("\n") == 1
+
+
+def test_a_command_runs_with_its_output_closed(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    assert main(["rules"]) == 0

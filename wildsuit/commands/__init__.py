@@ -37,6 +37,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    sys.stdout = sys.stdout or io.StringIO()  # There is none if the caller closed it.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # No name is worth losing a result for.
     try:
@@ -45,16 +46,17 @@ def main(argv: Sequence[str] | None = None) -> int:
             args = parse(sys.argv[1:] if argv is None else argv)
             _announce_compiling()
             status = _module(args.command).run(args) or 0
-            sys.stdout.flush()
+            print(end="", flush=True)  # Unlike `sys.stdout.flush`, this copes with no stdout.
             return status
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting complains.
         return BROKEN_PIPE
     except (OSError, ValueError) as error:
         print(f"wildsuit: {cause_of(error)}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+    finally:
+        _finish_output()
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -79,6 +81,14 @@ def _parser(wanted: str | None) -> argparse.ArgumentParser:
 
 def _module(command: str) -> Any:
     return importlib.import_module(f"{__name__}.{command}")
+
+
+def _finish_output() -> None:
+    """Drop what a closed pipe or a full disk will not take, or Python complains as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
