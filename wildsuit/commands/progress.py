@@ -11,16 +11,15 @@ if TYPE_CHECKING:
 
     from wildsuit.agents.training.run import Progress
 
-_QUIET_SECONDS = 1  # Work that ends sooner shows no progress.
 _SECONDS_A_LINE = 10
 
 
 class ProgressBar:
     """A bar on stderr or, where that is not a terminal, a line now and then."""
 
-    def __init__(self, bar: "rich.progress.Progress") -> None:
+    def __init__(self, bar: "rich.progress.Progress", quiet_seconds: float) -> None:
         self._bar, self._task = bar, bar.add_task("", total=1)
-        self._due = time.monotonic() + _QUIET_SECONDS
+        self._due = time.monotonic() + quiet_seconds
 
     def show(self, done: float, text: str) -> None:
         if time.monotonic() < self._due:
@@ -41,7 +40,8 @@ class ProgressBar:
 
 
 @contextmanager
-def progress_bar() -> Iterator[ProgressBar]:
+def progress_bar(quiet_seconds: float = 1) -> Iterator[ProgressBar]:
+    """Work that ends within `quiet_seconds` shows no progress."""
     from rich import progress
     from rich.console import Console
 
@@ -57,6 +57,6 @@ def progress_bar() -> Iterator[ProgressBar]:
         disable=not console.is_interactive,
     )
     try:
-        yield ProgressBar(bar)
+        yield ProgressBar(bar, quiet_seconds)
     finally:
         bar.live.stop()

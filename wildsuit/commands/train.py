@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     training = _resumed(args) if args.resume is not None else _created(args)
     print(printable(f"Training for {training.rules.game} in {training.folder}"), file=sys.stderr)
     try:
-        with progress_bar() as bar:
+        with progress_bar(quiet_seconds=0) as bar:
             training.train(budget, bar.training)
     except KeyboardInterrupt:
         print(f"Stopped. {_how_to_resume(training)}", file=sys.stderr)
