@@ -22,6 +22,7 @@ from .describe import SURVEY, WIDTH, describe, survey_position
 from .layers import WORKSPACE, forward, header_at, output
 
 LOGIT, VALUE = 0, 1  # A move scorer's outputs.
+HOARD = 10  # Cards.
 RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that it expects.
 
 
@@ -49,14 +50,21 @@ def rate_moves(
         _rate_by_description(rules, seen, address, ratings)
     else:
         _rate_by_observation(rules, public, seen, address, ratings)
-    if legal & ~ANY_CARD and not header.learnt_phases >> public.phase & 1:
+    unlearnt = not header.learnt_phases >> public.phase & 1
+    if legal & ~ANY_CARD and (unlearnt or (header.scores_moves and _is_hoarding(rules, public))):
         _prefer_cards(ratings)
     return len(ratings)
 
 
 @inline
+def _is_hoarding(rules: Rulebook, public: Public) -> bool:
+    """Large hands are strange to a network, and it might draw from an endless stock for ever."""
+    return rules.draw_freely and rules.reshuffle and public.hand_sizes[public.to_move] >= HOARD
+
+
+@inline
 def _prefer_cards(ratings: Array) -> None:
-    """For choices that its own rules never gave a network: play a card, else draw.
+    """For choices that a network has not learnt: play a card, else draw.
 
     The list has cards first, then draw, pass and challenge.
     """
