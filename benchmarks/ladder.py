@@ -8,7 +8,7 @@ import time
 
 import wildsuit
 
-SEED = 2026  # Training, validation and the tuning of the search use other deals.
+SEED = 2027  # Training, validation and the tuning of the search use other deals.
 TABLES = [("crazy-eights", 2), ("uno", 2), ("uno", 4)]
 QUICK_GAMES = 200_000
 QUICK_PAIRS = [
@@ -24,7 +24,7 @@ MATCHES = [
     ("expert", "simple", "uno", 2, 5000),
     ("expert:objective=points", "simple", "crazy-eights", 2, 5000),
     ("expert", "trained", "crazy-eights", 2, 8000),
-    ("expert", "trained", "uno", 2, 10_000),
+    ("expert", "trained", "uno", 2, 20_000),
     ("expert", "trained", "uno", 4, 10_000),
 ]
 

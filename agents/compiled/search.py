@@ -29,13 +29,16 @@ from .tells import ODDS, read_tells
 from .worlds import imagine
 
 PLAUSIBLE = 10.0  # Moves whose logits are further below the first choice's are not tried.
+# Imagined hands are never quite right, and their errors favour some move or other in all worlds
+# alike. So a move must gain this much reward for each logit by which the network thinks it worse.
+HANDICAP = 0.004
 ROUND = 32  # Worlds between looks at which moves are still in the race.
 NEGLIGIBLE = 0.004  # A move drops out when it is unlikely to gain this much reward.
 UNLIKELY, CERTAIN = 1.8, 3.5  # In standard errors.
 POSITIONS_PER_SIMULATION = 50  # The solver's budget, which then costs about as much as a search.
 
 # A move in the race. Its gains are over the first choice, in the same worlds.
-CANDIDATE = record(move="i8", worlds="i8", gain="f8", gain_squared="f8", racing="?")
+CANDIDATE = record(move="i8", handicap="f8", worlds="i8", gain="f8", gain_squared="f8", racing="?")
 TRIAL = record(estimate="f8", win_reward="f8", points="f8")
 
 
@@ -58,10 +61,11 @@ def _list_candidates(
     """List the moves, first choice first. Returns how many are worth a try, and the total."""
     ratings = scratch(MAX_MOVE_KINDS, RATING)
     count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
-    plausible, least = 0, ratings[favourite(ratings[:count])].logit - PLAUSIBLE
+    plausible, highest = 0, ratings[favourite(ratings[:count])].logit
     for place in range(count):
         rating, candidate = ratings[favourite(ratings[:count])], candidates[place]
-        plausible += rating.logit >= least
+        plausible += highest - rating.logit <= PLAUSIBLE
+        candidate.handicap = HANDICAP * (highest - rating.logit)
         candidate.move, candidate.racing = rating.move, True
         candidate.worlds, candidate.gain, candidate.gain_squared = 0, 0.0, 0.0
         rating.logit = -math.inf
@@ -143,12 +147,13 @@ def _thin_out(rivals: Array) -> int:
 
 @inline
 def _bound(candidate: Record, standard_errors: float) -> float:
-    """The mean gain, plus so many standard errors."""
+    """The mean gain after the handicap, plus so many standard errors."""
     if candidate.worlds < 2:
         return 0.0
     mean = candidate.gain / candidate.worlds
     variance = max(candidate.gain_squared / candidate.worlds - mean * mean, 0.0)
-    return mean + standard_errors * math.sqrt(variance / (candidate.worlds - 1))
+    error = math.sqrt(variance / (candidate.worlds - 1))
+    return mean - candidate.handicap + standard_errors * error
 
 
 @kernel
