@@ -8,7 +8,7 @@ from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
 from . import seeds
-from .checks import one_of
+from .checks import flag, one_of
 from .engine import single
 from .engine.scoring import POINTS_PER_REWARD
 from .engine.state import PASS, Array
@@ -18,11 +18,11 @@ from .rules import Rules, make_rules, split_keywords
 from .spaces import action_names, action_space, checked_action, observation_space
 from .view import IllegalMove
 
-_KEYWORDS = ("reward", "illegal", "call", "render_mode")
+_KEYWORDS = ("reward", "skip_forced", "illegal", "call", "render_mode")
 
 
 def pettingzoo_env(game: str | Rules = "crazy-eights", **keywords: Any) -> "SeatsEnv":
-    """An AEC environment. It takes `reward`, `illegal`, `call`, `render_mode` and house rules."""
+    """An AEC environment. Its keywords are those of the others, but for `opponent` and `seat`."""
     options, house_rules = split_keywords(keywords, _KEYWORDS)
     return SeatsEnv(make_rules(game, **house_rules), **options)
 
@@ -37,6 +37,7 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
         rules: Rules,
         *,
         reward: str = "points",
+        skip_forced: bool = False,
         illegal: str = "forfeit",
         call: str = "auto",
         render_mode: str | None = None,
@@ -47,6 +48,8 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
         self._for_wins = one_of("reward", reward, ("points", "win")) == "win"
         self._raises = one_of("illegal value", illegal, ("forfeit", "raise")) == "raise"
         self._manual_call = one_of("call value", call, ("auto", "manual")) == "manual"
+        self._must_call = self._manual_call and rules.uno_call  # Then every move is a choice.
+        self._skips_forced = flag("skip_forced", skip_forced) and not self._must_call
         self.action_names = action_names(rules, self._manual_call)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.agents: list[str] = []
@@ -83,9 +86,12 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
             self._deal_key, self._deals = seeds.key(seed, "environment deals"), 0
         self._deals += 1
         self._game = Game.from_key(self.rules, single.random_at(self._deal_key, self._deals))
+        # A game with no choice in it is not dropped: its first move is asked for.
+        if self._skips_forced and not (ahead := _after_forced_moves(self._game.copy())).over:
+            self._game = ahead
         self._over = False
         self.agents = list(self.possible_agents)
-        self.agent_selection = self.agents[0]
+        self.agent_selection = self.agents[self._game.to_move or 0]
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -100,7 +106,7 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
         if self._over:
             mask[PASS] = 1  # Samplers cannot take an empty mask.
         else:
-            calls = 2 if self._manual_call and self.rules.uno_call else 1
+            calls = 2 if self._must_call else 1
             mask.reshape(-1, len(self.rules.deck.moves))[:calls, view.legal_actions()] = 1
         return {"observation": view.observation(), "action_mask": mask}
 
@@ -119,6 +125,8 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
                 raise
             self._forfeit(seat)
         else:
+            if self._skips_forced:
+                _after_forced_moves(game)
             if game.to_move is None:
                 self._finish(game.points, game.rewards(self._for_wins), forfeiter=None)
             else:
@@ -156,3 +164,9 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
     def _render_for_human(self) -> None:
         if self.render_mode == "human":
             self.render()
+
+
+def _after_forced_moves(game: Game) -> Game:
+    while game.to_move is not None and len(moves := game.legal_moves()) == 1:
+        game.play(game.view(game.to_move).with_call(moves[0]))
+    return game

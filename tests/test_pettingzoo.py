@@ -103,3 +103,21 @@ def test_misuse_is_refused():
     with pytest.raises(ValueError, match="unknown keyword 'opponent'"):
         pettingzoo_env("uno", opponent="random")
     assert env.game.move_count == 0
+
+
+@pytest.mark.parametrize("rules", [{}, {"players": 4}, {"max_moves": 1}])
+def test_skipping_forced_moves_leaves_only_choices_and_drops_no_game(rules):
+    env, forced = pettingzoo_env("uno", skip_forced=True, **rules), 0
+    for seed in range(30):
+        env.reset(seed=seed)
+        assert not env.game.over
+        for agent in env.agent_iter():
+            seen, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+                continue
+            assert agent == f"player_{env.game.to_move}"
+            forced += seen["action_mask"].sum() == 1
+            env.step(seen["action_mask"].argmax())
+        assert env.game.over
+    assert bool(forced) == ("max_moves" in rules)
