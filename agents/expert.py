@@ -56,7 +56,10 @@ class Expert(CompiledAgent):
                 raise ValueError(
                     f"expert's options look like objective=points, not {quoted(option)}"
                 )
-            options[one_of("expert option", name, ("objective", "simulations"))] = value.strip()
+            name = one_of("expert option", name, ("objective", "simulations"))
+            if name in options:
+                raise ValueError(f"expert's {name} is given twice")
+            options[name] = value.strip()
         count = options.get("simulations")
         if count is not None and not (count.isdecimal() and len(count) < 20):
             raise ValueError(f"simulations must be a whole number, not {quoted(count)}")

@@ -16,8 +16,11 @@ _MAX_TABLE_RATIO = 1.5
 def shipped_bot(rules: Rules, reward: str = "win") -> Bot:
     """The nearest network for this deck: by its rules, then its table size, then its reward."""
 
-    def distance(bot: Bot) -> tuple[int, float, bool]:
-        return len(_major_differences(bot, rules)), _table_ratio(bot, rules), bot.reward != reward
+    def distance(bot: Bot) -> tuple[bool, int, float, bool]:
+        # A skip is an extra turn between two players, which no house rule comes near in weight.
+        other_kind = (bot.rules.players == 2) != (rules.players == 2)
+        differences = len(_major_differences(bot, rules))
+        return other_kind, differences, _table_ratio(bot, rules), bot.reward != reward
 
     return min((bot for bot in _all_bots() if bot.rules.deck is rules.deck), key=distance)
 

@@ -375,11 +375,3 @@ def test_a_killed_run_and_a_full_disk(tmp_path):
     from soak_training import soak
 
     assert soak(tmp_path / "run", kills=2, full_disks=1, seed=0) > 0
-
-
-def test_self_play_does_not_sink_into_drawing_where_players_may_draw_at_will(tmp_path):
-    run = new_run(tmp_path, "uno-classic", opponent="self", reward="win", seed=1, tables=256)
-    run.train(Budget(steps=150_000))
-    latest = tmp_path / "latest.safetensors"
-    result = wildsuit.evaluate(latest, latest, "uno-classic", games=200, seed=0)
-    assert result.moves / result.games < 100

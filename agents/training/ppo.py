@@ -72,6 +72,8 @@ class Learner:
 
     def __init__(self, batch: Batch, settings: Settings, seed: int, device: torch.device) -> None:
         self.batch, self.settings = batch, settings
+        # A needless draw costs so little that the full bonus would buy it.
+        self._entropy = settings.entropy / (10 if batch.rules.draw_freely else 1)
         self.rng = np.random.default_rng(seed)
         with torch.random.fork_rng([]):
             torch.random.default_generator.manual_seed(seed)
@@ -105,10 +107,7 @@ class Learner:
         outcomes = self._collect()
         rate = self.settings.learning_rate * remaining
         self.model.lr_schedule = ConstantSchedule(rate)
-        self.model.ent_coef = self.settings.entropy * remaining
-        if self.batch.rules.draw_freely:
-            # A needless draw costs so little that the full bonus buys it, until no game ends.
-            self.model.ent_coef /= 10
+        self.model.ent_coef = self._entropy * remaining
         self.model.train()
         return outcomes
 
@@ -136,7 +135,7 @@ class Learner:
 
     def as_zip(self, steps: int) -> bytes:
         """The model as `MaskablePPO.load` reads it."""
-        self.model.num_timesteps, self.model.ent_coef = steps, self.settings.entropy
+        self.model.num_timesteps, self.model.ent_coef = steps, self._entropy
         archive = io.BytesIO()
         self.model.save(archive)
         return archive.getvalue()
