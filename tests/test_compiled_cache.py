@@ -99,10 +99,16 @@ def imports_by_package():
 
 def test_only_the_two_hashed_packages_compile_anything():
     compilers = ("numba", "llvmlite", f"{ENGINE}.jit", f"{ENGINE}.linking")
+    # These watch or call compiled code, and define none.
+    harmless = (
+        f"{ENGINE}.jit.before_first_compile",
+        f"{ENGINE}.jit.entry_point",
+        "numba.core.event",
+    )
     compiling = {
         package
         for package, name in imports_by_package()
-        if name.startswith(compilers) and name != f"{ENGINE}.jit.before_first_compile"
+        if name.startswith(compilers) and name not in harmless
     }
     assert compiling == {ENGINE, COMPILED_AGENTS}
 
