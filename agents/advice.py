@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wildsuit.envs import seeds
+from wildsuit.envs.agent import require_turn
 from wildsuit.envs.checks import whole_number
 from wildsuit.envs.engine.scoring import POINTS_PER_REWARD
 from wildsuit.envs.engine.state import Array
@@ -36,8 +37,7 @@ def advise(
     view: View, *, objective: str = "win", worlds: int = 1000, seed: int | None = 0
 ) -> list[Advice]:
     """The mover's moves, best first, for winning or for points."""
-    if view.to_move != view.seat:
-        raise ValueError(f"seat {view.seat} has no move to choose: it is not its turn")
+    require_turn(view)
     expert = Expert(view.rules, objective)
     actions = np.array(view.legal_actions())
     trials = np.empty((whole_number("worlds", worlds, 2, MAX_WORLDS), len(actions)), TRIAL)

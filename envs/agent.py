@@ -53,8 +53,7 @@ class CompiledAgent:
 
     def choose(self, view: View) -> str:
         """A legal move, with the call where it is due."""
-        if view.to_move != view.seat:
-            raise ValueError(f"seat {view.seat} has no move to choose: it is not its turn")
+        require_turn(view)
         self.check_rules(view.rules)
         luck, self._luck = self._luck, single.random_at(self._luck, -1 << 40)
         policy = np.array([self.policy()], POLICY)
@@ -63,6 +62,12 @@ class CompiledAgent:
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
+
+
+def require_turn(view: View) -> None:
+    """Compiled code must never be asked to choose among no moves."""
+    if view.to_move != view.seat:
+        raise ValueError(f"seat {view.seat} has no move to choose: it is not its turn")
 
 
 def policy_of(agent: Agent, rules: Rules) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 
 from . import seeds
 from .agent import Agent, ask, policy_of
-from .checks import flag, one_of, quoted, whole_number
+from .checks import flag, quoted, whole_number
 from .engine import single
 from .engine.episodes import (
     DEAL,
@@ -26,11 +26,11 @@ from .engine.episodes import (
     write_masks,
 )
 from .engine.policy import IN_PYTHON
-from .engine.scoring import POINTS_PER_REWARD
 from .engine.state import NOBODY, Array
 from .rulebook import rulebook
 from .rules import Rules
 from .spaces import action_names, action_space, observation_space, refuse_action
+from .terms import Terms
 from .view import IllegalMove, View, copy_of, view_of
 
 MAX_TABLES = 1 << 22
@@ -68,14 +68,13 @@ class Batch:
     ) -> None:
         self.rules = rules
         self.size = whole_number("the number of environments", size, 1, MAX_TABLES)
-        self.raises = one_of("illegal value", illegal, ("forfeit", "raise")) == "raise"
-        manual_call = one_of("call value", call, ("auto", "manual")) == "manual"
-        for_wins = one_of("reward", reward, ("points", "win")) == "win"
+        terms = Terms(rules, reward, illegal, call)
+        self.raises = terms.raises
         if threads is None:
             threads = max(1, min(_cores(), self.size // TABLES_PER_THREAD))
         self.threads = whole_number("threads", threads, 1, 1024)
-        self.action_names = action_names(rules, manual_call)
-        self.action_space = action_space(rules, manual_call)
+        self.action_names = action_names(rules, terms.manual_call)
+        self.action_space = action_space(rules, terms.manual_call)
         self.observation_space = observation_space(rules)
         (self.width,) = self.observation_space.shape
 
@@ -83,11 +82,11 @@ class Batch:
         setup = self.setups[0]
         setup["rules"] = rulebook(rules)[0]
         setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, rules.players - 1)
-        setup["for_wins"] = for_wins
+        setup["for_wins"] = terms.for_wins
         setup["skip_forced"] = flag("skip_forced", skip_forced)
-        setup["manual_call"] = manual_call
-        setup["forfeit_points"] = -rules.deck_value
-        setup["forfeit_reward"] = -1 if for_wins else -rules.deck_value / POINTS_PER_REWARD
+        setup["manual_call"] = terms.manual_call
+        setup["forfeit_points"] = terms.forfeit_points
+        setup["forfeit_reward"] = terms.forfeit_reward
         self.set_opponents(opponents)
 
         self.episodes = np.zeros(self.size, EPISODE)

@@ -8,14 +8,14 @@ from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
 from . import seeds
-from .checks import flag, one_of
+from .checks import flag
 from .engine import single
-from .engine.scoring import POINTS_PER_REWARD
 from .engine.state import PASS, Array
 from .game import Game
 from .render import METADATA, checked_render_mode, render
 from .rules import Rules, make_rules, split_keywords
 from .spaces import action_names, action_space, checked_action, observation_space
+from .terms import Terms
 from .view import IllegalMove
 
 _KEYWORDS = ("reward", "skip_forced", "illegal", "call", "render_mode")
@@ -45,17 +45,15 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
         super().__init__()
         self.rules = rules
         self.render_mode = checked_render_mode(render_mode)
-        self._for_wins = one_of("reward", reward, ("points", "win")) == "win"
-        self._raises = one_of("illegal value", illegal, ("forfeit", "raise")) == "raise"
-        self._manual_call = one_of("call value", call, ("auto", "manual")) == "manual"
-        self._must_call = self._manual_call and rules.uno_call  # Then every move is a choice.
+        self._terms = Terms(rules, reward, illegal, call)
+        self._must_call = self._terms.manual_call and rules.uno_call  # Then every move is a choice.
         self._skips_forced = flag("skip_forced", skip_forced) and not self._must_call
-        self.action_names = action_names(rules, self._manual_call)
+        self.action_names = action_names(rules, self._terms.manual_call)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.agents: list[str] = []
         # A space for each agent, as each space has a random generator of its own.
         self.action_spaces = {
-            agent: action_space(rules, self._manual_call) for agent in self.possible_agents
+            agent: action_space(rules, self._terms.manual_call) for agent in self.possible_agents
         }
         self.observation_spaces = {
             agent: Dict(
@@ -119,16 +117,16 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
         game, move = self.game, self.action_names[checked_action(action, len(self.action_names))]
         seat = self.possible_agents.index(self.agent_selection)
         try:
-            game.play(move if self._manual_call else game.view(seat).with_call(move))
+            game.play(move if self._terms.manual_call else game.view(seat).with_call(move))
         except IllegalMove:
-            if self._raises:
+            if self._terms.raises:
                 raise
             self._forfeit(seat)
         else:
             if self._skips_forced:
                 _after_forced_moves(game)
             if game.to_move is None:
-                self._finish(game.points, game.rewards(self._for_wins), forfeiter=None)
+                self._finish(game.points, game.rewards(self._terms.for_wins), forfeiter=None)
             else:
                 self.agent_selection = self.possible_agents[game.to_move]
         self._render_for_human()
@@ -144,8 +142,8 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
     def _forfeit(self, forfeiter: int) -> None:
         """The others get nothing, so that no agent learns to count on a rival's blunder."""
         points, rewards = [0] * self.rules.players, [0.0] * self.rules.players
-        points[forfeiter] = -self.rules.deck_value
-        rewards[forfeiter] = -1.0 if self._for_wins else points[forfeiter] / POINTS_PER_REWARD
+        points[forfeiter] = self._terms.forfeit_points
+        rewards[forfeiter] = self._terms.forfeit_reward
         self._finish(points, rewards, forfeiter)
 
     def _finish(self, points: list[int], rewards: list[float], forfeiter: int | None) -> None:
