@@ -6,6 +6,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 REQUIREMENTS := pyproject.toml constraints.txt
+# mypy and import-linter read a copy that has envs and agents inside wildsuit, as a wheel does.
+LAID_OUT := build/laid-out
 
 .PHONY: train play test lint benchmark install install-all
 
@@ -22,8 +24,10 @@ test: $(VENV)/.with-dev
 lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	rm -rf $(LAID_OUT) && mkdir -p $(LAID_OUT)
+	cp -Rp wildsuit pyproject.toml $(LAID_OUT) && cp -Rp envs agents $(LAID_OUT)/wildsuit
+	cd $(LAID_OUT) && $(abspath $(BIN))/mypy --cache-dir $(abspath .mypy_cache)
+	cd $(LAID_OUT) && $(abspath $(BIN))/lint-imports --no-cache
 
 benchmark: $(VENV)/.with-peers
 	$(BIN)/python -m benchmarks.speed $(ARGS)

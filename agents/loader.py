@@ -15,11 +15,11 @@ from wildsuit.envs.checks import one_of, quoted
 from wildsuit.envs.messages import describe
 from wildsuit.envs.rules import Rules, make_rules
 
-from .bot import Bot, NetworkAgent
-from .compiled.baselines import random, simple
-from .compiled.heuristic import heuristic
-from .expert import Expert
-from .shipped import shipped_bot
+from .networks.bot import Bot, NetworkAgent
+from .networks.shipped import shipped_bot
+from .scripted.baselines import random, simple
+from .scripted.heuristic import heuristic
+from .search.expert import Expert
 
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent
 
@@ -63,7 +63,7 @@ def load_bot(path: str | os.PathLike[str], rules: Rules | None = None) -> Bot:
     """
     path = Path(path)
     if path.suffix.casefold() == ".zip" and not path.is_dir():
-        from .training.sb3_zip import read_zip  # Brings torch with it.
+        from .networks.sb3_zip import read_zip  # Brings torch with it.
 
         return read_zip(path, rules or make_rules())
     if path.suffix.casefold() == ".py":

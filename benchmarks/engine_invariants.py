@@ -8,7 +8,6 @@ from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
 from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.machine import lowest, scratch
-from wildsuit.envs.engine.observe import MAX_WIDTH, observe
 from wildsuit.envs.engine.options import allows, is_over, options
 from wildsuit.envs.engine.policy import ask
 from wildsuit.envs.engine.rng import below, keyed
@@ -26,6 +25,7 @@ from wildsuit.envs.engine.state import (
 )
 from wildsuit.envs.engine.step import step
 from wildsuit.envs.engine.stock import deal
+from wildsuit.envs.observations.v0 import MAX_WIDTH, observe
 
 MOVES_PER_MISCALL = 40
 

@@ -11,10 +11,10 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import wildsuit
-from wildsuit.agents.compiled.tells import ODDS, TELLS, WEIGHTS
-from wildsuit.agents.compiled.worlds import imagine_many
+from wildsuit.agents.search.determinise import determinise_many
+from wildsuit.agents.search.tells import ODDS, TELLS, WEIGHTS
 from wildsuit.envs.engine.state import KINDS, MAX_SEATS, TABLE, Array
-from wildsuit.envs.rulebook import pile_of, rulebook
+from wildsuit.envs.rules.rulebook import pile_of, rulebook
 
 POSITIONS = 30_000
 WORLDS = 60
@@ -41,10 +41,10 @@ def copies(piles: Array) -> Array:
 def sample(view: wildsuit.View, hand: list[str]) -> tuple[Array, Array, Array]:
     """For each card: the copies held, the copies expected with no tells, each tell's strength."""
     book, odds, worlds = rulebook(view.rules), np.zeros(MAX_SEATS, ODDS), np.zeros(WORLDS, TABLE)
-    imagine_many(book, view.record, np.zeros(1, TELLS), odds, worlds)
+    determinise_many(book, view.record, np.zeros(1, TELLS), odds, worlds)
     rival, strengths = 1 - view.seat, []
     for one_tell in np.eye(len(WEIGHTS)):
-        imagine_many(book, view.record, one_tell.view(TELLS), odds, worlds[:0])
+        determinise_many(book, view.record, one_tell.view(TELLS), odds, worlds[:0])
         strengths.append(np.log(odds["of_card"][rival]))
     held = copies(np.array([pile_of(view.rules.deck, hand)], worlds["hands"].dtype))
     return held, copies(worlds["hands"][:, rival].copy()) / WORLDS, np.transpose(strengths)

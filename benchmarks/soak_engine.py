@@ -25,8 +25,8 @@ from wildsuit import load_agent
 from wildsuit.envs.agent import policy_of
 from wildsuit.envs.engine.policy import POLICY
 from wildsuit.envs.engine.state import TABLE
-from wildsuit.envs.rulebook import rulebook
-from wildsuit.envs.spaces import observation_space
+from wildsuit.envs.observations.spaces import observation_space
+from wildsuit.envs.rules.rulebook import rulebook
 
 AGENTS = ("random", "random", "simple", "heuristic")  # `random` finds the oddest positions.
 

@@ -20,10 +20,10 @@ from dataclasses import dataclass, field
 from typing import IO
 from unittest import mock
 
-from wildsuit.terminal.match import Match
-from wildsuit.terminal.results import lifetime
-from wildsuit.terminal.saves import claim_latest
-from wildsuit.terminal.stored import FOLDER_VARIABLE
+from wildsuit.controller.results import lifetime
+from wildsuit.controller.saves import claim_latest
+from wildsuit.controller.sitting import Match
+from wildsuit.controller.stored import FOLDER_VARIABLE
 
 PLAY = [sys.executable, "-m", "wildsuit", "play", "--no-pictures"]
 NEW_MATCH = ["--game", "uno", "--players", "3", "--opponent", "simple", "--to", "1000000"]

@@ -10,11 +10,11 @@ import tempfile
 from pathlib import Path
 
 from wildsuit import View, load_agent, make_rules
-from wildsuit.terminal.controller import Controller, choices
-from wildsuit.terminal.lineup import YOU, Lineup, fill_seats
-from wildsuit.terminal.match import Match
+from wildsuit.controller.controller import Controller, choices
+from wildsuit.controller.lineup import YOU, Lineup, fill_seats
+from wildsuit.controller.sitting import Match
+from wildsuit.controller.stored import FOLDER_VARIABLE
 from wildsuit.terminal.screens.app import PlayApp
-from wildsuit.terminal.stored import FOLDER_VARIABLE
 
 SEED, SIZE = 4, (103, 30)
 # At this size these fonts fill Rich's cells, also in a viewer that does not stretch text.

@@ -9,8 +9,8 @@ from .checks import whole_number
 from .engine import single
 from .engine.policy import IN_PYTHON, POLICY, PolicyFunction, address_of
 from .engine.state import Array
-from .rulebook import rulebook
 from .rules import Rules
+from .rules.rulebook import rulebook
 from .view import View
 
 

@@ -27,9 +27,9 @@ from .engine.episodes import (
 )
 from .engine.policy import IN_PYTHON
 from .engine.state import NOBODY, Array
-from .rulebook import rulebook
+from .observations.spaces import action_names, action_space, observation_space, refuse_action
 from .rules import Rules
-from .spaces import action_names, action_space, observation_space, refuse_action
+from .rules.rulebook import rulebook
 from .terms import Terms
 from .view import IllegalMove, View, copy_of, view_of
 

@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from . import seeds
-from .cards import CALL
 from .checks import whole_number
 from .engine import single
 from .engine.state import TABLE, Array
-from .notation import parse_cards
-from .rulebook import cards_in, rulebook
 from .rules import Rules, make_rules
+from .rules.cards import CALL
+from .rules.notation import parse_cards
+from .rules.rulebook import cards_in, rulebook
 from .view import PublicFacts, View, copy_of, seat_or_none, view_of
 
 

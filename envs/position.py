@@ -8,9 +8,9 @@ import numpy as np
 
 from .checks import at, quoted, whole_number
 from .engine.state import MAX_CARDS, MAX_SEATS, NOBODY, TABLE, Array, Phase
-from .notation import parse_cards, parse_laid_card, parse_suit
-from .rulebook import pile_of
 from .rules import Rules, make_rules, named_rules
+from .rules.notation import parse_cards, parse_laid_card, parse_suit
+from .rules.rulebook import pile_of
 from .view import View, view_of
 
 

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from .cards import CALL
-from .engine import observe, single
+from .engine import single
 from .engine.state import MAX_MOVE_KINDS, NOBODY, VIEW, Array, Phase
-from .notation import parse_move
-from .rulebook import cards_in, rulebook
+from .observations import v0
 from .rules import Rules
+from .rules.cards import CALL
+from .rules.notation import parse_move
+from .rules.rulebook import cards_in, rulebook
 
 
 class IllegalMove(ValueError):
@@ -124,7 +125,7 @@ class View(PublicFacts):
 
     def observation(self) -> Array:
         """What the environments would show this seat."""
-        row = np.empty(observe.width(self.players), np.float32)
+        row = np.empty(v0.width(self.players), np.float32)
         single.observation(rulebook(self.rules), self.record, row)
         return row
 

@@ -5,13 +5,14 @@ from collections import Counter
 from pathlib import Path
 
 from wildsuit import Game, make_rules
-from wildsuit.envs.cards import UNO
-from wildsuit.envs.notation import parse_cards
-from wildsuit.envs.presets import DECKS, PRESETS
-from wildsuit.envs.rulebook import pile_of
+from wildsuit.envs.rules.cards import UNO
+from wildsuit.envs.rules.notation import parse_cards
+from wildsuit.envs.rules.presets import DECKS, PRESETS
+from wildsuit.envs.rules.rulebook import pile_of
 
 ENV_IDS = ("wildsuit/CrazyEights-v0", "wildsuit/Uno-v0")
-FORMATS = Path(__file__).parent / "formats"
+ROOT = Path(__file__).parents[1]
+FORMATS = ROOT / "tests/formats"
 _EFFECTS = ("skip", "reverse", "again", "none", "draw1", "draw2", "draw4", "draw5", "draw20")
 
 

@@ -60,7 +60,7 @@ def message_of(work):
 def private_agents():
     """A bot, a file's agent and a module, all loaded from a folder that then ceases to exist."""
     import wildsuit
-    from wildsuit.agents.shipped import shipped_bot
+    from wildsuit.agents.networks.shipped import shipped_bot
 
     folder = Path("private").absolute()
     folder.mkdir()

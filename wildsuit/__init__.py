@@ -4,34 +4,39 @@ Names are imported on first use, so that `wildsuit --help` does not wait for Num
 """
 
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .registration import register_with_gymnasium
 
 if TYPE_CHECKING:
-    from .agents.advice import advise as advise
     from .agents.arena.cluster import Cluster as Cluster
-    from .agents.arena.exploit import exploit as exploit
+    from .agents.arena.evaluate import evaluate as evaluate
     from .agents.arena.failure import AgentFailure as AgentFailure
-    from .agents.arena.match import evaluate as evaluate
     from .agents.arena.result import Interrupted as Interrupted
-    from .agents.arena.sweep import sweep as sweep
     from .agents.arena.tournament import tournament as tournament
+    from .agents.experiments.exploit import exploit as exploit
+    from .agents.experiments.sweep import sweep as sweep
     from .agents.loader import RulesWarning as RulesWarning
     from .agents.loader import load_agent as load_agent
+    from .agents.search.advice import advise as advise
     from .environments import make_sb3_vec_env as make_sb3_vec_env
+    from .envs.adapters.pettingzoo_aec import pettingzoo_env as pettingzoo_env
+    from .envs.files.record import Record as Record
+    from .envs.files.rules_file import load_rules as load_rules
     from .envs.game import Game as Game
+    from .envs.observations.spaces import observation_slices as observation_slices
     from .envs.position import position as position
-    from .envs.record import Record as Record
     from .envs.rules import Rules as Rules
     from .envs.rules import make_rules as make_rules
-    from .envs.rules_file import load_rules as load_rules
-    from .envs.spaces import observation_slices as observation_slices
     from .envs.view import IllegalMove as IllegalMove
     from .envs.view import View as View
-    from .envs.zoo import pettingzoo_env as pettingzoo_env
 
 __version__ = "0.1.0"
+
+# In a clone, `envs` and `agents` lie beside this folder. A wheel has them inside it.
+if not Path(__path__[0], "envs").is_dir():
+    __path__.append(str(Path(__path__[0]).parent))
 
 _HOMES = {
     "AgentFailure": "agents.arena.failure",
@@ -39,21 +44,21 @@ _HOMES = {
     "Game": "envs.game",
     "IllegalMove": "envs.view",
     "Interrupted": "agents.arena.result",
-    "Record": "envs.record",
-    "Rules": "envs.rules",
+    "Record": "envs.files.record",
+    "Rules": "envs.rules.house_rules",
     "RulesWarning": "agents.loader",
     "View": "envs.view",
-    "advise": "agents.advice",
-    "evaluate": "agents.arena.match",
-    "exploit": "agents.arena.exploit",
+    "advise": "agents.search.advice",
+    "evaluate": "agents.arena.evaluate",
+    "exploit": "agents.experiments.exploit",
     "load_agent": "agents.loader",
-    "load_rules": "envs.rules_file",
-    "make_rules": "envs.rules",
+    "load_rules": "envs.files.rules_file",
+    "make_rules": "envs.rules.house_rules",
     "make_sb3_vec_env": "environments",
-    "observation_slices": "envs.spaces",
-    "pettingzoo_env": "envs.zoo",
+    "observation_slices": "envs.observations.spaces",
+    "pettingzoo_env": "envs.adapters.pettingzoo_aec",
     "position": "envs.position",
-    "sweep": "agents.arena.sweep",
+    "sweep": "agents.experiments.sweep",
     "tournament": "agents.arena.tournament",
 }
 __all__ = list(_HOMES)

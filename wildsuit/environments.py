@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .agents.loader import AgentSpec, load_agent
+from .envs.adapters.gymnasium_env import TableEnv
+from .envs.adapters.gymnasium_vector import TableVectorEnv
 from .envs.batch import Batch
 from .envs.checks import one_of
-from .envs.gym import TableEnv
 from .envs.rules import Rules, make_rules, split_keywords
-from .envs.vector import TableVectorEnv
 from .registration import GAMES
 
 if TYPE_CHECKING:
-    from .envs.sb3 import TableVecEnv
+    from .envs.adapters.sb3_vec_env import TableVecEnv
 
 _BATCH_KEYWORDS = ("reward", "seat", "skip_forced", "illegal", "call", "threads")
 _KEYWORDS = ("game", "opponent", "render_mode", *_BATCH_KEYWORDS)
@@ -41,7 +41,7 @@ def make_sb3_vec_env(
     **keywords: Any,
 ) -> "TableVecEnv":
     """One compiled batch as a Stable-Baselines3 `VecEnv`. It takes `gymnasium.make`'s keywords."""
-    from .envs.sb3 import TableVecEnv  # Brings torch with it.
+    from .envs.adapters.sb3_vec_env import TableVecEnv  # Brings torch with it.
 
     keywords.setdefault("game", GAMES[one_of("environment id", id, GAMES)])
     batch = _batch(n_envs, **keywords)

@@ -44,7 +44,7 @@ class AgentFailure(ValueError):
 
     def save_record(self) -> None:
         """Write the game to the temporary folder, if possible. The cause is told either way."""
-        from wildsuit.envs.record import Record
+        from wildsuit.envs.files.record import Record
 
         note = f"Seat {self.game.to_move} was given reseed({self.luck}) and {self.cause}"
         self.record = None

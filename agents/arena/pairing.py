@@ -10,8 +10,8 @@ from wildsuit.envs.engine.matches import RESULT, play_deals
 from wildsuit.envs.engine.policy import IN_PYTHON, POLICY
 from wildsuit.envs.engine.state import NOBODY, Array
 from wildsuit.envs.game import Game
-from wildsuit.envs.rulebook import rulebook
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.rulebook import rulebook
 
 from .failure import AgentFailure
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wildsuit.envs.files import FilePath
+from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.messages import printable
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from .statistics import Interval, games_to_settle
 from .text import percent, signed
 
 if TYPE_CHECKING:
-    from .exploit import ExploitResult
-    from .spread import SweepResult
+    from ..experiments.exploit import ExploitResult
+    from ..experiments.sweep_result import SweepResult
 
 _COLUMNS_A_TABLE = 7  # Of the head-to-head matrix, so that it fits a terminal.
 

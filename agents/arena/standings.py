@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from wildsuit.envs.files import FilePath, write_atomically
+from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules
 
 from .ratings import fit_ratings

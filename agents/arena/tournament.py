@@ -10,7 +10,7 @@ from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.rules import Rules, make_rules
 
 from ..loader import AgentSpec
-from .match import deals_for, enter, match_keys, seed_or_new, workers_from
+from .evaluate import deals_for, enter, match_keys, seed_or_new, workers_from
 from .pairing import Entrant, Pairing
 from .ratings import all_connected
 from .result import Interrupted

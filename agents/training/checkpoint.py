@@ -8,9 +8,9 @@ import numpy as np
 
 from wildsuit.envs.checks import quoted, real_number, table_of, whole_number
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.files import reading
+from wildsuit.envs.files.disk import reading
 
-from ..bot import read_tensors, write_tensors
+from ..networks.bot import read_tensors, write_tensors
 
 FORMAT, VERSION = "wildsuit checkpoint", 1
 MAX_HISTORY = 2000  # It is kept in the file's header, whose size is limited.

@@ -2,7 +2,7 @@
 
 from wildsuit.envs.agent import Agent
 
-from ..bot import Bot, NetworkAgent
+from ..networks.bot import Bot, NetworkAgent
 
 SNAPSHOTS = 5
 # Of every ten games, four are against the learner as it is now, five against its past and one

@@ -16,11 +16,11 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.rulebook import rulebook
 from wildsuit.envs.rules import rules_from_dict
+from wildsuit.envs.rules.rulebook import rulebook
 
-from ..compiled import describe
-from ..compiled.network import LOGIT, VALUE
+from ..networks import features
+from ..networks.network import LOGIT, VALUE
 
 _FIRST_RELUCTANCE = 4.0  # In logits.
 
@@ -53,7 +53,7 @@ class MovePolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         self._book = rulebook(rules_from_dict(self._rules))
         self.layers = nn.ModuleList(
-            nn.Linear(*shape) for shape in pairwise([describe.WIDTH, *self._hidden, 2])
+            nn.Linear(*shape) for shape in pairwise([features.WIDTH, *self._hidden, 2])
         )
         for layer in self.layers:
             self.init_weights(layer, gain=0.01 if layer is self.layers[-1] else 1.0)
@@ -84,10 +84,10 @@ class MovePolicy(MaskableActorCriticPolicy):
         if seen.shape[1:] != self.observation_space.shape:
             raise ValueError(f"expected observations of shape {self.observation_space.shape}")
         counts = np.empty(len(seen), np.int64)
-        describe.count_all(self._book, seen, counts)
+        features.count_all(self._book, seen, counts)
         owners = np.repeat(np.arange(len(seen)), counts)
-        actions, rows = np.empty_like(owners), np.empty((len(owners), describe.WIDTH), np.float32)
-        describe.describe_all(self._book, seen, actions, rows)
+        actions, rows = np.empty_like(owners), np.empty((len(owners), features.WIDTH), np.float32)
+        features.describe_all(self._book, seen, actions, rows)
         tensors = (torch.from_numpy(array).to(self.device) for array in (rows, actions, owners))
         return Choices(len(seen), *tensors)
 

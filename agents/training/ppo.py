@@ -11,10 +11,10 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
+from wildsuit.envs.adapters.sb3_vec_env import TableVecEnv
 from wildsuit.envs.batch import Batch
 from wildsuit.envs.engine.episodes import Status
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.sb3 import TableVecEnv
 
 from .policy import Choices, MovePolicy
 from .settings import Settings

@@ -9,9 +9,9 @@ from wildsuit.envs.messages import describe_with_place
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.view import View
 
-from ..bot import SCORER, Bot, NetworkAgent
 from ..loader import load_agent, load_bot
-from ..shipped import shipped_bot
+from ..networks.bot import SCORER, Bot, NetworkAgent
+from ..networks.shipped import shipped_bot
 from .settings import Settings
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from wildsuit.envs.agent import Agent
 from wildsuit.envs.checks import quoted
-from wildsuit.envs.files import (
+from wildsuit.envs.files.disk import (
     MEGABYTE,
     FilePath,
     parse_versioned,
@@ -23,8 +23,8 @@ from wildsuit.envs.files import (
 )
 from wildsuit.envs.rules import Rules, rules_from_dict
 
-from ..bot import Bot
 from ..loader import names_code
+from ..networks.bot import Bot
 from .checkpoint import Checkpoint
 from .resources import check_usable
 from .settings import Budget, Settings

@@ -11,21 +11,21 @@ import torch
 from wildsuit.envs import seeds
 from wildsuit.envs.batch import Batch
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.files import reading, write_atomically
+from wildsuit.envs.files.disk import reading, write_atomically
 
-from ..bot import Bot, layers_in
 from ..loader import BOT_FILE
+from ..networks.bot import Bot, layers_in
 from .checkpoint import Checkpoint, Validation
 from .clock import clock_without_compiling
 from .curve import draw_curve
 from .interrupts import deferred_ctrl_c
-from .judge import Judge
 from .league import SNAPSHOTS, League
 from .ppo import Learner
 from .resources import device_for, first_bot, require_shape, rival_for
 from .run import CHECKPOINT_FILE, Progress, Run
 from .scalars import ScalarLog
 from .settings import Budget
+from .validation import Judge
 
 CHECKPOINTS = 12  # For each budget, and at least one every five minutes.
 MAX_SECONDS_UNSAVED = 300

@@ -2,9 +2,9 @@
 
 from enum import IntEnum
 
+from ..observations.v0 import observe
 from .jit import compiled, inline, kernel
 from .machine import lowest, prefetch
-from .observe import observe
 from .options import allows, call_is_due, is_forced, is_over, moves_of, options
 from .policy import IN_PYTHON, POLICY, ask
 from .rng import below, keyed

@@ -1,7 +1,7 @@
 """How functions are compiled, and where the machine code is kept.
 
 Numba notices an edit to a cached function, but not to what it calls. So the cache folder is named
-after a hash of this package and of the function's own, and compiled code may use no others.
+after a hash of the function's package and of those that it may call: see `COMPILED_PACKAGES`.
 """
 
 import functools
@@ -20,6 +20,15 @@ from numba.core import event
 from .linking import make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Compiled code lives only here, and uses only its own package and those before it.
+COMPILED_PACKAGES = (
+    "envs/engine",
+    "envs/observations",
+    "agents/scripted",
+    "agents/networks",
+    "agents/search",
+)
 
 _config: Any = numba.config
 # No checks for division by zero, and no reference counts.
@@ -89,7 +98,11 @@ def _cache_for(function: Callable[..., Any]) -> Iterator[bool]:
 @functools.cache
 def _cache_folder(package: Path) -> Path | None:
     digest = hashlib.sha256(f"{numba.__version__} {bool(_config.BOUNDSCHECK)}".encode())
-    for source in (*sorted(Path(__file__).parent.glob("*.py")), *sorted(package.glob("*.py"))):
+    packages = [Path(__file__).parents[2] / name for name in COMPILED_PACKAGES]
+    usable = (
+        packages[: packages.index(package) + 1] if package in packages else [*packages, package]
+    )
+    for source in (file for folder in usable for file in sorted(folder.glob("*.py"))):
         digest.update(source.read_bytes())
     root = Path(_config.CACHE_DIR or platformdirs.user_cache_dir("wildsuit"))
     folder = root / digest.hexdigest()[:16]

@@ -1,8 +1,8 @@
 """Python's entry points for one table. Records arrive as arrays of one, which pass fastest."""
 
+from ..observations.v0 import observe
 from .jit import kernel
 from .machine import copy_record
-from .observe import observe
 from .options import call_is_due, list_moves, options
 from .policy import ask
 from .rng import keyed

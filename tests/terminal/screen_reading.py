@@ -4,7 +4,7 @@ import asyncio
 import functools
 import re
 
-from wildsuit.envs.cards import UNO
+from wildsuit.envs.rules.cards import UNO
 
 _PATIENCE = 300  # Seconds, and only against a hang: the first bot may have to be compiled.
 _SUITS = dict(zip("♣♦♥♠RYGB", ["C", "D", "H", "S", "red", "yellow", "green", "blue"], strict=True))

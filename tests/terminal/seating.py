@@ -3,9 +3,9 @@
 import re
 
 from wildsuit import make_rules
-from wildsuit.terminal.controller import Controller
-from wildsuit.terminal.lineup import Lineup, fill_seats
-from wildsuit.terminal.match import Match
+from wildsuit.controller.controller import Controller
+from wildsuit.controller.lineup import Lineup, fill_seats
+from wildsuit.controller.sitting import Match
 
 
 def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=None, **rules):

@@ -5,7 +5,7 @@ import json
 import pytest
 from seating import play_on, seated
 
-from wildsuit.envs.record import MAX_BYTES, Record
+from wildsuit.envs.files.record import MAX_BYTES, Record
 from wildsuit.terminal.dialogue import MAX_LINE
 
 

@@ -5,8 +5,8 @@ import random
 from helpers import play, scrambled, stacked
 from seating import play_on, seated
 
-from wildsuit.envs.record import Record
-from wildsuit.terminal import coach
+from wildsuit.controller import coach
+from wildsuit.envs.files.record import Record
 
 
 def test_the_review_finds_a_win_that_was_thrown_away(wildsuit, tmp_path):

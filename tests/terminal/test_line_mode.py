@@ -9,7 +9,7 @@ import pytest
 from helpers import stacked
 from seating import cards_named, play_on, seated
 
-from wildsuit.envs.record import Record
+from wildsuit.envs.files.record import Record
 from wildsuit.terminal.dialogue import Dialogue
 from wildsuit.terminal.lines import LineGame
 

@@ -5,8 +5,8 @@ from screen_reading import click_on, in_event_loop, shown, until, until_shown
 from seating import play_on, seated
 
 from wildsuit import make_rules
-from wildsuit.envs.presets import PRESETS, RULE_NAMES, preset
-from wildsuit.terminal.lineup import Seat
+from wildsuit.controller.lineup import Seat
+from wildsuit.envs.rules.presets import PRESETS, RULE_NAMES, preset
 from wildsuit.terminal.screens.app import OfferApp, PlayApp
 from wildsuit.terminal.screens.house_rules import OFFERED
 

@@ -10,10 +10,10 @@ import pytest
 from seating import play_on, seated
 from soak_play import soak
 
-from wildsuit.envs.record import Record
-from wildsuit.terminal.controller import Controller
-from wildsuit.terminal.results import Rivalry, Score, lifetime
-from wildsuit.terminal.saves import MAX_BYTES, claim_latest
+from wildsuit.controller.controller import Controller
+from wildsuit.controller.results import Rivalry, Score, lifetime
+from wildsuit.controller.saves import MAX_BYTES, claim_latest
+from wildsuit.envs.files.record import Record
 
 FORMATS = Path(__file__).parents[1] / "formats"
 AGAINST_SIMPLE = Rivalry("You", "crazy-eights", 2, "simple")

@@ -9,9 +9,9 @@ from screen_reading import cards_on, click_on, in_event_loop, rows_of, shown, un
 from seating import play_on, seated
 from textual.geometry import Offset
 
-from wildsuit.envs.record import Record
-from wildsuit.terminal.controller import call_may_be_due
-from wildsuit.terminal.saves import claim_latest
+from wildsuit.controller.controller import call_may_be_due
+from wildsuit.controller.saves import claim_latest
+from wildsuit.envs.files.record import Record
 from wildsuit.terminal.screens.app import PlayApp, ReplayApp
 from wildsuit.terminal.screens.dialogs import HandOver, SuitPicker
 from wildsuit.terminal.screens.hand import Hand

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .options import add_game_arguments, rules_from
 
 if TYPE_CHECKING:
-    from wildsuit.agents.advice import Advice
+    from wildsuit.agents.search.advice import Advice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from wildsuit.agents.advice import advise
+    from wildsuit.agents.search.advice import advise
     from wildsuit.envs.position import position
 
     sizes = " ".join(args.opponents).replace(",", " ").split()

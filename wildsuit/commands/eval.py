@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from wildsuit.agents.arena.match import evaluate
+    from wildsuit.agents.arena.evaluate import evaluate
     from wildsuit.agents.arena.report import match_report
 
     rules = rules_from(args)

@@ -54,7 +54,7 @@ def rules_from(args: argparse.Namespace, players: int | None = None) -> "Rules":
 
     `players` is the size of the table if no flag gives one.
     """
-    from wildsuit.envs.rules_file import gather_rules, parse_assignments
+    from wildsuit.envs.files.rules_file import gather_rules, parse_assignments
 
     if args.players is not None or "players" in parse_assignments(args.rule):
         players = args.players

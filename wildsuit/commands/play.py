@@ -11,10 +11,10 @@ from wildsuit.terminal.display import DEFAULT_PACE, SLOWEST_PACE
 from . import options
 
 if TYPE_CHECKING:
-    from wildsuit.terminal.controller import Controller
+    from wildsuit.controller.controller import Controller
+    from wildsuit.controller.lineup import Lineup
+    from wildsuit.controller.sitting import Match
     from wildsuit.terminal.dialogue import Dialogue
-    from wildsuit.terminal.lineup import Lineup
-    from wildsuit.terminal.match import Match
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,10 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from wildsuit.controller.autosave import checked_record_path
+    from wildsuit.controller.results import lifetime, result_lines
     from wildsuit.envs.checks import real_number
     from wildsuit.terminal.dialogue import Leaving
-    from wildsuit.terminal.keeper import checked_record_path
-    from wildsuit.terminal.results import lifetime, result_lines
 
     gc.set_threshold(50_000)  # Starting makes many objects and no garbage. This saves a tenth.
     dialogue = display.dialogue_from(args)
@@ -93,9 +93,9 @@ def _sets_up_a_match(args: argparse.Namespace) -> bool:
 
 
 def _open_match(args: argparse.Namespace, dialogue: "Dialogue") -> "Controller":
-    from wildsuit.terminal.controller import Controller
-    from wildsuit.terminal.match import Match
-    from wildsuit.terminal.saves import claim_latest
+    from wildsuit.controller.controller import Controller
+    from wildsuit.controller.saves import claim_latest
+    from wildsuit.controller.sitting import Match
 
     if args.resume:
         if _sets_up_a_match(args):
@@ -135,8 +135,8 @@ def _offer(match: "Match", args: argparse.Namespace, dialogue: "Dialogue") -> st
 
 
 def _lineup_from(args: argparse.Namespace) -> "Lineup":
+    from wildsuit.controller.lineup import MAX_TARGET, YOU, Lineup, fill_seats
     from wildsuit.envs.checks import whole_number
-    from wildsuit.terminal.lineup import MAX_TARGET, YOU, Lineup, fill_seats
 
     if args.to is not None:
         whole_number("--to", args.to, 1, MAX_TARGET)

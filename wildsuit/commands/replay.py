@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from wildsuit.envs.record import Record
+    from wildsuit.envs.files.record import Record
 
     record = Record.load(args.file)
     if display.wants_full_screen(args) and not args.review:
@@ -23,8 +23,8 @@ def run(args: argparse.Namespace) -> None:
         ReplayApp(record, **display.look_from(args)).run_to_the_end()
         return
 
+    from wildsuit.controller.lineup import record_names
     from wildsuit.terminal.lines import show_record, show_review
-    from wildsuit.terminal.lineup import record_names
 
     dialogue = display.dialogue_from(args)
     show_record(dialogue, record)

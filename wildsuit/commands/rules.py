@@ -15,9 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from wildsuit.envs.explain import explain_rules
+    from wildsuit.envs.files.rules_file import as_toml
     from wildsuit.envs.rules import make_rules
-    from wildsuit.envs.rules_file import as_toml
+    from wildsuit.envs.rules.explain import explain_rules
 
     rules = rules_from(args)
     if args.toml:

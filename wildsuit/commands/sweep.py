@@ -35,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.arena.report import sweep_report
-    from wildsuit.agents.arena.sweep import resume_sweep, sweep
-    from wildsuit.envs.files import require_writable
+    from wildsuit.agents.experiments.sweep import resume_sweep, sweep
+    from wildsuit.envs.files.disk import require_writable
 
     if args.csv is not None:
         require_writable(args.csv)

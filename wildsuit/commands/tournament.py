@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.arena.report import tournament_report
     from wildsuit.agents.arena.tournament import tournament
-    from wildsuit.envs.files import require_writable
+    from wildsuit.envs.files.disk import require_writable
 
     rules = rules_from(args)
     if args.csv is not None:

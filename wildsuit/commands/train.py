@@ -120,7 +120,7 @@ def _how_to_resume(training: "Run") -> str:
 
 
 def _report(training: "Run") -> None:
-    from wildsuit.agents.arena.match import evaluate
+    from wildsuit.agents.arena.evaluate import evaluate
     from wildsuit.agents.arena.text import percent, signed
     from wildsuit.agents.loader import BOT_FILE
 

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from wildsuit.envs.cards import Card
+from wildsuit.controller.words import Phrase
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.messages import printable
+from wildsuit.envs.rules.cards import Card
 
 from . import faces
 from .charset import to_ascii
-from .words import Phrase
 
 MAX_LINE = 1_000_000
 _ERASE_SCROLLBACK = "\x1b[3J"

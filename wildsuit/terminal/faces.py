@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from wildsuit.envs.cards import Card
-
-from .words import Phrase
+from wildsuit.controller.words import Phrase
+from wildsuit.envs.rules.cards import Card
 
 LARGE_WIDTH, LARGE_HEIGHT = 9, 7
 SMALL_WIDTH, SMALL_HEIGHT = 5, 3

@@ -3,19 +3,26 @@
 import time
 from collections.abc import Collection, Sequence
 
-from wildsuit.envs.cards import CALL
-from wildsuit.envs.explain import explain_rules
+from wildsuit.controller import coach, scoresheet
+from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.lineup import YOU, record_names, title
+from wildsuit.controller.narration import (
+    cards_phrase,
+    events_of,
+    in_force,
+    move_phrase,
+    tell,
+    what_is_asked,
+)
+from wildsuit.controller.words import counted, joined
+from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
-from wildsuit.envs.notation import parse_move, parse_suit
-from wildsuit.envs.record import Record
+from wildsuit.envs.rules.cards import CALL
+from wildsuit.envs.rules.explain import explain_rules
+from wildsuit.envs.rules.notation import parse_move, parse_suit
 from wildsuit.envs.view import View
 
-from . import coach, scoresheet
-from .controller import Controller, call_may_be_due, choices
 from .dialogue import Dialogue, Leaving
-from .lineup import YOU, record_names, title
-from .narration import cards_phrase, events_of, in_force, move_phrase, tell, what_is_asked
-from .words import counted, joined
 
 _SHORTCUTS = {"d": "draw", "p": "pass", "h": "hint", "r": "rules"}
 _COMMANDS = {

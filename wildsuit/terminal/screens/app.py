@@ -7,13 +7,13 @@ from pathlib import Path
 
 from textual import work
 
+from wildsuit.controller.autosave import free_name
+from wildsuit.controller.controller import Controller
+from wildsuit.controller.lineup import record_names
+from wildsuit.controller.saves import SaveFile, claim_latest
+from wildsuit.controller.sitting import Match
+from wildsuit.envs.files.record import Record
 from wildsuit.envs.messages import cause_of, printable
-from wildsuit.envs.record import Record
-from wildsuit.terminal.controller import Controller
-from wildsuit.terminal.keeper import free_name
-from wildsuit.terminal.lineup import record_names
-from wildsuit.terminal.match import Match
-from wildsuit.terminal.saves import SaveFile, claim_latest
 
 from .background import in_background
 from .base import CardApp

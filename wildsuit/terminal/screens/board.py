@@ -10,9 +10,9 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
+from wildsuit.controller.words import Phrase, joined
 from wildsuit.envs.view import PublicFacts
 from wildsuit.terminal import faces
-from wildsuit.terminal.words import Phrase, joined
 
 from .hand import Hand
 from .seats import Seats

@@ -12,10 +12,10 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Footer, Static
 
-from wildsuit.envs.cards import Card, Deck
+from wildsuit.controller.sitting import Match
+from wildsuit.controller.words import Phrase
+from wildsuit.envs.rules.cards import Card, Deck
 from wildsuit.terminal import faces
-from wildsuit.terminal.match import Match
-from wildsuit.terminal.words import Phrase
 
 from .board import log_entry
 

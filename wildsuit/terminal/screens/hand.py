@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.widget import Widget
 
-from wildsuit.envs.cards import Card
+from wildsuit.envs.rules.cards import Card
 from wildsuit.terminal import faces
 
 _LEAST_SHOWING = 5  # Columns of a covered card: enough for its edge and "skip".

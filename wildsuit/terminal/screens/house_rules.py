@@ -10,10 +10,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Footer, Input, Label, Static
 
+from wildsuit.envs.files.rules_file import parse_assignments
 from wildsuit.envs.messages import printable
-from wildsuit.envs.presets import DECKS, preset
 from wildsuit.envs.rules import Rules, make_rules
-from wildsuit.envs.rules_file import parse_assignments
+from wildsuit.envs.rules.presets import DECKS, preset
 
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Dialog, button
 from .spinner import Spinner

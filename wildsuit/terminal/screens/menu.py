@@ -13,12 +13,8 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
 
-from wildsuit.envs.engine.state import MAX_SEATS
-from wildsuit.envs.messages import printable
-from wildsuit.envs.presets import PRESETS
-from wildsuit.envs.rules import Rules, make_rules
-from wildsuit.terminal import faces, results
-from wildsuit.terminal.lineup import (
+from wildsuit.controller import results
+from wildsuit.controller.lineup import (
     DEFAULT_BOT,
     MAX_AGENT,
     MAX_NAME,
@@ -28,8 +24,13 @@ from wildsuit.terminal.lineup import (
     bot_seat,
     game_title,
 )
-from wildsuit.terminal.match import Match
+from wildsuit.controller.sitting import Match
+from wildsuit.envs.engine.state import MAX_SEATS
+from wildsuit.envs.messages import printable
+from wildsuit.envs.rules import Rules, make_rules
+from wildsuit.envs.rules.presets import PRESETS
 
+from .. import faces
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Sheet, button, paragraphs
 from .house_rules import HouseRules, described
 from .spinner import Spinner

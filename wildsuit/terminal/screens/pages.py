@@ -7,14 +7,14 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from wildsuit.envs.explain import explain_rules
+from wildsuit.controller import coach
+from wildsuit.controller.lineup import title
+from wildsuit.controller.narration import move_in_words
+from wildsuit.controller.words import Phrase
 from wildsuit.envs.game import Game
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.view import View
-from wildsuit.terminal import coach
-from wildsuit.terminal.lineup import title
-from wildsuit.terminal.narration import move_in_words
-from wildsuit.terminal.words import Phrase
 
 from .background import in_background
 from .board import log_entry

@@ -10,11 +10,12 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Footer, Static
 
-from wildsuit.envs.cards import Card
-from wildsuit.terminal import faces, scoresheet
-from wildsuit.terminal.controller import Controller
-from wildsuit.terminal.words import joined
+from wildsuit.controller import scoresheet
+from wildsuit.controller.controller import Controller
+from wildsuit.controller.words import joined
+from wildsuit.envs.rules.cards import Card
 
+from .. import faces
 from . import pages
 from .dialogs import EVERYWHERE, Dialog, button
 from .look import BADGE

@@ -11,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 from textual.widget import Widget
 
+from wildsuit.controller.words import counted
 from wildsuit.envs.view import PublicFacts
 from wildsuit.terminal import faces
-from wildsuit.terminal.words import counted
 
 from .look import BADGE
 

@@ -9,13 +9,14 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
+from wildsuit.controller import scoresheet
+from wildsuit.controller.controller import choices
+from wildsuit.controller.lineup import title
+from wildsuit.controller.narration import card_of, cards_phrase, events_of, move_in_words, tell
+from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
-from wildsuit.envs.record import Record
-from wildsuit.terminal import faces, scoresheet
-from wildsuit.terminal.controller import choices
-from wildsuit.terminal.lineup import title
-from wildsuit.terminal.narration import card_of, cards_phrase, events_of, move_in_words, tell
 
+from .. import faces
 from . import pages
 from .board import LOG_LENGTH, Board
 from .dialogs import EVERYWHERE, Sheet, paragraphs

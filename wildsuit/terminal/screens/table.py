@@ -9,14 +9,14 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from wildsuit.envs.cards import CALL
+from wildsuit.controller import scoresheet
+from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.lineup import YOU, title
+from wildsuit.controller.narration import card_of, what_is_asked
+from wildsuit.controller.words import Phrase
+from wildsuit.envs.rules.cards import CALL
 from wildsuit.envs.view import IllegalMove, View
-from wildsuit.terminal import scoresheet
-from wildsuit.terminal.controller import Controller, call_may_be_due, choices
 from wildsuit.terminal.display import SLOWEST_PACE
-from wildsuit.terminal.lineup import YOU, title
-from wildsuit.terminal.narration import card_of, what_is_asked
-from wildsuit.terminal.words import Phrase
 
 from . import pages
 from .background import in_background

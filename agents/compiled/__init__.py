@@ -1,1 +1,0 @@
-"""Agents compiled by Numba. Each is a policy as `envs.engine.policy` describes it."""

@@ -1,0 +1,1 @@
+"""Work that both trains and evaluates: best responses and sweeps."""

@@ -1,0 +1,114 @@
+"""`Lesson`: a training run against any agent, even one that exists only in memory."""
+
+import itertools
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from wildsuit.envs.agent import Agent, CompiledAgent
+from wildsuit.envs.checks import quoted
+from wildsuit.envs.rules import Rules
+
+from ..arena.evaluate import enter, evaluate
+from ..arena.pairing import Entrant
+from ..arena.result import Interrupted
+from ..loader import name_of
+from ..networks.bot import Bot
+from ..search.expert import Expert
+from ..training.resources import check_usable, named_bot, shape_of
+from ..training.run import SETTINGS_FILE, Progress, Run
+from ..training.settings import SELF, Budget, Settings
+
+OnTraining = Callable[[Progress], object]
+_SECONDS_TO_REPRODUCE = 5
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Settings, with the agent and the weights that they name already loaded."""
+
+    rules: Rules
+    settings: Settings
+    rival: Entrant | None  # None in self-play.
+    start: Bot | None
+
+    @classmethod
+    def plan(cls, rules: Rules, choices: Mapping[str, Any]) -> Self:
+        """`choices` are training settings, in which `opponent` may be an object."""
+        opponent, start_from = choices.get("opponent", Settings.opponent), choices.get("start_from")
+        self_play = isinstance(opponent, str) and opponent.strip().casefold() == SELF
+        rival = None if self_play else enter(opponent, rules)
+        # An object's name gets brackets, or resuming the run could load a namesake in its place.
+        name = f"<{name_of(opponent)}>" if isinstance(opponent, Agent) else name_of(opponent)
+        implied, names, start = _pace_for(rival), {"opponent": name}, None
+        if start_from is not None:
+            start = _first_bot(start_from, rules, choices.get("reward", Settings.reward))
+            implied |= shape_of(start)
+            names["start_from"] = str(start_from)
+        return cls(rules, Settings.from_dict(implied | dict(choices) | names), rival, start)
+
+    def check(self) -> None:
+        """Refuse now what would stop the training later."""
+        try_out(self.rival, self.rules)
+        check_usable(self.rules, self.settings, self._opponent, self.start)
+
+    def train(self, folder: Path, budget: Budget, on_training: OnTraining | None) -> Run:
+        """Train until the run in this folder, new or not, has had the whole budget.
+
+        Ctrl-C raises `Interrupted`, with the run as its result.
+        """
+        open_run = Run if (folder / SETTINGS_FILE).exists() else Run.create
+        run = open_run(folder, self.rules, self.settings, self._opponent, self.start)
+        try:
+            if rest := _rest_of(budget, run):
+                run.train(rest, on_training)
+        except KeyboardInterrupt:
+            raise Interrupted(run) from None
+        except ValueError:
+            # Training keeps no history of its games, so a record has to come from a match.
+            try_out(self.rival, self.rules, _SECONDS_TO_REPRODUCE)
+            raise
+        return run
+
+    @property
+    def _opponent(self) -> Agent | None:
+        return self.rival.agent if self.rival else None
+
+
+def try_out(entrant: Entrant | None, rules: Rules, seconds: float = 0) -> None:
+    """Play a user's agent for this long, or a few games. If it fails, `AgentFailure` tells how."""
+    if entrant is None or isinstance(entrant.agent, CompiledAgent):
+        return
+    deadline = time.monotonic() + seconds
+    for seed in itertools.count():
+        evaluate(entrant, "random", rules, games=10, seed=seed)
+        if time.monotonic() >= deadline:
+            return
+
+
+def _pace_for(rival: Entrant | None) -> dict[str, Any]:
+    """Fewer tables for a slow agent, so that an update still comes every second or so."""
+    if rival is not None and isinstance(rival.agent, Expert):
+        tables = 8
+    elif rival is None or isinstance(rival.agent, CompiledAgent):
+        return {}
+    else:
+        tables = 256
+    rate = Settings.learning_rate * math.sqrt(tables / Settings.tables)  # Small batches are noisy.
+    return {"tables": tables, "learning_rate": rate}
+
+
+def _first_bot(start_from: object, rules: Rules, reward: str) -> Bot:
+    if not isinstance(start_from, str | Path):
+        raise ValueError(f"start_from must be trained or a bot's path, not {quoted(start_from)}")
+    return named_bot(str(start_from), rules, reward)
+
+
+def _rest_of(budget: Budget, run: Run) -> Budget | None:
+    if budget.steps:
+        return Budget(steps=budget.steps - run.steps) if budget.steps > run.steps else None
+    minutes = (budget.minutes or 0) - run.seconds / 60
+    return Budget(minutes=minutes) if minutes > 0 else None

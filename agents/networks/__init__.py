@@ -1,0 +1,1 @@
+"""Networks as players: their inputs, their forward pass and their files."""

@@ -1,0 +1,369 @@
+"""Each legal move, described by the position that it leaves: the input of our networks.
+
+No column belongs to a particular suit or rank. Suits are listed from the one left in force, then
+by the mover's length in them, so what a network learns about one card holds for all like it, at
+any table size. Everything is worked out from the observation and the rules.
+
+Stored bots read these columns. A change of meaning is a new architecture beside this one.
+"""
+
+import numpy as np
+
+from wildsuit.envs.engine.jit import compiled, inline, kernel
+from wildsuit.envs.engine.machine import lowest, popcount, scratch
+from wildsuit.envs.engine.options import count_moves, list_moves, matching
+from wildsuit.envs.engine.state import (
+    CHALLENGE,
+    DRAW,
+    KINDS,
+    MAY_PASS,
+    OPTIONS,
+    PASS,
+    RANKS,
+    SUITS,
+    Array,
+    Effect,
+    Record,
+    Rulebook,
+    record,
+)
+from wildsuit.envs.observations import v0 as at
+
+# Totals over some of the mover's cards, and over the same kinds of card elsewhere.
+SUMS = record(
+    mine="f4",
+    my_tempo="f4",
+    my_penalties="f4",
+    my_value="f4",
+    unseen="f4",
+    rival="f4",  # The chance that any one card of the next player is among them.
+    rival_tempo="f4",
+    rival_penalties="f4",
+)
+WILD = SUITS  # Wilds are summed as a fifth suit.
+SURVEY = record(
+    held="i8",
+    top="i8",
+    suit="i8",
+    unseen_total="f4",
+    rival_value="f4",
+    unseen=("f4", KINDS),
+    rival=("f4", KINDS),
+    sums=(SUMS, SUITS + 1),
+)
+
+_MOVE, _HAND, _TABLE, _RIVALS, _PER_SUIT = 11, 17, 8, 14, 10
+WIDTH = _MOVE + _HAND + _TABLE + _RIVALS + SUITS * _PER_SUIT
+
+
+@inline
+def observed_options(seen: Array) -> int:
+    """The options that an observation shows. A finished game shows none, and gets `pass`."""
+    legal = 0
+    for option in range(OPTIONS):
+        legal |= (seen[at.LEGAL + option] > 0) << option
+    return legal if legal else MAY_PASS
+
+
+@compiled
+def survey_position(rules: Rulebook, seen: Array, survey: Record) -> None:
+    """What the descriptions of all moves have in common."""
+    rival = at.OWN_WIDTH
+    survey.held = survey.top = survey.suit = 0
+    unseen_total, possible, value = np.float32(1e-6), np.float32(1e-6), np.float32(0)
+    for card in range(KINDS):
+        survey.held |= (seen[at.HAND + card] > 0) << card
+        unseen = np.float32(rules.copies[card]) - seen[at.DISCARDS + card] - seen[at.HAND + card]
+        lacked = seen[rival + at.LACKS_WILD]
+        if not rules.wilds >> card & 1 and card < SUITS * RANKS:
+            lacked = max(
+                seen[rival + at.LACKS_SUIT + card // RANKS],
+                seen[rival + at.LACKS_RANK + rules.rank[card]],
+            )
+        survey.unseen[card] = unseen
+        survey.rival[card] = unseen * (np.float32(1.001) - lacked)
+        unseen_total += unseen
+        possible += survey.rival[card]
+        if seen[at.TOP_RANK + rules.rank[card]] > 0 and rules.copies[card] > 0:
+            survey.top = card  # Any card of the top card's rank will do.
+    for card in range(KINDS):
+        survey.rival[card] /= possible
+        value += survey.rival[card] * np.float32(rules.value[card])
+    survey.unseen_total, survey.rival_value = unseen_total, value
+    for suit in range(SUITS):
+        survey.suit += suit * (seen[at.SUIT + suit] > 0)
+        _sum_cards(rules, seen, survey, rules.of_suit[suit], survey.sums[suit])
+    _sum_cards(rules, seen, survey, rules.wilds, survey.sums[WILD])
+
+
+@compiled
+def _sum_cards(rules: Rulebook, seen: Array, survey: Record, cards: int, sums: Record) -> None:
+    mine = tempo = penalties = value = unseen = np.float32(0)
+    rival = rival_tempo = rival_penalties = np.float32(0)
+    while cards:
+        card = lowest(cards)
+        held, chance = seen[at.HAND + card], survey.rival[card]
+        is_tempo, penalty = np.float32(_is_tempo(rules, card)), np.float32(rules.penalty[card])
+        mine += held
+        tempo += held * is_tempo
+        penalties += held * penalty
+        value += held * np.float32(rules.value[card])
+        unseen += survey.unseen[card]
+        rival += chance
+        rival_tempo += chance * is_tempo
+        rival_penalties += chance * penalty
+        cards &= cards - 1
+    sums.mine, sums.my_tempo, sums.my_penalties, sums.my_value = mine, tempo, penalties, value
+    sums.unseen, sums.rival = unseen, rival
+    sums.rival_tempo, sums.rival_penalties = rival_tempo, rival_penalties
+
+
+@inline
+def _is_tempo(rules: Rulebook, card: int) -> bool:
+    return (rules.effect[card] != Effect.NONE) & (rules.penalty[card] == 0)
+
+
+@compiled
+def describe(rules: Rulebook, seen: Array, survey: Record, move: int, row: Array) -> None:
+    plays = move > CHALLENGE
+    card = rules.option_of[move] if plays else survey.top
+    suit = rules.suit_after[move] if plays else survey.suit
+    kept = survey.held & ~((plays & (seen[at.HAND + card] < 2)) << card)
+    responder = _responders_block(rules, card) if plays else at.OWN_WIDTH
+
+    _describe_move(rules, move, card, suit != survey.suit, row)
+    _describe_hand(rules, seen, survey, plays, card, suit, kept, row[_MOVE:])
+    _describe_table(seen, survey, suit, row[_MOVE + _HAND :])
+    _describe_rivals(rules, seen, survey, card, suit, responder, row[_MOVE + _HAND + _TABLE :])
+    _describe_suits(rules, seen, survey, plays, card, suit, responder, row[-SUITS * _PER_SUIT :])
+
+
+@inline
+def _responders_block(rules: Rulebook, card: int) -> int:
+    """Where the observation has the first opponent to move after this card."""
+    effect, place = rules.effect[card], 0
+    if effect == Effect.REVERSE:
+        place = rules.players - 2
+    elif effect == Effect.SKIP or (effect == Effect.PENALTY and rules.penalty_skips):
+        place = min(1, rules.players - 2)
+    return at.OWN_WIDTH + place * at.OPPONENT_WIDTH
+
+
+@inline
+def _describe_move(rules: Rulebook, move: int, card: int, switches: bool, row: Array) -> None:
+    plays = move > CHALLENGE
+    row[0] = move == DRAW
+    row[1] = move == PASS
+    row[2] = move == CHALLENGE
+    row[3] = plays * (rules.wilds >> card & 1)
+    row[4] = plays * rules.penalty[card] / 2
+    row[5] = plays & (rules.effect[card] == Effect.SKIP)
+    row[6] = plays & (rules.effect[card] == Effect.REVERSE)
+    row[7] = plays & (rules.effect[card] == Effect.AGAIN)
+    row[8] = plays * (rules.turn_keepers >> card & 1)
+    row[9] = plays * rules.value[card] / 20
+    row[10] = switches
+
+
+@inline
+def _describe_hand(
+    rules: Rulebook,
+    seen: Array,
+    survey: Record,
+    plays: bool,
+    card: int,
+    suit: int,
+    kept: int,
+    row: Array,
+) -> None:
+    size = seen[at.HAND_SIZE] / at.CARD - plays
+    wild = plays * (rules.wilds >> card & 1)
+    value = -plays * rules.value[card] + 0.0
+    for each in range(SUITS + 1):
+        value += survey.sums[each].my_value
+    natural = kept & ~rules.wilds
+    ranks = _ranks(natural)
+    followers = kept & matching(rules, card, suit)
+    run, then_playable = _run(rules, kept, followers)
+    left_after_run = size - _count_held(seen, run, card, plays) - (then_playable != 0)
+    stuck_on_any, stuck_on_reply = _chances_to_be_stuck(rules, survey, natural, card, suit)
+
+    row[0] = size / 4
+    row[1] = 2 / (1 + size)
+    row[2] = size == 1
+    row[3] = survey.sums[WILD].mine - wild
+    row[4] = kept & rules.wilds != 0
+    row[5] = (survey.sums[WILD].my_penalties - wild * rules.penalty[card]) / 4
+    row[6] = value / 50
+    row[7] = popcount(ranks) / 4
+    row[8] = followers & natural != 0
+    row[9] = popcount(natural & rules.same_rank[card])
+    row[10] = popcount(
+        _ranks(natural & rules.of_suit[suit]) & _ranks(natural & ~rules.of_suit[suit])
+    )
+    row[11] = popcount(run) / 2
+    row[12] = then_playable & natural != 0
+    row[13] = 1 / (1 + max(left_after_run, 0))
+    row[14] = 2 * stuck_on_any
+    row[15] = 2 * stuck_on_reply
+    row[16] = popcount(_ranks(natural) & _ranks_held_twice(natural)) / 2
+
+
+@inline
+def _ranks(cards: int) -> int:
+    return (cards | cards >> RANKS | cards >> 2 * RANKS | cards >> 3 * RANKS) & (1 << RANKS) - 1
+
+
+@inline
+def _ranks_held_twice(cards: int) -> int:
+    """The ranks that these cards have in more than one suit."""
+    return _ranks(cards & (cards >> RANKS | cards >> 2 * RANKS | cards >> 3 * RANKS))
+
+
+@inline
+def _run(rules: Rulebook, kept: int, followers: int) -> tuple[int, int]:
+    """The cards that could be played on while keeping the turn, and those that could end that."""
+    run, reach = 0, followers
+    while reach & rules.turn_keepers & ~rules.wilds & ~run:
+        card = lowest(reach & rules.turn_keepers & ~rules.wilds & ~run)
+        run |= 1 << card
+        reach |= kept & matching(rules, card, card // RANKS)
+    if reach & rules.turn_keepers & rules.wilds:
+        run, reach = kept & rules.turn_keepers, kept
+    return run, reach & ~run
+
+
+@inline
+def _count_held(seen: Array, cards: int, played: int, plays: bool) -> float:
+    total = -1.0 * (plays * (cards >> played & 1))
+    while cards:
+        total += seen[at.HAND + lowest(cards)]
+        cards &= cards - 1
+    return total
+
+
+@inline
+def _chances_to_be_stuck(
+    rules: Rulebook, survey: Record, natural: int, card: int, suit: int
+) -> tuple[float, float]:
+    """That these cards cannot follow a random unseen card, and the rival's reply to this one."""
+    ranks = _ranks(natural)
+    awkward = 0
+    for each in range(SUITS):
+        if natural & rules.of_suit[each] == 0:
+            awkward |= rules.of_suit[each] & ~(ranks << each * RANKS)
+    replies = matching(rules, card, suit) & ~rules.wilds
+    unseen = _total(survey.unseen, awkward) / survey.unseen_total
+    any_reply = survey.sums[suit].rival + _total(survey.rival, replies & ~rules.of_suit[suit])
+    return unseen, _total(survey.rival, awkward & replies) / (any_reply + 1e-6)
+
+
+@inline
+def _total(amounts: Array, cards: int) -> float:
+    total = np.float32(0)
+    while cards:
+        total += amounts[lowest(cards)]
+        cards &= cards - 1
+    return float(total)
+
+
+@inline
+def _describe_table(seen: Array, survey: Record, suit: int, row: Array) -> None:
+    stock = seen[at.STOCK_SIZE] / at.STOCK_CARD
+    row[0] = min(stock, 96) / 32
+    row[1] = 4 / (4 + stock)
+    row[2] = stock == 0
+    row[3] = seen[at.PHASE]
+    row[4] = min(seen[at.PENDING] * 2, 4)
+    row[5] = min(seen[at.DRAWN] * 4, 4)
+    row[6] = seen[at.OWN_LACKS + suit]
+    row[7] = 8 * survey.sums[WILD].unseen / survey.unseen_total
+
+
+@inline
+def _describe_rivals(
+    rules: Rulebook,
+    seen: Array,
+    survey: Record,
+    card: int,
+    suit: int,
+    responder: int,
+    row: Array,
+) -> None:
+    rival, wilds = at.OWN_WIDTH, survey.sums[WILD]
+    cards = max(seen[rival + at.CARDS], at.CARD) / at.CARD
+    by_rank = _total(survey.rival, rules.same_rank[card] & ~rules.wilds & ~rules.of_suit[suit])
+    fewest = cards
+    for block in range(rival, at.width(rules.players), at.OPPONENT_WIDTH):
+        fewest = min(fewest, seen[block + at.CARDS] / at.CARD)
+    previous = at.width(rules.players) - at.OPPONENT_WIDTH
+
+    row[0] = cards / 4
+    row[1] = 2 / (1 + cards)
+    row[2] = cards == 1
+    row[3] = seen[rival + at.FRESH] / at.CARD / cards
+    row[4] = seen[rival + at.SHED] / at.CARD / (2 + cards)
+    row[5] = 2 * max(1 - survey.sums[suit].rival - by_rank, 0) ** int(cards)
+    row[6] = min(2 * wilds.rival * cards, 4)
+    row[7] = min(wilds.rival_penalties * cards, 4)
+    row[8] = min(4 * by_rank * cards, 4)
+    row[9] = survey.rival_value * cards / 50
+    row[10] = 2 / (1 + seen[responder + at.CARDS] / at.CARD)
+    row[11] = 2 / (1 + seen[previous + at.CARDS] / at.CARD)
+    row[12] = 2 / (1 + fewest)
+    row[13] = 2 / rules.players
+
+
+@inline
+def _describe_suits(
+    rules: Rulebook,
+    seen: Array,
+    survey: Record,
+    plays: bool,
+    card: int,
+    in_force: int,
+    responder: int,
+    row: Array,
+) -> None:
+    priority = scratch(SUITS, np.float32)
+    for suit in range(SUITS):
+        sums = survey.sums[suit]
+        length = sums.mine - plays * (rules.of_suit[suit] >> card & 1)
+        priority[suit] = 1000 * (suit == in_force) + length + sums.my_tempo / 8 - sums.rival / 8
+    cards = min(seen[at.OWN_WIDTH + at.CARDS] / at.CARD, 8)
+    for suit in range(SUITS):
+        place = 0
+        for other in range(SUITS):
+            tied = (priority[other] == priority[suit]) & (other < suit)
+            place += (priority[other] > priority[suit]) | tied
+        sums, start = survey.sums[suit], place * _PER_SUIT
+        gone = plays * (rules.of_suit[suit] >> card & 1)
+        row[start] = (sums.mine - gone) / 2
+        row[start + 1] = sums.mine > gone
+        row[start + 2] = sums.my_tempo - gone * _is_tempo(rules, card)
+        row[start + 3] = (sums.my_penalties - gone * rules.penalty[card]) / 2
+        row[start + 4] = (sums.my_value - gone * rules.value[card]) / 20
+        row[start + 5] = 8 * sums.unseen / survey.unseen_total - 2
+        row[start + 6] = sums.rival * cards
+        row[start + 7] = (sums.rival_penalties + sums.rival_tempo) * cards
+        row[start + 8] = seen[responder + at.LACKS_SUIT + suit]
+        row[start + 9] = 2 * seen[responder + at.LEANING + suit]
+
+
+@kernel
+def count_all(book: Array, observations: Array, counts: Array) -> None:
+    """How many legal moves each observation shows."""
+    for index in range(len(observations)):
+        counts[index] = count_moves(book[0], observed_options(observations[index]))
+
+
+@kernel
+def describe_all(book: Array, observations: Array, moves: Array, rows: Array) -> None:
+    """The legal moves of one observation after another, and a row for each."""
+    rules, survey, done = book[0], scratch(1, SURVEY)[0], 0
+    for index in range(len(observations)):
+        seen = observations[index]
+        survey_position(rules, seen, survey)
+        for _ in range(list_moves(rules, observed_options(seen), moves[done:])):
+            describe(rules, seen, survey, moves[done], rows[done])
+            done += 1

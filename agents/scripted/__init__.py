@@ -1,0 +1,1 @@
+"""Agents whose every decision was written by hand."""

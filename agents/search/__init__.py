@@ -1,0 +1,1 @@
+"""The expert and its advice: determinisation, rollouts and the endgame solver."""

@@ -1,0 +1,148 @@
+"""Whole tables that agree with what one seat knows, drawn in proportion to how likely they are."""
+
+import numpy as np
+
+from wildsuit.envs.engine import piles
+from wildsuit.envs.engine.clues import fresh_cards
+from wildsuit.envs.engine.jit import compiled, inline, kernel
+from wildsuit.envs.engine.machine import copy_record, scratch
+from wildsuit.envs.engine.rng import below, keyed, shuffle
+from wildsuit.envs.engine.state import (
+    ANY_CARD,
+    GROUPS,
+    KINDS,
+    MAX_CARDS,
+    MAX_SEATS,
+    Array,
+    Phase,
+    Pile,
+    Public,
+    Record,
+    Rulebook,
+    Table,
+    record,
+)
+from wildsuit.envs.engine.step import previous_seat
+
+from .tells import read_tells
+
+ATTEMPTS = 16
+FRESH = GROUPS
+
+# A place in an opponent's hand that needs a card.
+SLOT = record(lacks="i8", seat="i1", filled="?")
+
+
+@compiled
+def determinise(
+    rules: Rulebook, public: Public, hand: Pile, legal: int, odds: Array, key: int, world: Table
+) -> None:
+    """Fill `world` with a table at which the mover would know just what it knows.
+
+    Counts and the last reshuffle are always honoured. So are the clues, unless no deal fits them,
+    as can happen when a player has held back a playable card.
+    """
+    unseen = scratch(KINDS, np.int64)
+    for attempt in range(ATTEMPTS):
+        for card in range(KINDS):
+            known = piles.copies(public.discards, card) + piles.copies(hand, card)
+            unseen[card] = rules.copies[card] - known
+        if _deal_hands(rules, public, odds, unseen, keyed(key, attempt), world):
+            break
+    copy_record(world.public, public)
+    copy_record(world.hands[public.to_move], hand)
+
+    secrets, size = world.secrets, 0
+    for card in range(KINDS):
+        for _ in range(unseen[card]):
+            secrets.stock[size] = card
+            size += 1
+    secrets.rng = shuffle(secrets.stock, size, keyed(key, ATTEMPTS))
+    for place in range(public.stock_size, size):  # A typed position may leave discards unnamed.
+        piles.add(world.public.discards, secrets.stock[place])
+    secrets.drawn_card = legal & ANY_CARD
+    secrets.scripted = secrets.bluffed = False
+    if public.phase == Phase.CHALLENGE:
+        suspect = world.hands[previous_seat(rules, public, public.to_move)]
+        secrets.bluffed = piles.held(suspect) & rules.of_suit[public.covered_suit] != 0
+
+
+@compiled
+def _deal_hands(
+    rules: Rulebook, public: Public, odds: Array, unseen: Array, key: int, world: Table
+) -> bool:
+    """Move cards from `unseen` to the opponents, and tell whether every clue was honoured."""
+    slots = scratch(MAX_CARDS, SLOT)
+    slots = slots[: _list_slots(rules, public, key, slots)]
+    for seat in range(MAX_SEATS):
+        piles.clear(world.hands[seat])
+    honoured = True
+
+    # A card that was not in the last reshuffle cannot be in the stock.
+    for card in range(KINDS):
+        for _ in range(unseen[card] - piles.copies(public.stock_source, card)):
+            slot = slots[_slot_for(slots, card)]
+            honoured &= slot.lacks >> card & 1 == 0
+            slot.filled = True
+            piles.add(world.hands[slot.seat], card)
+            unseen[card] -= 1
+
+    for place in range(len(slots)):
+        slot = slots[place]
+        if not slot.filled:
+            card = _likely_card(odds[slot.seat], slot.lacks, unseen, keyed(key, place))
+            honoured &= slot.lacks >> card & 1 == 0
+            piles.add(world.hands[slot.seat], card)
+            unseen[card] -= 1
+    return honoured
+
+
+@inline
+def _list_slots(rules: Rulebook, public: Public, key: int, slots: Array) -> int:
+    """The hardest to fill come first, which are the oldest groups."""
+    size, first_seat = 0, below(key, rules.players)
+    for group in range(GROUPS + 1):
+        for offset in range(rules.players):
+            seat = (first_seat + offset) % rules.players
+            fresh = group == FRESH
+            cards = fresh_cards(public, seat) if fresh else public.group_sizes[seat, group] + 0
+            for _ in range(cards * (seat != public.to_move)):
+                slot = slots[size]
+                slot.seat, slot.filled = seat, False
+                slot.lacks = 0 if fresh else public.group_lacks[seat, group]
+                size += 1
+    return size
+
+
+@inline
+def _slot_for(slots: Array, card: int) -> int:
+    """The first open slot that may hold the card, or failing that the last open one."""
+    last_open = 0
+    for place in range(len(slots)):
+        if not slots[place].filled:
+            last_open = place
+            if slots[place].lacks >> card & 1 == 0:
+                break
+    return last_open
+
+
+@inline
+def _likely_card(odds: Record, lacks: int, unseen: Array, luck: int) -> int:
+    running, total = scratch(KINDS, np.float64), 0.0
+    for card in range(KINDS):
+        total += unseen[card] * (1e-9 if lacks >> card & 1 else odds.of_card[card])
+        running[card] = total
+    mark, chosen = total * below(luck, 1 << 22) / (1 << 22), 0
+    for card in range(KINDS):
+        chosen += running[card] <= mark
+    return chosen
+
+
+@kernel
+def determinise_many(book: Array, views: Array, tells: Array, odds: Array, worlds: Array) -> None:
+    """The odds that these tells give, and worlds drawn with them: for fitting and checking."""
+    rules, view = book[0], views[0]
+    read_tells(rules, view.public, tells[0], odds)
+    for number in range(len(worlds)):
+        luck = keyed(view.public.moves, number)
+        determinise(rules, view.public, view.hand, view.options, odds, luck, worlds[number])

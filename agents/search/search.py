@@ -1,0 +1,173 @@
+"""The expert: try the likely moves in many imagined worlds, and keep the best."""
+
+import math
+
+from wildsuit.envs.engine import piles
+from wildsuit.envs.engine.jit import compiled, inline, kernel
+from wildsuit.envs.engine.machine import scratch
+from wildsuit.envs.engine.rng import keyed
+from wildsuit.envs.engine.scoring import points, reward
+from wildsuit.envs.engine.state import (
+    CHALLENGE,
+    MAX_MOVE_KINDS,
+    MAX_SEATS,
+    NOBODY,
+    TABLE,
+    Array,
+    Pile,
+    Public,
+    Record,
+    Rulebook,
+    Table,
+    record,
+)
+
+from ..networks.network import RATING, favourite, rate_moves
+from .determinise import determinise
+from .endgame import UNSOLVED, WORST, all_is_known, assured_reward
+from .rollout import PLAN_BYTES, plan_at, rollout
+from .tells import ODDS, read_tells
+
+PLAUSIBLE = 10.0  # Moves whose logits are further below the first choice's are not tried.
+# Imagined hands are never quite right, and their errors favour some move or other in all worlds
+# alike. So a move must gain this much reward for each logit by which the network thinks it worse.
+HANDICAP = 0.004
+ROUND = 32  # Worlds between looks at which moves are still in the race.
+NEGLIGIBLE = 0.004  # A move drops out when it is unlikely to gain this much reward.
+UNLIKELY, CERTAIN = 1.8, 3.5  # In standard errors.
+POSITIONS_PER_SIMULATION = 50  # The solver's budget, which then costs about as much as a search.
+
+# A move in the race. Its gains are over the first choice, in the same worlds.
+CANDIDATE = record(move="i8", handicap="f8", worlds="i8", gain="f8", gain_squared="f8", racing="?")
+TRIAL = record(estimate="f8", win_reward="f8", points="f8")
+
+
+def search(rules: Rulebook, public: Public, hand: Pile, legal: int, luck: int, address: int) -> int:
+    candidates = scratch(MAX_MOVE_KINDS, CANDIDATE)
+    plausible, count = _list_candidates(rules, public, hand, legal, address, candidates)
+    world, odds = scratch(1, TABLE)[0], scratch(MAX_SEATS, ODDS)
+    read_tells(rules, public, plan_at(address).tells, odds)
+    determinise(rules, public, hand, legal, odds, keyed(luck, -1), world)
+    solved = _solve(rules, world, plan_at(address), candidates[:count])
+    if solved != NOBODY:
+        return solved
+    return _race(rules, public, hand, legal, odds, luck, address, candidates[:plausible])
+
+
+@compiled
+def _list_candidates(
+    rules: Rulebook, public: Public, hand: Pile, legal: int, address: int, candidates: Array
+) -> tuple[int, int]:
+    """List the moves, first choice first. Returns how many are worth a try, and the total."""
+    ratings = scratch(MAX_MOVE_KINDS, RATING)
+    count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
+    plausible, highest = 0, ratings[favourite(ratings[:count])].logit
+    for place in range(count):
+        rating, candidate = ratings[favourite(ratings[:count])], candidates[place]
+        plausible += highest - rating.logit <= PLAUSIBLE
+        candidate.handicap = HANDICAP * (highest - rating.logit)
+        candidate.move, candidate.racing = rating.move, True
+        candidate.worlds, candidate.gain, candidate.gain_squared = 0, 0.0, 0.0
+        rating.logit = -math.inf
+    return max(plausible, 1), count
+
+
+@inline
+def _solve(rules: Rulebook, world: Table, plan: Record, candidates: Array) -> int:
+    """A move that is proved best, if there is one.
+
+    A lost game is left to the race, which looks for the move that a real opponent may fumble.
+    """
+    known = all_is_known(rules, world.public)
+    may_run_out = piles.held(world.hands[world.public.to_move]) & rules.turn_keepers != 0
+    if not (known or (plan.for_wins and may_run_out)):
+        return NOBODY
+    positions = plan.simulations * POSITIONS_PER_SIMULATION // len(candidates)
+    best_move, best = NOBODY, 0.5 if plan.for_wins else WORST
+    for place in range(len(candidates)):
+        move = candidates[place].move
+        if known or move > CHALLENGE:
+            assured = assured_reward(rules, world, move, plan.for_wins, best, positions)
+            if assured == UNSOLVED and not plan.for_wins:
+                return NOBODY
+            if assured > best:
+                best_move, best = move, assured
+    return best_move
+
+
+@inline
+def _race(
+    rules: Rulebook,
+    public: Public,
+    hand: Pile,
+    legal: int,
+    odds: Array,
+    luck: int,
+    address: int,
+    candidates: Array,
+) -> int:
+    plan, tables = plan_at(address), scratch(2, TABLE)
+    world, table, rivals = tables[0], tables[1], candidates[1:]
+    racing, spent, worlds = len(rivals), 0, 0
+    while racing > 0 and spent + racing < plan.simulations:
+        determinise(rules, public, hand, legal, odds, keyed(luck, worlds), world)
+        usual = rollout(rules, world, candidates[0].move, address, False, table)
+        for place in range(len(rivals)):
+            rival = rivals[place]
+            if rival.racing:
+                gain = rollout(rules, world, rival.move, address, False, table) - usual
+                rival.worlds += 1
+                rival.gain += gain
+                rival.gain_squared += gain * gain
+        spent, worlds = spent + 1 + racing, worlds + 1
+        if worlds % ROUND == 0:
+            racing = _thin_out(rivals)
+
+    # Luck flatters one move or another, so the first choice stands unless it is clearly beaten.
+    caution = 0.5 if plan.trusts_values else 1.0  # Whole games hold more luck.
+    best_move, best = candidates[0].move, 0.0
+    for place in range(len(rivals)):
+        cautious_gain = _bound(rivals[place], -caution)
+        if rivals[place].racing and cautious_gain > best:
+            best_move, best = rivals[place].move, cautious_gain
+    return best_move
+
+
+@inline
+def _thin_out(rivals: Array) -> int:
+    """Drop the hopeless, and return how many race on: none, if one alone is certainly ahead."""
+    racing, decided = 0, False
+    for place in range(len(rivals)):
+        rival = rivals[place]
+        rival.racing &= _bound(rival, UNLIKELY) > NEGLIGIBLE
+        racing += rival.racing
+        decided |= rival.racing and _bound(rival, -CERTAIN) > 0
+    return 0 if decided and racing == 1 else racing
+
+
+@inline
+def _bound(candidate: Record, standard_errors: float) -> float:
+    """The mean gain after the handicap, plus so many standard errors."""
+    if candidate.worlds < 2:
+        return 0.0
+    mean = candidate.gain / candidate.worlds
+    variance = max(candidate.gain_squared / candidate.worlds - mean * mean, 0.0)
+    error = math.sqrt(variance / (candidate.worlds - 1))
+    return mean - candidate.handicap + standard_errors * error
+
+
+@kernel
+def try_moves(
+    book: Array, views: Array, moves: Array, luck: int, address: int, trials: Array
+) -> None:
+    """Fill `trials[world, place]` by playing each move to the end of the game in each world."""
+    rules, view, tables = book[0], views[0], scratch(2, TABLE)
+    world, table, odds = tables[0], tables[1], scratch(MAX_SEATS, ODDS)
+    read_tells(rules, view.public, plan_at(address).tells, odds)
+    for number in range(len(trials)):
+        determinise(rules, view.public, view.hand, view.options, odds, keyed(luck, number), world)
+        for place in range(len(moves)):
+            trial = trials[number, place]
+            trial.estimate = rollout(rules, world, moves[place], address, True, table)
+            trial.win_reward = reward(rules, table, view.seat, True)
+            trial.points = points(rules, table, view.seat)

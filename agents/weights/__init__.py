@@ -1,1 +1,0 @@
-"""The shipped bots. docs/bots.md has the command that made each."""

@@ -1,0 +1,115 @@
+"""Reading and writing users' files: bounded, atomic, and with errors that name the file."""
+
+import errno
+import json
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..checks import quoted
+
+MEGABYTE = 1 << 20
+MAX_DIGITS = 1_000
+FilePath = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    """Turn whatever goes wrong with this file into a `ValueError` that starts with its name."""
+    if not os.fspath(path):  # An unset shell variable, most likely. Path would read it as ".".
+        raise ValueError("an empty name is no file")
+    try:
+        yield
+    except OSError as error:
+        raise ValueError(f"{os.fspath(path)}: {error.strerror or error}") from error
+    except RecursionError:
+        raise ValueError(f"{os.fspath(path)}: nested too deeply") from None
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{os.fspath(path)}: not UTF-8 text (byte {error.start})") from error
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from error
+
+
+def read_bytes(path: FilePath, limit: int) -> bytes:
+    with Path(path).open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"larger than the limit of {limit:,} bytes")
+    if not data:
+        raise ValueError("the file is empty")
+    return data
+
+
+def read_text(path: FilePath, limit: int) -> str:
+    return read_bytes(path, limit).decode("utf-8-sig")
+
+
+def parse_versioned(text: str, kind: str, version: int) -> dict[str, Any]:
+    """The JSON object of one of our formats, at this version or an earlier one."""
+    return checked_version(parse_json(text), kind, version)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_bounded_int)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"cut short or not JSON: {error}") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would silently keep the last of two values, though an editor may have meant either."""
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {quoted(key)} is given twice")
+        table[key] = value
+    return table
+
+
+def _bounded_int(digits: str) -> int:
+    if len(digits) > MAX_DIGITS:
+        raise ValueError(f"a number has more than {MAX_DIGITS:,} digits")
+    return int(digits)
+
+
+def checked_version(data: object, kind: str, version: int) -> dict[str, Any]:
+    if not isinstance(data, dict) or data.get("format") != kind:
+        raise ValueError(f"not a {kind} file")
+    found = data.get("version")
+    if type(found) is not int or found < 1:
+        raise ValueError(f"version must be a whole number from 1, not {quoted(found)}")
+    if found > version:
+        raise ValueError(f"format version {quoted(found)} needs a newer wildsuit")
+    return data
+
+
+def require_writable(path: FilePath) -> None:
+    """Refuse an output file now, rather than when the work is done."""
+    with reading(path):
+        target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.
+        if os.fspath(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
+            raise ValueError("a folder or a device, not a file that can be replaced")
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def write_atomically(path: FilePath, data: bytes | str) -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+    target = Path(os.path.realpath(path))  # Write through a link, not over it.
+    if target.exists() and not target.is_file() and not target.is_dir():
+        raise OSError(errno.EINVAL, "not a regular file", os.fspath(path))
+    draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    try:
+        with draft.open("xb") as file:
+            file.write(data.encode() if isinstance(data, str) else data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+    finally:
+        if draft.exists():
+            draft.unlink()

@@ -1,0 +1,165 @@
+"""`Record`: a game as readable JSON. docs/formats.md describes the file.
+
+A record holds the cards and not a seed, so it replays whatever becomes of our shuffling.
+"""
+
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ..checks import at, one_of, quoted, table_of
+from ..game import Game
+from ..rules import Rules, rules_from_dict
+from ..rules.notation import parse_cards
+from .disk import (
+    MEGABYTE,
+    FilePath,
+    checked_version,
+    parse_json,
+    read_text,
+    reading,
+    write_atomically,
+)
+
+FORMAT, VERSION = "wildsuit-record", 1
+MAX_BYTES = 2 * MEGABYTE
+MAX_MOVES = 20_000  # Loading replays every move, and a bad last one must still be refused soon.
+
+_REQUIRED = ("format", "version", "rules", "dealt", "reshuffles", "moves", "result")
+_OPTIONAL = ("names", "note")
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, finished or not, with a name for each seat if they have any."""
+
+    game: Game
+    names: tuple[str, ...] = ()
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        names, seats = _texts("names", self.names), self.game.players
+        if names and len(names) != seats:
+            raise ValueError(f"names must have one for each of {seats} seats, not {len(names)}")
+        if not isinstance(self.note, str):
+            raise ValueError(f"note must be text, not {quoted(self.note)}")
+        object.__setattr__(self, "names", tuple(names))
+
+    def to_dict(self) -> dict[str, Any]:
+        game = self.game
+        _refuse_too_long(game.move_count)
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "names": list(self.names),
+            "note": self.note,
+            "rules": game.rules.as_dict(),
+            "dealt": " ".join(game.dealt),
+            "reshuffles": [" ".join(stock) for stock in game.reshuffles],
+            "moves": [turn.text for turn in game.history],
+            "result": _result(game),
+        }
+
+    @classmethod
+    def from_dict(cls, data: object) -> Self:
+        """Replay the data, and raise `ValueError` with the place where it does not hold up."""
+        fields = _checked_fields(data)
+        with at("rules"):
+            rules = rules_from_dict(fields["rules"])
+        moves = _texts("moves", fields["moves"])
+        _refuse_too_long(len(moves))
+        with at("dealt"):
+            game = _deal(rules, parse_cards(rules.deck, fields["dealt"]))
+        stocks = _texts("reshuffles", fields["reshuffles"])
+        for number, move in enumerate(moves, 1):
+            with at(f"move {number}"):
+                _play(game, move, stocks)
+        if len(stocks) > len(game.reshuffles):
+            raise ValueError(f"reshuffles: no move causes reshuffle {len(game.reshuffles) + 1}")
+        _check_result(fields["result"], _result(game))
+        return cls(game, fields.get("names", ()), fields.get("note", ""))
+
+    def save(self, path: FilePath) -> None:
+        text = json.dumps(self.to_dict(), indent=2) + "\n"
+        if len(text) > MAX_BYTES:
+            raise ValueError(f"the record would be larger than the limit of {MAX_BYTES:,} bytes")
+        write_atomically(path, text)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        with reading(path):
+            return cls.from_dict(parse_json(read_text(path, MAX_BYTES)))
+
+    def replay(self) -> Iterator[Game]:
+        """Yield one `Game` at the deal and again after each move. Copy it to keep a position."""
+        game = _deal(self.game.rules, self.game.dealt)
+        yield game
+        for turn in self.game.history:
+            new_stock = self.game.reshuffles[len(game.reshuffles)] if turn.reshuffled else None
+            game.play(turn.text, new_stock=new_stock)
+            yield game
+
+
+def _deal(rules: Rules, cards: list[str]) -> Game:
+    # The seed only matters if the game is played on. It then goes the same way after every load.
+    game = Game(rules, deck=cards, seed=zlib.crc32(" ".join(cards).encode()))
+    if game.dealt != cards:
+        raise ValueError(f"{cards[rules.players * rules.hand_size]} cannot be the start card")
+    return game
+
+
+def _play(game: Game, move: str, stocks: Sequence[str]) -> None:
+    done = len(game.reshuffles)
+    turn = game.play(move, new_stock=stocks[done] if done < len(stocks) else None)
+    if turn.reshuffled and done == len(stocks):
+        raise ValueError(f"it causes reshuffle {done + 1}, which reshuffles does not list")
+
+
+def _result(game: Game) -> dict[str, Any]:
+    """Where the moves lead. An edit that leaves them legal still shows here."""
+    return {
+        "moves": game.move_count,
+        "phase": game.phase,
+        "top": game.top,
+        "suit": game.suit,
+        "hands": [" ".join(game.hand(seat)) for seat in range(game.players)],
+        "winner": game.winner,
+        "points": game.points,
+    }
+
+
+def _check_result(result: object, replayed: dict[str, Any]) -> None:
+    stored = table_of("result", result, replayed)
+    for name, value in replayed.items():
+        if stored[name] != value:
+            raise ValueError(
+                f"result: {name} is stored as {quoted(stored[name])}, "
+                f"but the cards and moves give {value!r}"
+            )
+
+
+def _checked_fields(data: object) -> dict[str, Any]:
+    fields = checked_version(data, FORMAT, VERSION)
+    for name in fields:
+        if (proper := one_of("field", name, _REQUIRED + _OPTIONAL)) != name:
+            raise ValueError(f"unknown field {quoted(name)}: did you mean {proper!r}?")
+    for name in _REQUIRED:
+        if name not in fields:
+            raise ValueError(f"the field {name} is missing")
+    return fields
+
+
+def _texts(name: str, value: object) -> Sequence[str]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{name} must be a list, not {quoted(value)}")
+    for number, entry in enumerate(value, 1):
+        if not isinstance(entry, str):
+            raise ValueError(f"{name}: entry {number} must be text, not {quoted(entry)}")
+    return value
+
+
+def _refuse_too_long(moves: int) -> None:
+    if moves > MAX_MOVES:
+        raise ValueError(f"a record holds at most {MAX_MOVES:,} moves, not {moves:,}")

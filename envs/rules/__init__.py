@@ -1,0 +1,19 @@
+"""What a game is: its cards, its house rules and its presets. Nothing here plays one."""
+
+from .house_rules import (
+    Rules,
+    checked_rule,
+    make_rules,
+    named_rules,
+    rules_from_dict,
+    split_keywords,
+)
+
+__all__ = [
+    "Rules",
+    "checked_rule",
+    "make_rules",
+    "named_rules",
+    "rules_from_dict",
+    "split_keywords",
+]

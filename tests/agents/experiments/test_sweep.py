@@ -1,0 +1,170 @@
+"""Sweeps: their summary, their ledger, and going on after a stop."""
+
+import copy
+import csv
+import json
+import shutil
+import signal
+import statistics
+from pathlib import Path
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+from wildsuit import Interrupted, evaluate, sweep
+from wildsuit.agents.experiments.sweep import resume_sweep
+from wildsuit.agents.experiments.sweep_file import MAX_BYTES, Ledger
+
+STORED = Path(__file__).parents[2] / "formats" / "sweep-v1.json"
+GRID = {"tables": 16, "rollout": 8, "width": [4, 8]}
+PLAN = {"grid": GRID, "seeds": 2, "steps": 512, "against": "simple", "games": 200, "seed": 7}
+
+
+def outcomes(result):
+    return [vars(run) | {"seconds": 0} for setting in result.settings for run in setting.runs]
+
+
+def ctrl_c_at(runs):
+    def press(done, _total):
+        if done >= runs:
+            signal.raise_signal(signal.SIGINT)
+
+    return press
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    return sweep(tmp_path_factory.mktemp("sweep"), **PLAN)
+
+
+@pytest.fixture
+def stored(tmp_path):
+    shutil.copy(STORED, tmp_path / "sweep.json")
+    return tmp_path
+
+
+def test_every_bot_plays_the_same_deals_and_settings_report_mean_and_spread(whole):
+    assert whole.complete and [each.settings["width"] for each in whole.settings] == [4, 8]
+    for each in whole.settings:
+        bots = [Path(whole.folder, f"setting-{each.setting}-seed-{seed}") for seed in (7, 8)]
+        points = [evaluate(bot, "simple", games=200, seed=7).points for bot in bots]
+        assert [run.points for run in each.runs] == points and points[0] != points[1]
+        assert each.points == pytest.approx(statistics.mean(points))
+        assert each.points_sd == pytest.approx(statistics.stdev(points))
+
+
+def test_the_csv_has_a_row_for_each_run(whole, tmp_path):
+    whole.save_csv(tmp_path / "runs.csv")
+    rows = list(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))
+    assert [row["width"] + row["seed"] for row in rows] == ["47", "48", "87", "88"]
+    assert float(rows[3]["points"]) == whole.settings[1].runs[1].points
+
+
+def test_an_interrupted_sweep_goes_on_where_it_stopped(whole, tmp_path):
+    with pytest.raises(Interrupted) as caught:
+        sweep(tmp_path, **PLAN, on_progress=ctrl_c_at(2.5))
+    partial = caught.value.result
+    assert not partial.complete and outcomes(partial) == outcomes(whole)[::2]
+
+    progress = []
+    result = resume_sweep(tmp_path, on_progress=lambda done, _: progress.append(done))
+    assert result.complete and [run["steps"] for run in outcomes(result)] == [512] * 4
+    assert progress[:2] == [2.5, 3]  # The third run had two of its four updates left.
+    assert result.settings[0].runs[0] == partial.settings[0].runs[0]
+    assert outcomes(result)[3] == outcomes(whole)[3]
+
+
+def test_the_same_call_again_trains_nothing_and_needs_no_seed(whole):
+    again = sweep(whole.folder, **PLAN | {"seed": None}, on_progress=lambda *_: pytest.fail())
+    assert again == whole
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"games": 300}, "differs in games"),
+        ({"hand_size": 5, "seed": 8}, "differs in rules, seed"),
+        ({"grid": GRID | {"width": [8, 4]}}, "differs in grid"),
+    ],
+)
+def test_another_plan_is_never_mixed_in(whole, change, cause):
+    with pytest.raises(ValueError, match=cause):
+        sweep(whole.folder, **PLAN | change)
+
+
+def test_settings_in_another_order_would_renumber_the_runs(stored):
+    data = json.loads(STORED.read_text())
+    data["plan"]["grid"] = {"width": [4, 8], "depth": [1, 2]}
+    (stored / "sweep.json").write_text(json.dumps(data))
+    with pytest.raises(ValueError, match="another order"):
+        sweep(stored, **PLAN | {"grid": {"depth": np.arange(1, 3), "width": (4, 8)}})
+
+
+def test_numpys_numbers_are_numbers(tmp_path):
+    one, grid = np.int64(1), GRID | {"width": list(np.arange(4, 5))}
+    result = sweep(tmp_path, grid=grid, seeds=one, steps=one, games=one, seed=one)
+    assert resume_sweep(tmp_path) == result
+
+
+def test_two_processes_cannot_share_a_sweep(stored):
+    with FileLock(stored / ".lock"), pytest.raises(ValueError, match="another process"):
+        resume_sweep(stored)
+
+
+def test_a_bot_from_a_cluster_that_was_never_entered_is_trained_again(stored):
+    (stored / "setting-2-seed-8").mkdir()
+    (stored / "setting-2-seed-8" / "bot.safetensors").write_text("left over")
+    assert resume_sweep(stored).complete
+
+
+def test_a_version_1_file_goes_on(stored):
+    before = json.loads(STORED.read_text())["runs"]
+    assert resume_sweep(stored).complete
+    assert json.loads((stored / "sweep.json").read_text())["runs"][:3] == before
+    assert [folder.name for folder in stored.glob("setting-*")] == ["setting-2-seed-8"]
+
+
+@pytest.mark.parametrize("place", ["against", "opponent", "Opponent"])
+def test_a_stored_plan_never_runs_code(stored, place):
+    (stored / "trap.py").write_text(f"open({str(stored / 'ran')!r}, 'w').close()")
+    data, trap = json.loads(STORED.read_text()), f"{stored / 'trap.py'}:Agent"
+    data["plan"] |= {place: trap} if place == "against" else {"grid": {place: [trap, "simple"]}}
+    (stored / "sweep.json").write_text(json.dumps(data))
+    with pytest.raises(ValueError, match="never runs code"):
+        resume_sweep(stored)
+    assert not (stored / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (STORED.read_text()[:300], "cut short"),
+        (STORED.read_text().replace('"version": 1', '"version": 2'), "newer wildsuit"),
+        (STORED.read_text().replace('"seed": 8', '"seed": 7'), "run 2: .* listed twice"),
+        ('{"format": "wildsuit run", "version": 1}', "not a wildsuit sweep"),
+        ("[" * 100_000, "nested"),
+        (" " * (MAX_BYTES + 1), "limit"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_damaged_file_is_refused_with_its_cause(tmp_path, text, cause):
+    (tmp_path / "sweep.json").write_text(text)
+    with pytest.raises(ValueError, match=rf"sweep\.json: .*{cause}"):
+        resume_sweep(tmp_path)
+
+
+def test_no_wrong_value_in_the_file_gets_past_the_reader(tmp_path):
+    good = json.loads(STORED.read_text())
+    places = [("plan",), ("runs",), ("runs", 0), ("plan", "grid", "width")]
+    places += [("plan", name) for name in good["plan"]] + [("runs", 0, n) for n in good["runs"][0]]
+    for *parents, last in places:
+        for wrong in ([[]], {"a": {}}, True, -(10**400), float("nan")):
+            data = holder = copy.deepcopy(good)
+            for parent in parents:
+                holder = holder[parent]
+            holder[last] = wrong
+            (tmp_path / "sweep.json").write_text(json.dumps(data))
+            with pytest.raises(ValueError, match=r"sweep\.json: "):
+                Ledger.load(tmp_path)

@@ -1,0 +1,202 @@
+"""A user's own MaskablePPO: it trains on our environments, and its zip plays as an agent."""
+
+import base64
+import io
+import json
+import pickle
+import random
+import warnings
+import zipfile
+from functools import partial
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
+
+import wildsuit
+from wildsuit.agents.networks.bot import MAX_BYTES
+
+UNO = "wildsuit/Uno-v0"
+
+
+class LeavesAMark:
+    """Unpickling this makes a file."""
+
+    def __init__(self, file):
+        self.file = file
+
+    def __reduce__(self):
+        return Path.touch, (self.file,)
+
+
+def saved(file, env=None, **policy):
+    env = env or wildsuit.make_sb3_vec_env(UNO)
+    model = MaskablePPO("MlpPolicy", env, policy_kwargs=policy, seed=0)
+    model.save(file)
+    return model
+
+
+def repacked(file, **changes):
+    with zipfile.ZipFile(file) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members |= {name.replace("_", "."): data for name, data in changes.items()}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            if data is not None:
+                archive.writestr(name, data)
+    return file
+
+
+def torch_bytes(value):
+    stream = io.BytesIO()
+    torch.save(value, stream)
+    return stream.getvalue()
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "model.zip"
+
+
+def test_it_trains_in_subprocesses(file):
+    # The module's name before the id makes each worker import it.
+    make = partial(gymnasium.make, f"wildsuit:{UNO}", illegal="raise")
+    env = make_vec_env(make, 2, seed=0, vec_env_cls=SubprocVecEnv)
+    try:
+        model = MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1).learn(128)
+    finally:
+        env.close()
+    assert len(model.ep_info_buffer) > 0
+    model.save(file)
+    assert wildsuit.evaluate(file, "random", "uno", games=20).games == 20
+
+
+@pytest.mark.parametrize(
+    ("game", "policy"),
+    [
+        ({"game": "crazy-eights"}, {}),
+        ({"game": "uno", "players": 4}, {"activation_fn": torch.nn.ReLU, "net_arch": [100] * 8}),
+        ({"game": "crazy-eights-classic"}, {"net_arch": {"pi": [], "vf": [8]}}),
+        ({"game": "uno-classic"}, {"features_extractor_class": FlattenExtractor}),
+        ({"game": "crazy-eights", "players": 10, "hand_size": 3}, {"net_arch": [65]}),
+    ],
+)
+def test_the_zip_makes_the_moves_that_the_model_predicts(file, game, policy):
+    env = wildsuit.make_sb3_vec_env(UNO, 32, seed=0, **game)
+    model = saved(file, env, **policy)
+    with warnings.catch_warnings(action="error"):
+        agent = wildsuit.load_agent(file, **game)
+    observations = env.reset()
+    for _ in range(10):
+        actions, _ = model.predict(
+            observations, action_masks=env.action_masks(), deterministic=True
+        )
+        for table, action in enumerate(actions):
+            if not (view := env.batch.view(table)).over:
+                assert agent.choose(view).removesuffix(" uno") == env.action_names[action]
+        observations, *_ = env.step(actions)
+
+
+def test_a_model_that_learnt_the_call_plays(file):
+    saved(file, wildsuit.make_sb3_vec_env(UNO, call="manual"))
+    assert wildsuit.evaluate(file, "random", "uno", games=20).games == 20
+
+
+def test_the_zip_tells_its_deck_and_table_size(file):
+    saved(file)
+    with pytest.raises(ValueError, match="trained for uno and cannot play crazy-eights"):
+        wildsuit.load_agent(file, "crazy-eights")
+    with pytest.warns(wildsuit.RulesWarning, match=r"rules: players=2 \(here 3\)$"):
+        wildsuit.load_agent(file, "uno", players=3, stacking=True)
+
+
+def test_normalised_observations_get_a_warning(file):
+    env = VecNormalize(wildsuit.make_sb3_vec_env(UNO, 8))
+    MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=1).learn(1).save(file)
+    with pytest.warns(UserWarning, match="VecNormalize"):
+        wildsuit.load_agent(file, "uno")
+
+
+def test_no_pickle_in_the_zip_is_run(file, tmp_path):
+    mark = tmp_path / "mark"
+    saved(file)
+    data = json.loads(zipfile.ZipFile(file).read("data"))
+    marking = {":serialized:": base64.b64encode(pickle.dumps(LeavesAMark(mark))).decode()}
+    repacked(file, data=json.dumps(data | {"policy_kwargs": marking, "lr_schedule": marking}))
+    wildsuit.load_agent(file, "uno")
+    with pytest.raises(ValueError, match="more than weights"):
+        wildsuit.load_agent(repacked(file, policy_pth=torch_bytes(LeavesAMark(mark))), "uno")
+    assert not mark.exists()
+
+    with pytest.raises(Exception):  # noqa: B017 (whatever it raises, SB3 has run the pickle)
+        MaskablePPO.load(file)
+    assert mark.exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"data": None}, "has no data"),
+        ({"data": "{"}, "not JSON"),
+        ({"data": "[]"}, "no policy_kwargs"),
+        ({"data": "[" * 200_000}, "nested too deeply"),
+        ({"data": '{"policy_kwargs": {"activation_fn": "GELU"}}'}, "only Tanh and ReLU"),
+        ({"data": '{"policy_kwargs": {"features_extractor_class": "Mine"}}'}, "only MlpPolicy"),
+        ({"policy_pth": None}, "has no policy.pth"),
+        ({"policy_pth": "text"}, "not a MaskablePPO zip"),
+        ({"policy_pth": torch_bytes([1])}, "not a table of tensors"),
+        ({"policy_pth": torch_bytes({"a": torch.zeros(1).expand(10**10)})}, "exceed the limit"),
+        ({"policy_pth": torch_bytes({"a": torch.eye(2).to_sparse()})}, "not a MaskablePPO zip"),
+        ({"policy_pth": torch_bytes({"action_net.bias": torch.zeros(1)})}, "is missing"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_zip_with_something_else_in_it_is_refused(file, changes, cause):
+    saved(file)
+    with pytest.raises(ValueError, match=f"model.zip.*{cause}"):
+        wildsuit.load_agent(repacked(file, **changes), "uno")
+
+
+def test_a_zip_that_unpacks_too_large_is_refused(file):
+    saved(file)
+    with pytest.raises(ValueError, match="more than the limit"):
+        wildsuit.load_agent(repacked(file, padding=bytes(MAX_BYTES)), "uno")
+
+
+def test_a_model_of_another_environment_or_with_nans_is_refused(file):
+    saved(file, gymnasium.make("CartPole-v1"))
+    with pytest.raises(ValueError, match="not trained on a wildsuit environment"):
+        wildsuit.load_agent(file, "uno")
+    model = saved(file)
+    model.policy.action_net.bias.data[0] = np.nan
+    model.save(file)
+    with pytest.raises(ValueError, match="NaN"):
+        wildsuit.load_agent(file, "uno")
+
+
+def test_a_cut_or_damaged_zip_loads_or_is_refused(file):
+    saved(file, net_arch=[2])
+    rng, whole, refused = random.Random(0), file.read_bytes(), 0
+    weights = zipfile.ZipFile(file).read("policy.pth")
+
+    def damaged(data):
+        place = rng.randrange(rng.choice([1500, len(data)]))
+        return data[:place] + rng.choice([b"", rng.randbytes(1) + data[place + 1 :]])
+
+    for _ in range(300):
+        file.write_bytes(whole)
+        if rng.random() < 0.3:
+            file.write_bytes(damaged(whole))
+        else:  # Packed afresh, so that no checksum gives it away.
+            repacked(file, policy_pth=damaged(weights))
+        try:
+            wildsuit.load_agent(file, "uno")
+        except ValueError as error:
+            refused += "model.zip" in str(error)
+    assert refused > 100

@@ -1,0 +1,125 @@
+"""Machine code is cached, and stale machine code never runs."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+from wildsuit.envs.engine.jit import COMPILED_PACKAGES
+
+ROOT = Path(__file__).parents[3]
+COMPILED = [f"wildsuit.{name.replace('/', '.')}" for name in COMPILED_PACKAGES]
+ENGINE = COMPILED[0]
+# A kernel of the agents, whose answer comes from a neighbouring file and from the engine.
+PROBE = """
+from wildsuit.envs.engine.jit import kernel
+from wildsuit.envs.engine.rng import keyed
+from .neighbour import INDEX
+
+@kernel
+def probe(key):
+    return keyed(key, INDEX)
+"""
+SCRIPT = """
+import json
+from wildsuit.agents.scripted.probe import probe
+from wildsuit.envs.engine.single import random_at
+answers = random_at(1, 1), probe(1)
+print(json.dumps([*answers, [bool(each.stats.cache_hits) for each in (random_at, probe)]]))
+"""
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """The source, laid out as it is installed, for a test to edit."""
+    package, skipped = tmp_path / "wildsuit", shutil.ignore_patterns("__pycache__", "weights")
+    package.mkdir()
+    for name in ("envs", "agents"):
+        shutil.copytree(ROOT / name, package / name, ignore=skipped)
+    (package / "__init__.py").touch()
+    (package / "agents/scripted/probe.py").write_text(PROBE)
+    (package / "agents/scripted/neighbour.py").write_text("INDEX = 1")
+    return package
+
+
+def run(package, cache="cache"):
+    """The engine's answer, the agents' answer, and whether each came from the cache."""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / cache)}
+    command = [sys.executable, "-B", "-c", SCRIPT]
+    return json.loads(subprocess.check_output(command, cwd=package.parent, env=variables))
+
+
+def test_an_edit_to_a_callee_in_another_file_takes_effect(copy):
+    first, _, _ = run(copy)
+    assert run(copy) == [first, first, [True, True]]
+
+    rng = copy / "envs/engine/rng.py"
+    rng.write_text(rng.read_text().replace("(index + 1)", "(index + 2)"))
+    second, agents_second, _ = run(copy)
+    assert first != second == agents_second
+
+    (copy / "agents/scripted/neighbour.py").write_text("INDEX = 0")
+    assert run(copy) == [second, first, [True, False]]
+
+
+def test_it_runs_where_no_cache_can_be_written(copy):
+    engines, agents, cached = run(copy, cache="wildsuit/__init__.py/cache")
+    assert engines == agents and cached == [False, False]
+    assert not list(copy.rglob("*.nbi"))
+
+
+def test_a_command_says_when_it_compiles_and_only_then(tmp_path):
+    script = """
+from wildsuit.commands import main
+from wildsuit.envs.engine.single import random_at
+main(["rules"]), main(["rules"]), random_at(1, 1)
+"""
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for notices in (1, 0):
+        done = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True)
+        assert (done.returncode, done.stderr.count(b"Compiling")) == (0, notices)
+
+
+def imports_by_file():
+    """Each source file, its package, and the full name of everything that it imports."""
+    for folder in ("envs", "agents", "wildsuit"):
+        for file in (ROOT / folder).rglob("*.py"):
+            parts = file.relative_to(ROOT).parent.parts
+            package = ".".join(parts if folder == "wildsuit" else ("wildsuit", *parts))
+            for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+                if isinstance(node, ast.Import):
+                    yield from ((file, package, alias.name) for alias in node.names)
+                elif isinstance(node, ast.ImportFrom):
+                    module = resolve_name("." * node.level + (node.module or ""), package)
+                    yield from ((file, package, f"{module}.{alias.name}") for alias in node.names)
+
+
+def test_only_the_hashed_packages_compile_anything():
+    compilers = ("numba", "llvmlite", f"{ENGINE}.jit", f"{ENGINE}.linking")
+    # These watch or call compiled code, and define none.
+    harmless = (
+        f"{ENGINE}.jit.before_first_compile",
+        f"{ENGINE}.jit.entry_point",
+        "numba.core.event",
+    )
+    compiling = {
+        package
+        for _, package, name in imports_by_file()
+        if name.startswith(compilers) and name not in harmless
+    }
+    assert compiling == set(COMPILED)
+
+
+def test_compiled_code_uses_no_source_that_its_hash_leaves_out():
+    imports = list(imports_by_file())
+    compiling = {file for file, _, name in imports if name.startswith(f"{ENGINE}.jit.")}
+    for file, package, name in imports:
+        if file in compiling and package in COMPILED and name.startswith("wildsuit"):
+            hashed = tuple(f"{each}." for each in COMPILED[: COMPILED.index(package) + 1])
+            assert name.startswith(hashed), f"{file} imports {name}"

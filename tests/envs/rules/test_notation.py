@@ -1,0 +1,70 @@
+"""Cards and moves as people type them."""
+
+import pytest
+
+from wildsuit.envs.rules.cards import FRENCH, UNO
+from wildsuit.envs.rules.notation import parse_cards, parse_move, parse_suit
+
+SPELLINGS = {
+    FRENCH: {
+        "QS": ["qs", "Q♠", "Q♠️", "queen of spades", " Queen  Spades\r\n", "SQ", "\ufeffQS", "ＱＳ"],
+        "10D": ["TD", "10d", "ten of diamonds", "10 ♦"],
+        "AC": ["ac", "ace of clubs", "a-c"],
+        "8S:H": ["8s h", "8 of spades hearts", "8sh", "8S: ♥", "8s, hearts"],
+        "draw": ["Draw", " DRAW. "],
+    },
+    UNO: {
+        "red-5": ["r5", "Red 5", "red five", "5 red", "RED_5"],
+        "blue-draw2": ["b+2", "blue draw 2", "Blue Draw Two", "bd2", "b-draw_2"],
+        "green-skip": ["gs", "green skip"],
+        "yellow-reverse": ["yrev", "y reverse"],
+        "wild:red": ["wild red", "w r", "red wild"],
+        "draw4:green": ["+4 green", "wild draw four green", "wild +4 g", "g-wild_draw_4"],
+        "red-skip:blue": ["red skip blue"],
+        "red-5 uno": ["UNO red 5", "r5 uno!", "red-5, UNO"],
+        "pass uno": ["uno pass"],
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("deck", "printed", "spellings"),
+    [(deck, *entry) for deck, table in SPELLINGS.items() for entry in table.items()],
+)
+def test_what_people_type(deck, printed, spellings):
+    move, _, call = printed.partition(" ")
+    assert {typed: parse_move(deck, typed) for typed in spellings} == dict.fromkeys(
+        spellings, (move, bool(call))
+    )
+
+
+@pytest.mark.parametrize("deck", [FRENCH, UNO])
+def test_all_that_we_print_reads_back_in_any_case(deck):
+    for move in deck.moves:
+        assert parse_move(deck, move.name.swapcase()) == (move.name, False)
+    cards = list(deck.card_number)
+    for separator in (" ", ",", "; ", "\n"):
+        assert parse_cards(deck, separator.join(cards).swapcase()) == cards
+
+
+@pytest.mark.parametrize(
+    ("deck", "text"),
+    [(FRENCH, text) for text in ("", "Q", "1S", "11S", "QS KS", "8S H D", "draw QS", "red-5")]
+    + [(UNO, text) for text in ("uno", "red", "r10", "draw 2", "r5 uno uno", "r5 " * 10**6)],
+    ids=lambda value: str(value)[:12],
+)
+def test_what_is_no_move_is_refused_briefly(deck, text):
+    with pytest.raises(ValueError, match=f"is not a move of {deck.name}, such as") as refusal:
+        parse_move(deck, text)
+    assert len(str(refusal.value)) < 160
+
+
+def test_a_line_of_cards_names_the_one_at_fault():
+    with pytest.raises(ValueError, match="'4x' is not a card"):
+        parse_cards(FRENCH, "QS 4X 5D")
+
+
+def test_suits():
+    assert [parse_suit(FRENCH, text) for text in ("h", "Hearts", "♡")] == ["H"] * 3
+    with pytest.raises(ValueError, match="'purple' is not a colour: choose from red, yellow"):
+        parse_suit(UNO, "purple")

@@ -1,0 +1,95 @@
+"""`Keeper`: writes a match's files after every move, and never stops play if it cannot."""
+
+import itertools
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from wildsuit.envs.files.disk import parse_versioned, read_text, reading, require_writable
+from wildsuit.envs.files.record import FORMAT, MAX_BYTES, VERSION, Record
+from wildsuit.envs.messages import cause_of
+
+from .results import rivalries, write_results
+from .saves import SaveFile
+from .sitting import Match
+
+
+class Keeper:
+    """Keeps the save, the results and, if `record` names the first, a record of each game."""
+
+    def __init__(
+        self, match: Match, file: SaveFile | None = None, record: Path | None = None
+    ) -> None:
+        self._match = match
+        self._file = file or SaveFile(match.id)
+        self._records = {match.number: record} if record else {}  # By the number of the game.
+        self._failing: set[str] = set()
+        self._notices: list[str] = []
+        if record:
+            self._write_record()  # The user asked for this file, so a bad path is refused at once.
+
+    def keep(self) -> None:
+        """Write what is due. A failure becomes a notice, and the next call tries again."""
+        lineup = self._match.lineup
+        # Results come first: were the game killed in between, playing on writes them again.
+        due = self._match.game.over or "results" in self._failing
+        if due and rivalries(lineup.rules.game, lineup.seats):
+            self._try("results", lambda: write_results(self._match))
+        if lineup.people:
+            self._try("game", lambda: self._file.write(self._match))
+        if self._records and self._match.game.history:  # A deal that nobody plays gets no file.
+            self._try("record", self._write_record)
+
+    def close(self) -> bool:
+        """Stop keeping the match, and tell whether it can be continued as it stands."""
+        if self._failing:
+            self.keep()  # There may be room by now.
+        if not self._match.worth_continuing:
+            self._file.delete()
+        self._file.release()
+        return self._match.worth_continuing and "game" not in self._failing
+
+    def take_notices(self) -> list[str]:
+        """What has gone wrong since the last call."""
+        notices, self._notices = self._notices, []
+        return notices
+
+    @property
+    def records(self) -> list[Path]:
+        """The record files that are up to date."""
+        return [] if "record" in self._failing else list(self._records.values())
+
+    def _try(self, what: str, write: Callable[[], None]) -> None:
+        try:
+            write()
+        except (OSError, ValueError) as error:
+            if what not in self._failing:
+                self._notices.append(f"The {what} could not be saved: {cause_of(error)}")
+            self._failing.add(what)
+        else:
+            self._failing.discard(what)
+
+    def _write_record(self) -> None:
+        match = self._match
+        if match.number not in self._records:
+            self._records[match.number] = free_name(next(iter(self._records.values())))
+        Record(match.game, tuple(match.lineup.names)).save(self._records[match.number])
+
+
+def checked_record_path(name: str) -> Path:
+    """Refuse a record's path before a game is set up. A slip must not cost some other file."""
+    require_writable(name)
+    path = Path(name)
+    if path.is_file() and path.stat().st_size:
+        try:
+            with reading(path):
+                parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
+        except ValueError:
+            raise ValueError(f"{path} is not a record, so --record will not replace it") from None
+    return path
+
+
+def free_name(first: Path) -> Path:
+    """`game-2.json` after `game.json`. Only the file that the user named is ever replaced."""
+    names = (first.with_name(f"{first.stem}-{n}{first.suffix}") for n in itertools.count(2))
+    return next(name for name in names if not os.path.lexists(name))

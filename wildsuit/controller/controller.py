@@ -1,0 +1,136 @@
+"""`Controller`: all that a front end can ask of a match, or do to it."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+
+from wildsuit.envs.game import Game
+from wildsuit.envs.messages import printable
+from wildsuit.envs.view import View
+
+from . import results, scoresheet
+from .autosave import Keeper
+from .bots import bots_move, load_bots
+from .narration import Event, card_of, event_between, events_of, tell
+from .saves import SaveFile
+from .sitting import Match
+from .words import Phrase
+
+
+class Controller:
+    """Runs one match: asks its bots, makes its moves and keeps its files.
+
+    `file` comes with a saved match, and then only the agents in `named` may run code.
+    """
+
+    def __init__(
+        self,
+        match: Match,
+        *,
+        file: SaveFile | None = None,
+        named: Collection[str] = (),
+        record: Path | None = None,
+    ) -> None:
+        self.match = match
+        self.lineup = match.lineup
+        self.names = match.lineup.names
+        self.people = match.lineup.people
+        self._bots = load_bots(match.lineup, named if file else None)
+        self.events = list(events_of(match.game)) if match.game.history else []
+        _rehearse(match.game.copy())
+        self.keeper = Keeper(match, file, record)
+        self.keeper.keep()
+
+    @property
+    def game(self) -> Game:
+        return self.match.game
+
+    @property
+    def bot_to_move(self) -> bool:
+        return self.game.to_move in self._bots
+
+    @property
+    def plays_on_unasked(self) -> bool:
+        """Whether the next game is dealt by itself, as in a match that is only watched."""
+        return not self.people and self.lineup.target is not None and not self.match.decided
+
+    @property
+    def reviewed_seats(self) -> Sequence[int]:
+        """The people's seats, or every seat when only bots play."""
+        return self.people or range(self.game.players)
+
+    def movers_view(self) -> View:
+        """What the seat to move knows."""
+        return self.game.view(self.game.to_move or 0)
+
+    def bots_choice(self) -> Callable[[], str]:
+        """A function that gives the bot's move. It holds only a view, so any thread may call it."""
+        view = self.movers_view()
+        bot, name = self._bots[view.seat], self.names[view.seat]
+        return partial(bots_move, bot, name, view, self.match.luck_of(view.seat))
+
+    def play(self, move: str) -> Event:
+        """Make the mover's move and save the match. `IllegalMove` costs nothing."""
+        before = self.game.copy()
+        self.game.play(move)
+        self.events.append(event_between(before, self.game))
+        self.keeper.keep()
+        return self.events[-1]
+
+    def deal_again(self) -> None:
+        """Start the next game of the match."""
+        self.match.deal_again()
+        self.events = []
+        self.keeper.keep()
+
+    def tell(self, event: Event, viewer: int | None) -> list[Phrase]:
+        """The event in sentences, as this seat saw it. `None` is an onlooker."""
+        return tell(event, self.game.rules.deck, self.names, [] if viewer is None else [viewer])
+
+    def catch_up(self, seat: int) -> list[Event]:
+        """The seat's last move and all that has happened since."""
+        moves = (number for number, event in enumerate(self.events) if event.turn.seat == seat)
+        return self.events[max(moves, default=0) :]
+
+    def standings(self) -> list[str]:
+        """The tally, the overall winner and the lifetime results, once a game has been finished."""
+        if not (match := self.match).outcomes:
+            return []
+        return [scoresheet.tally_line(match), scoresheet.verdict(match), *self._lifetime_lines()]
+
+    def leave(self) -> list[str]:
+        """Close the match's files, and give the last words."""
+        lines = self.standings()
+        lines += [printable(f"Recorded in {path}") for path in self.keeper.records]
+        if self.keeper.close():
+            lines.append("The game is saved. To go on with it: wildsuit play --continue")
+        return lines
+
+    def _lifetime_lines(self) -> list[str]:
+        here = {
+            rivalry for _, rivalry in results.rivalries(self.game.rules.game, self.lineup.seats)
+        }
+        # Damaged files are for `--results` to report, and not for the end of every game.
+        scores = results.lifetime(complain=lambda _: None) if here else {}
+        ours = {rivalry: score for rivalry, score in scores.items() if rivalry in here}
+        return [f"Lifetime: {line}" for line in results.result_lines(ours)] if ours else []
+
+
+def _rehearse(game: Game) -> list[int]:
+    """Make and score a move, so that any compiling is done now and not in the middle of play."""
+    if not game.over:
+        game.play(game.legal_moves()[0])
+    return game.points
+
+
+def call_may_be_due(view: View) -> bool:
+    """Whether any of the legal moves needs the call."""
+    return any(view.with_call(move) != move for move in view.legal_moves())
+
+
+def choices(view: View) -> dict[str, list[str]]:
+    """The legal moves by card, or by their own name. A card with several has to name a suit."""
+    found: dict[str, list[str]] = {}
+    for move in view.legal_moves():
+        found.setdefault(card_of(view.rules.deck, move), []).append(move)
+    return found

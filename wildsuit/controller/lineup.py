@@ -1,0 +1,117 @@
+"""Who sits at the table, under which rules, and to what score they play."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+
+from wildsuit.agents.loader import BUILT_IN
+from wildsuit.envs.checks import quoted, whole_number
+from wildsuit.envs.files.record import Record
+from wildsuit.envs.messages import printable
+from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.cards import UNO
+
+from .words import listed
+
+YOU = "You"
+DEFAULT_BOT = "expert"
+MAX_NAME = 40
+MAX_AGENT = 4096
+MAX_TARGET = 1_000_000
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A person, or a bot. A bot's name is what `load_agent` takes."""
+
+    name: str
+    bot: bool = False
+
+    def __post_init__(self) -> None:
+        what, most = ("an agent", MAX_AGENT) if self.bot else ("a player's name", MAX_NAME)
+        if not (isinstance(self.name, str) and self.name.strip() and len(self.name) <= most):
+            raise ValueError(f"{what} needs 1 to {most:,} characters, not {quoted(self.name)}")
+
+    @property
+    def label(self) -> str:
+        """The name for the table. A run's bot goes by its folder."""
+        if not self.bot:
+            return self.name
+        path = PurePath(self.name)
+        return (path.parent if path.stem == "bot" else path).name[:MAX_NAME] or "bot"
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """All that is settled before a match starts."""
+
+    rules: Rules
+    seats: tuple[Seat, ...]
+    target: int | None = None  # The tally that wins the match.
+
+    def __post_init__(self) -> None:
+        if len(self.seats) != self.rules.players:
+            raise ValueError(f"{len(self.seats)} players are named for {self.rules.players} seats")
+        if self.target is not None:
+            whole_number("the score to play to", self.target, 1, MAX_TARGET)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return shown_names([seat.label for seat in self.seats])
+
+    @property
+    def people(self) -> list[int]:
+        return [number for number, seat in enumerate(self.seats) if not seat.bot]
+
+    def describe(self) -> str:
+        goal = f", to {self.target:,} points" if self.target else ""
+        return f"{title(self.rules)} for {listed(self.names)}{goal}"
+
+
+def bot_seat(agent: str) -> Seat:
+    """A file is named by its whole path, as a saved game has to find it again from any folder."""
+    is_file = agent.casefold() not in BUILT_IN and os.path.exists(agent)  # noqa: PTH110
+    return Seat(os.path.abspath(agent) if is_file else agent, bot=True)  # noqa: PTH100 (links stay)
+
+
+def fill_seats(people: Sequence[str], bots: Sequence[str], players: int) -> tuple[Seat, ...]:
+    """The people first, then the bots, which repeat until the table is full."""
+    agents = [bot_seat(bot) for bot in bots or [DEFAULT_BOT]]
+    free = max(players - len(people), len(bots))
+    return (
+        *(Seat(name) for name in people),
+        *(agents[number % len(agents)] for number in range(free)),
+    )
+
+
+def shown_names(names: Sequence[str]) -> list[str]:
+    """Names that are safe to print, numbered where several are the same."""
+    total, seen, shown = Counter(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        shown.append(printable(name if total[name] == 1 else f"{name} {seen[name]}"))
+    return shown
+
+
+def record_names(record: Record) -> list[str]:
+    """A record's names, or seat numbers if it has none."""
+    seats = range(record.game.players)
+    return shown_names(
+        [name[: MAX_NAME + 3] for name in record.names] or [f"Seat {n}" for n in seats]
+    )
+
+
+def game_title(game: str) -> str:
+    """A preset's name as people write it."""
+    name = game.removesuffix("-classic")
+    return ("UNO" if name == UNO.name else name.replace("-", " ").title()) + (
+        "" if name == game else " (classic)"
+    )
+
+
+def title(rules: Rules) -> str:
+    """The game's name, and whether its rules were changed."""
+    return game_title(rules.game) + (" with house rules" if rules.changes() else "")

@@ -1,0 +1,26 @@
+"""Small helpers for what the front ends say."""
+
+from collections.abc import Iterable
+from typing import TypeAlias, TypeVar
+
+from wildsuit.envs.rules.cards import Card
+
+# Cards stay cards until they are shown, so a player called "QS" is never drawn as one.
+Phrase: TypeAlias = list[str | Card]
+Part = TypeVar("Part")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 card`, `2 cards`."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listed(items: Iterable[str]) -> str:
+    """`Ann, Bo and Cy`."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def joined(phrases: Iterable[list[Part]], separator: Part) -> list[Part]:
+    """As `str.join`, for lists."""
+    return [part for phrase in phrases for part in (separator, *phrase)][1:]
