@@ -52,7 +52,8 @@ def soak(kills: int, seed: int) -> Match:
             play_until_killed(flags, seen, delay, at_start)
             match = saved_match()
             assert match.number >= seen.game, f"kill {kill + 1} lost a whole game"
-            saved = [turn.text for turn in match.game.history if turn.seat == 0]
+            # Passes are left out, since most are made for the player and never typed.
+            saved = [t.text for t in match.game.history if t.seat == 0 and t.move != "pass"]
             if match.number == seen.game:
                 assert saved[: len(seen.moves)] == seen.moves, f"kill {kill + 1} lost moves"
             # Results are written just before the save, so they may be one game ahead of it.
@@ -74,9 +75,9 @@ def play_until_killed(flags: list[str], seen: Progress, delay: float, at_start: 
             assert "No move made" not in question, question
             if sent == "yes":
                 seen.game, seen.moves = seen.game + 1, []
-            elif sent:
+            elif sent not in (None, "pass"):
                 seen.moves.append(sent)
-            elif not at_start:
+            elif not (sent or at_start):
                 killer.start()
             sent = answer_to(question)
             with suppress(OSError):  # The kill may come first.
@@ -121,4 +122,4 @@ if __name__ == "__main__":
     args = parser.parse_args()
     if args.kills < 1:
         parser.error("--kills must be at least 1")
-    print(f"Nothing was lost in {args.kills} kills: {soak(args.kills, args.seed).describe()}.")
+    print(f"Nothing was lost in {args.kills} kills: {soak(args.kills, args.seed).summary}.")

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from wildsuit import View, load_agent, make_rules
 from wildsuit.controller.controller import Controller, choices
-from wildsuit.controller.lineup import YOU, Lineup, fill_seats
+from wildsuit.controller.lineup import Lineup, fill_seats
 from wildsuit.controller.sitting import Match
 from wildsuit.controller.stored import FOLDER_VARIABLE
+from wildsuit.controller.words import YOU
 from wildsuit.terminal.screens.app import PlayApp
 
 SEED, SIZE = 4, (103, 30)

@@ -74,4 +74,6 @@ def _print_table(ranked: list["Advice"], for_wins: bool) -> None:
         )
     Console(emoji=False, markup=False, highlight=False).print(table)
     close = [advice.move for advice in ranked[1:] if advice.loss <= advice.loss_margin]
-    print(f"Play {ranked[0].move}." + (f" About as good: {', '.join(close)}." if close else ""))
+    best = ranked[0].move
+    order = f"{best.capitalize()}." if best in ("draw", "pass", "challenge") else f"Play {best}."
+    print(order + (f" About as good: {', '.join(close)}." if close else ""))

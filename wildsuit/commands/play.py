@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from wildsuit.controller.controller import Controller
     from wildsuit.controller.lineup import Lineup
     from wildsuit.controller.sitting import Match
-    from wildsuit.terminal.dialogue import Dialogue
+    from wildsuit.terminal.line_io import LineIO
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,39 +52,39 @@ def run(args: argparse.Namespace) -> None:
     from wildsuit.controller.autosave import checked_record_path
     from wildsuit.controller.results import lifetime, result_lines
     from wildsuit.envs.checks import real_number
-    from wildsuit.terminal.dialogue import Leaving
+    from wildsuit.terminal.line_io import Quit
 
-    gc.set_threshold(50_000)  # Starting makes many objects and no garbage. This saves a tenth.
-    dialogue = display.dialogue_from(args)
+    gc.set_threshold(50_000)  # Imports make no garbage; not looking for any starts 10% sooner.
+    io = display.line_io_from(args)
     if args.results:
         if args.resume or args.opponent or args.record or _sets_up_a_match(args):
             raise ValueError("--results prints all of your results, and takes no game or players")
-        dialogue.say_all(result_lines(lifetime(_complain)))
+        io.say_all(result_lines(lifetime(_complain)))
         return
-    usual_pace = DEFAULT_PACE if dialogue.interactive else 0
+    usual_pace = DEFAULT_PACE if io.interactive else 0
     pace = real_number("--pace", usual_pace if args.pace is None else args.pace, 0, SLOWEST_PACE)
     if args.record is not None:
         args.record = checked_record_path(args.record)
     full_screen = display.wants_full_screen(args)
     shows_menu = full_screen and not (args.resume or args.opponent or _sets_up_a_match(args))
     try:
-        controller = None if shows_menu else _open_match(args, dialogue)
-    except Leaving:
+        controller = None if shows_menu else _open_match(args, io)
+    except Quit:
         return
 
     if controller and not full_screen:
         from wildsuit.terminal.lines import LineGame
 
-        LineGame(controller, dialogue, pace).run()
+        LineGame(controller, io, pace).run()
         return
 
     from wildsuit.terminal.screens.app import PlayApp
 
-    app = PlayApp(controller, record=args.record, pace=pace, **display.look_from(args))
+    app = PlayApp(controller, record=args.record, pace=pace, **display.appearance_from(args))
     try:
         app.run_to_the_end()
     finally:
-        dialogue.say_all(app.leave())
+        io.say_all(app.leave())
 
 
 def _sets_up_a_match(args: argparse.Namespace) -> bool:
@@ -92,7 +92,7 @@ def _sets_up_a_match(args: argparse.Namespace) -> bool:
     return bool(options.names_a_game(args) or args.human or args.watch or numbers_given)
 
 
-def _open_match(args: argparse.Namespace, dialogue: "Dialogue") -> "Controller":
+def _open_match(args: argparse.Namespace, io: "LineIO") -> "Controller":
     from wildsuit.controller.controller import Controller
     from wildsuit.controller.saves import claim_latest
     from wildsuit.controller.sitting import Match
@@ -106,11 +106,11 @@ def _open_match(args: argparse.Namespace, dialogue: "Dialogue") -> "Controller":
 
     lineup = _lineup_from(args)
     # In a pipe the input is a script's moves, so nothing may be asked that it does not expect.
-    if dialogue.interactive and args.seed is None:
+    if io.interactive and args.seed is None:
         only = lineup if args.opponent or _sets_up_a_match(args) else None
         if saved := claim_latest(_complain, only):
             match, file = saved
-            answer = _offer(match, args, dialogue)
+            answer = _offer(match, args, io)
             if answer == "yes":
                 return Controller(match, file=file, named=args.opponent, record=args.record)
             if answer == "discard":
@@ -119,23 +119,24 @@ def _open_match(args: argparse.Namespace, dialogue: "Dialogue") -> "Controller":
     return Controller(Match.start(lineup, args.seed), record=args.record)
 
 
-def _offer(match: "Match", args: argparse.Namespace, dialogue: "Dialogue") -> str:
+def _offer(match: "Match", args: argparse.Namespace, io: "LineIO") -> str:
     """Ask whether to continue: `yes`, `no` or `discard`."""
-    from wildsuit.terminal.dialogue import Leaving
+    from wildsuit.terminal.line_io import Quit
 
     if not display.wants_full_screen(args):
-        dialogue.say(f"There is a saved game: {match.describe()}.")
-        return dialogue.pick("Continue it?", ["yes", "no", "discard"])
+        io.say(f"There is a saved game: {match.summary}.")
+        return io.pick("Continue it?", ["yes", "no", "discard"])
 
-    from wildsuit.terminal.screens.app import OfferApp
+    from wildsuit.terminal.screens.app import ContinueApp
 
-    if answer := OfferApp(match, **display.look_from(args)).run_to_the_end():
+    if answer := ContinueApp(match, **display.appearance_from(args)).run_to_the_end():
         return answer
-    raise Leaving
+    raise Quit
 
 
 def _lineup_from(args: argparse.Namespace) -> "Lineup":
-    from wildsuit.controller.lineup import MAX_TARGET, YOU, Lineup, fill_seats
+    from wildsuit.controller.lineup import MAX_TARGET, Lineup, fill_seats
+    from wildsuit.controller.words import YOU
     from wildsuit.envs.checks import whole_number
 
     if args.to is not None:

@@ -20,14 +20,14 @@ def run(args: argparse.Namespace) -> None:
     if display.wants_full_screen(args) and not args.review:
         from wildsuit.terminal.screens.app import ReplayApp
 
-        ReplayApp(record, **display.look_from(args)).run_to_the_end()
+        ReplayApp(record, **display.appearance_from(args)).run_to_the_end()
         return
 
     from wildsuit.controller.lineup import record_names
     from wildsuit.terminal.lines import show_record, show_review
 
-    dialogue = display.dialogue_from(args)
-    show_record(dialogue, record)
+    io = display.line_io_from(args)
+    show_record(io, record)
     if args.review:
-        dialogue.say()
-        show_review(dialogue, record.game, range(record.game.players), record_names(record))
+        io.say()
+        show_review(io, record.game, range(record.game.players), record_names(record))

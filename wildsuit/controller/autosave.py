@@ -1,4 +1,4 @@
-"""`Keeper`: writes a match's files after every move, and never stops play if it cannot."""
+"""`Autosave`: writes a match's files after every move, and never stops play if it cannot."""
 
 import itertools
 import os
@@ -14,8 +14,8 @@ from .saves import SaveFile
 from .sitting import Match
 
 
-class Keeper:
-    """Keeps the save, the results and, if `record` names the first, a record of each game."""
+class Autosave:
+    """Writes the save and the results. Given `record`, the first game's path, it records games."""
 
     def __init__(
         self, match: Match, file: SaveFile | None = None, record: Path | None = None
@@ -28,10 +28,11 @@ class Keeper:
         if record:
             self._write_record()  # The user asked for this file, so a bad path is refused at once.
 
-    def keep(self) -> None:
+    def write(self) -> None:
         """Write what is due. A failure becomes a notice, and the next call tries again."""
         lineup = self._match.lineup
-        # Results come first: were the game killed in between, playing on writes them again.
+        # Results go before the save. If the process dies between the two, the last move is made
+        # again and rewrites them; in the other order they would be lost.
         due = self._match.game.over or "results" in self._failing
         if due and rivalries(lineup.rules.game, lineup.seats):
             self._try("results", lambda: write_results(self._match))
@@ -41,9 +42,9 @@ class Keeper:
             self._try("record", self._write_record)
 
     def close(self) -> bool:
-        """Stop keeping the match, and tell whether it can be continued as it stands."""
+        """Release the save, and tell whether it can be continued as it stands."""
         if self._failing:
-            self.keep()  # There may be room by now.
+            self.write()  # The disk may have room by now.
         if not self._match.worth_continuing:
             self._file.delete()
         self._file.release()
@@ -77,7 +78,7 @@ class Keeper:
 
 
 def checked_record_path(name: str) -> Path:
-    """Refuse a record's path before a game is set up. A slip must not cost some other file."""
+    """Refuse a record's path before a game is set up. A typo must not overwrite another file."""
     require_writable(name)
     path = Path(name)
     if path.is_file() and path.stat().st_size:

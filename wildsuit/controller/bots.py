@@ -28,10 +28,10 @@ def load_bots(lineup: Lineup, named: Collection[str] | None = None) -> dict[int,
     }
 
 
-def bots_move(agent: Agent, name: str, view: View, luck: int) -> str:
+def bots_move(agent: Agent, name: str, view: View, key: int) -> str:
     """The agent's legal move. Whatever goes wrong in a user's agent is blamed on it by name."""
     try:
-        move = ask(agent, view, luck)
+        move = ask(agent, view, key)
         view.read_move(move)
     except (Exception, SystemExit) as error:
         raise ValueError(f"{name} could not move: {describe(error)}") from error

@@ -9,7 +9,7 @@ from wildsuit.envs.game import Game, Turn
 from wildsuit.envs.view import View
 
 from .narration import cards_phrase, in_force, move_in_words, move_phrase
-from .words import Phrase, counted
+from .words import Phrase, counted, mid_sentence
 
 if TYPE_CHECKING:
     from wildsuit.agents.search.advice import Advice
@@ -89,8 +89,8 @@ def review_lines(
         lines += [[], *_mistake_lines(mistake, names)]
     for number, turn in enumerate(game.history, 1):
         if turn.miscalled and turn.seat in seats:
-            cost = counted(turn.fined, "card")
-            lines += [[], [f"Move {number}: a slip with the call cost {names[turn.seat]} {cost}."]]
+            name, cost = mid_sentence(names[turn.seat]), counted(turn.fined, "card")
+            lines += [[], [f"Move {number}: a slip with the call cost {name} {cost}."]]
     return lines
 
 

@@ -9,9 +9,9 @@ from wildsuit.envs.messages import printable
 from wildsuit.envs.view import View
 
 from . import results, scoresheet
-from .autosave import Keeper
+from .autosave import Autosave
 from .bots import bots_move, load_bots
-from .narration import Event, card_of, event_between, events_of, tell
+from .narration import Event, card_of, event_between, events_of, narrate
 from .saves import SaveFile
 from .sitting import Match
 from .words import Phrase
@@ -35,11 +35,14 @@ class Controller:
         self.lineup = match.lineup
         self.names = match.lineup.names
         self.people = match.lineup.people
+        self.hot_seat = len(self.people) > 1
+        # The person whose hand may be shown. In hot seat there is none until the first hand-over.
+        self.at_keyboard = self.people[0] if len(self.people) == 1 else None
         self._bots = load_bots(match.lineup, named if file else None)
         self.events = list(events_of(match.game)) if match.game.history else []
-        _rehearse(match.game.copy())
-        self.keeper = Keeper(match, file, record)
-        self.keeper.keep()
+        _compile_engine(match.game.copy())
+        self.autosave = Autosave(match, file, record)
+        self.autosave.write()
 
     @property
     def game(self) -> Game:
@@ -67,25 +70,27 @@ class Controller:
         """A function that gives the bot's move. It holds only a view, so any thread may call it."""
         view = self.movers_view()
         bot, name = self._bots[view.seat], self.names[view.seat]
-        return partial(bots_move, bot, name, view, self.match.luck_of(view.seat))
+        return partial(bots_move, bot, name, view, self.match.agent_key(view.seat))
 
     def play(self, move: str) -> Event:
         """Make the mover's move and save the match. `IllegalMove` costs nothing."""
         before = self.game.copy()
         self.game.play(move)
         self.events.append(event_between(before, self.game))
-        self.keeper.keep()
+        self.autosave.write()
         return self.events[-1]
 
     def deal_again(self) -> None:
         """Start the next game of the match."""
         self.match.deal_again()
         self.events = []
-        self.keeper.keep()
+        if self.hot_seat:
+            self.at_keyboard = None
+        self.autosave.write()
 
-    def tell(self, event: Event, viewer: int | None) -> list[Phrase]:
+    def narrate(self, event: Event, viewer: int | None) -> list[Phrase]:
         """The event in sentences, as this seat saw it. `None` is an onlooker."""
-        return tell(event, self.game.rules.deck, self.names, [] if viewer is None else [viewer])
+        return narrate(event, self.game.rules.deck, self.names, [] if viewer is None else [viewer])
 
     def catch_up(self, seat: int) -> list[Event]:
         """The seat's last move and all that has happened since."""
@@ -101,8 +106,8 @@ class Controller:
     def leave(self) -> list[str]:
         """Close the match's files, and give the last words."""
         lines = self.standings()
-        lines += [printable(f"Recorded in {path}") for path in self.keeper.records]
-        if self.keeper.close():
+        lines += [printable(f"Recorded in {path}") for path in self.autosave.records]
+        if self.autosave.close():
             lines.append("The game is saved. To go on with it: wildsuit play --continue")
         return lines
 
@@ -116,7 +121,7 @@ class Controller:
         return [f"Lifetime: {line}" for line in results.result_lines(ours)] if ours else []
 
 
-def _rehearse(game: Game) -> list[int]:
+def _compile_engine(game: Game) -> list[int]:
     """Make and score a move, so that any compiling is done now and not in the middle of play."""
     if not game.over:
         game.play(game.legal_moves()[0])

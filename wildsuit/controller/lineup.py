@@ -14,9 +14,8 @@ from wildsuit.envs.messages import printable
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.cards import UNO
 
-from .words import listed
+from .words import listed, mid_sentence
 
-YOU = "You"
 DEFAULT_BOT = "expert"
 MAX_NAME = 40
 MAX_AGENT = 4096
@@ -66,9 +65,10 @@ class Lineup:
     def people(self) -> list[int]:
         return [number for number, seat in enumerate(self.seats) if not seat.bot]
 
-    def describe(self) -> str:
+    @property
+    def summary(self) -> str:
         goal = f", to {self.target:,} points" if self.target else ""
-        return f"{title(self.rules)} for {listed(self.names)}{goal}"
+        return f"{title(self.rules)} for {listed(map(mid_sentence, self.names))}{goal}"
 
 
 def bot_seat(agent: str) -> Seat:

@@ -42,7 +42,7 @@ def events_of(game: Game) -> Iterator[Event]:
         before = after.copy()
 
 
-def tell(event: Event, deck: Deck, names: Sequence[str], seen_by: Iterable[int]) -> list[Phrase]:
+def narrate(event: Event, deck: Deck, names: Sequence[str], seen_by: Iterable[int]) -> list[Phrase]:
     """The event in sentences. It names only the cards gained by the seats in `seen_by`.
 
     They are in the past tense, which is the same for "You" as for anyone else.

@@ -6,7 +6,7 @@ from wildsuit.envs.game import Game
 from wildsuit.envs.rules.cards import Card
 
 from .sitting import Match
-from .words import Phrase, counted, joined, listed
+from .words import Phrase, counted, joined, listed, mid_sentence
 
 _ENDINGS = {
     "blocked": "Nobody could move, so the lowest hand decides.",
@@ -54,7 +54,7 @@ def tally_line(match: Match) -> str:
 
 def verdict(match: Match) -> str:
     """Who has won overall."""
-    leaders = [match.lineup.names[seat] for seat in match.leaders]
+    leaders = [mid_sentence(match.lineup.names[seat]) for seat in match.leaders]
     points = counted(max(match.tally), "point")
     if len(leaders) > 1:
         return f"No overall winner: {listed(leaders)} are tied on {points}."

@@ -43,12 +43,13 @@ class Match:
         self.earlier = self.outcomes
         self.game = Game.from_key(self.lineup.rules, self._key("game", self.number))
 
-    def luck_of(self, seat: int) -> int:
-        """A bot's key for this game. It tells nothing about the deal's."""
+    def agent_key(self, seat: int) -> int:
+        """The RNG key of this seat's bot for this game. It tells nothing about the deal."""
         return self._key("agent", len(self.earlier) * self.game.players + seat + 1)
 
-    def describe(self) -> str:
-        return f"{self.lineup.describe()}; {self.progress}"
+    @property
+    def summary(self) -> str:
+        return f"{self.lineup.summary}; {self.progress}"
 
     @property
     def progress(self) -> str:

@@ -9,10 +9,22 @@ from wildsuit.envs.rules.cards import Card
 Phrase: TypeAlias = list[str | Card]
 Part = TypeVar("Part")
 
+YOU = "You"  # The name of a person who has given none.
+
+
+def mid_sentence(name: str) -> str:
+    """The name as it is written after a sentence's first word."""
+    return name.lower() if name == YOU else name
+
 
 def counted(count: int, noun: str) -> str:
     """`1 card`, `2 cards`."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def holds(name: str, cards: int) -> str:
+    """`Ann has 2 cards`, `you have 1 card`."""
+    return f"{mid_sentence(name)} {'have' if name == YOU else 'has'} {counted(cards, 'card')}"
 
 
 def listed(items: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .dialogue import Dialogue
+    from .line_io import LineIO
 
 DEFAULT_PACE, SLOWEST_PACE = 0.8, 10  # Seconds before a bot's move.
 
@@ -26,7 +26,7 @@ def add_display_arguments(parser: argparse.ArgumentParser) -> None:
 
 def wants_full_screen(args: argparse.Namespace) -> bool:
     """Whether the flags and the terminal both allow the full-screen table."""
-    from .dialogue import on_a_terminal
+    from .line_io import on_a_terminal
 
     plain = args.plain or args.no_pictures or os.environ.get("TERM") == "dumb"
     return not plain and on_a_terminal()
@@ -39,13 +39,13 @@ def wants_unicode(args: argparse.Namespace) -> bool:
     return not args.ascii and terminal_has_unicode()
 
 
-def look_from(args: argparse.Namespace) -> dict[str, bool]:
+def appearance_from(args: argparse.Namespace) -> dict[str, bool]:
     """The keywords that every full-screen app takes."""
     return {"unicode": wants_unicode(args), "light": args.light}
 
 
-def dialogue_from(args: argparse.Namespace) -> "Dialogue":
+def line_io_from(args: argparse.Namespace) -> "LineIO":
     """Line-by-line input and output, as the flags ask for it."""
-    from .dialogue import Dialogue
+    from .line_io import LineIO
 
-    return Dialogue(unicode=wants_unicode(args), pictures=not args.no_pictures)
+    return LineIO(unicode=wants_unicode(args), pictures=not args.no_pictures)

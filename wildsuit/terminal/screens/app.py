@@ -17,9 +17,9 @@ from wildsuit.envs.messages import cause_of, printable
 
 from .background import in_background
 from .base import CardApp
-from .dialogs import Offer, Sheet, paragraphs
+from .dialogs import ContinuePrompt, Page, paragraphs
 from .menu import Menu
-from .stepper import Stepper
+from .replay import ReplayScreen
 from .table import TableScreen
 
 
@@ -113,7 +113,7 @@ class PlayApp(CardApp[None]):
             await self.push_screen(self._menu)
         self._menu.offer(self._saved[0] if self._saved else None)
         if standings:
-            self.push_screen(Sheet("Leaving the table", paragraphs(standings)))
+            self.push_screen(Page("Leaving the table", paragraphs(standings)))
 
     def _withdraw_offer(self) -> None:
         if self._saved:
@@ -121,12 +121,12 @@ class PlayApp(CardApp[None]):
         self._saved = None
 
 
-class OfferApp(CardApp[str]):
+class ContinueApp(CardApp[str]):
     """Asks about a saved match when flags have skipped the menu."""
 
     def __init__(self, match: Match, *, unicode: bool = True, light: bool = False) -> None:
         super().__init__(unicode=unicode, light=light)
-        self._offer = Offer(match)
+        self._offer = ContinuePrompt(match)
 
     def on_mount(self) -> None:
         self.push_screen(self._offer, self.exit)
@@ -137,7 +137,7 @@ class ReplayApp(CardApp[None]):
 
     def __init__(self, record: Record, *, unicode: bool = True, light: bool = False) -> None:
         super().__init__(unicode=unicode, light=light)
-        self._stepper = Stepper(record.game, record_names(record), printable(record.note[:200]))
+        self._replay = ReplayScreen(record.game, record_names(record), printable(record.note[:200]))
 
     def on_mount(self) -> None:
-        self.push_screen(self._stepper, self.exit)
+        self.push_screen(self._replay, self.exit)

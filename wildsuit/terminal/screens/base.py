@@ -1,4 +1,4 @@
-"""`CardApp`: the look, the keys that work everywhere, and a clean way out."""
+"""`CardApp`: the themes, the keys that work everywhere, and a clean way out."""
 
 import asyncio
 import os
@@ -14,18 +14,19 @@ from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter
 
+from wildsuit.controller import warm_up
 from wildsuit.envs.engine.jit import before_first_compile
 from wildsuit.envs.messages import printable
 
 from . import pages
-from .dialogs import Sheet
-from .look import DARK, LIGHT, AsciiOnly
+from .dialogs import Page
+from .themes import DARK, LIGHT, AsciiOnly
 
 Result = TypeVar("Result")
 
 
 class CardApp(App[Result]):
-    """Any of its screens that has `rules` is one whose rules the player can ask for."""
+    """The rules page shows the `rules` attribute of the topmost screen that has one."""
 
     TITLE = "wildsuit"
     CSS_PATH = Path(__file__).with_name("style.tcss")
@@ -39,7 +40,7 @@ class CardApp(App[Result]):
     ]
 
     def __init__(self, *, unicode: bool = True, light: bool = False) -> None:
-        # With native colours, Textual answers NO_COLOR with none at all, and not with greys.
+        # Under NO_COLOR Textual turns colours into greys, unless `ansi_color` is set.
         super().__init__(ansi_color="NO_COLOR" in os.environ)
         self._ascii_only = [] if unicode else [AsciiOnly()]
         self.failure: BaseException | None = None
@@ -51,9 +52,7 @@ class CardApp(App[Result]):
         """Run, give the terminal back, and only then raise whatever cut the run short."""
         with warnings.catch_warnings():
             warnings.showwarning = self._show_warning
-            before_first_compile(
-                lambda: self.notify("Compiling. This happens once, and takes up to half a minute.")
-            )
+            before_first_compile(self._announce_compiling)
             result = asyncio.run(self._run_until_stopped())
         if self.failure:
             raise self.failure
@@ -112,14 +111,18 @@ class CardApp(App[Result]):
         except ValueError as error:  # The menu may hold rules that do not go together.
             self.complain(str(error))
 
-    def _open_page(self, page: Sheet) -> None:
+    def _open_page(self, page: Page) -> None:
         """Help and the rules take each other's place, and the key of either closes it again."""
         shown = self.screen
-        if isinstance(shown, Sheet) and shown.has_class("reference"):
+        if isinstance(shown, Page) and shown.has_class("reference"):
             shown.action_answer()
             if shown.heading == page.heading:
                 return
         self.push_screen(page.add_class("reference", update=False))
+
+    def _announce_compiling(self) -> None:
+        if not warm_up.is_this_thread():
+            self.notify("Compiling. This happens once, and takes up to half a minute.")
 
     def _show_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
         self.complain(str(message))

@@ -1,7 +1,7 @@
 """What every screen has in common, and the small screens that ask or tell one thing."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -14,12 +14,13 @@ from textual.widgets import Button, Footer, Static
 
 from wildsuit.controller.sitting import Match
 from wildsuit.controller.words import Phrase
-from wildsuit.envs.rules.cards import Card, Deck
 from wildsuit.terminal import faces
 
 from .board import log_entry
 
 Answer = TypeVar("Answer")
+# Content that takes time to work out is given as a series of drafts, each replacing the last.
+Content: TypeAlias = Text | AsyncIterator[RenderableType]
 
 # Each screen lists these last, since a modal screen hides the app's own keys. Where letters are
 # being typed, the function keys take their place in the footer.
@@ -53,82 +54,50 @@ def paragraphs(lines: Iterable[str | Phrase]) -> Text:
 
 
 class Dialog(ModalScreen[Answer]):
-    """A screen over another, which it gives an answer."""
+    """A modal screen that closes with an answer."""
 
     def action_answer(self, answer: Answer | None = None) -> None:
         if self.is_active:  # A second press may already be queued, and would close the next screen.
             self.dismiss(answer)
 
 
-class Sheet(Dialog[None]):
-    """A page to read. One that takes time is given as its drafts, each replacing the last."""
+class Page(Dialog[None]):
+    """A page to read."""
 
     AUTO_FOCUS = "VerticalScroll"
     BINDINGS = [Binding("escape,enter,space", "answer", "Close"), *EVERYWHERE]
 
-    def __init__(
-        self, heading: str, page: Text | AsyncIterator[RenderableType], classes: str = ""
-    ) -> None:
+    def __init__(self, heading: str, content: Content, classes: str = "") -> None:
         super().__init__(classes=classes)
-        self.heading, self._page = heading, page
+        self.heading, self._content = heading, content
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="box") as box:
             box.border_title = Text(self.heading)
-            yield Static(self._page if isinstance(self._page, Text) else "")
+            yield Static()
         yield Footer()
 
     def on_mount(self) -> None:
+        # The frame of a box underneath would show around this one's.
+        under = self.app.screen_stack[self.app.screen_stack.index(self) - 1]
+        self.set_class(bool(under.query(".box")) and not self.has_class("over-the-log"), "opaque")
+        self.show(self._content)
+
+    def show(self, content: Content) -> None:
+        """Replace what the page says."""
+        self.workers.cancel_node(self)
+        if not isinstance(content, Text):
+            self._follow(content)
+            return
+        self.query_one(".box > Static", Static).update(content)
         if self.has_class("from-the-end"):
             self.query_one(VerticalScroll).scroll_end(animate=False)
-        if not isinstance(self._page, Text):
-            self._follow(self._page)
 
     @work
     async def _follow(self, drafts: AsyncIterator[RenderableType]) -> None:
         page = self.query_one(".box > Static", Static)
         async for draft in drafts:
             page.update(draft)
-
-
-class SuitPicker(Dialog[str | None]):
-    """Asks which suit a card names. Each suit's key is its first letter."""
-
-    BINDINGS = [
-        Binding("escape", "answer", "Back"),
-        Binding("u", "app.toggle_call", show=False),
-        *BETWEEN_BUTTONS,
-        *EVERYWHERE,
-    ]
-
-    def __init__(self, deck: Deck, card: Card, held: Sequence[Card]) -> None:
-        super().__init__()
-        self._deck, self._card = deck, card
-        self._held = {suit: sum(c.suit == suit and not c.wild for c in held) for suit in deck.suits}
-        suits = {name[0]: suit for suit, name in deck.suit_names.items()}
-        for key, suit in suits.items():
-            self._bindings.bind(
-                key,
-                f"answer({suit!r})",
-                "Choose",
-                show=suit == deck.suits[0],
-                key_display=" ".join(suits),
-                priority=True,  # Here r is red, and the rules are on F2.
-            )
-
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="box"):
-            question: Phrase = [f"Which {self._deck.suit_word} does your ", self._card, " name?"]
-            yield Static(paragraphs([question]))
-            with Horizontal(classes="buttons"):
-                for suit, name in self._deck.suit_names.items():
-                    held = f"\n{self._held[suit]} held"
-                    label = Text.assemble(faces.suit_label(suit, name), held)
-                    yield button(label, f"answer({suit!r})", suit, framed=True)
-        yield Footer()
-
-    def on_mount(self) -> None:
-        self.set_focus(self.query_one(f"#{max(self._held, key=self._held.__getitem__)}"))
 
 
 class HandOver(Dialog[None]):
@@ -155,7 +124,7 @@ class HandOver(Dialog[None]):
         yield Footer()
 
 
-class Offer(Dialog[str]):
+class ContinuePrompt(Dialog[str]):
     """Asks whether to continue a saved game. The answers are those of line mode."""
 
     BINDINGS = [
@@ -172,7 +141,7 @@ class Offer(Dialog[str]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="box"):
             yield Static(f"There is a saved game, at {self._match.progress}", classes="heading")
-            yield Static(Text(self._match.lineup.describe()))
+            yield Static(Text(self._match.lineup.summary))
             with Horizontal(classes="buttons"):
                 yield button("Continue it", "answer('yes')")
                 yield button("New game", "answer('no')")

@@ -59,7 +59,7 @@ OFFERED: dict[str, tuple[str, dict[Any, str]]] = {
 _RANK_NEEDED = {"draw4": "draw4", "skip_names_suit": "skip"}
 
 
-def described(rules: Rules) -> str:
+def changes_in_words(rules: Rules) -> str:
     """The changed rules, as this page puts them."""
     return " ".join(
         f"{OFFERED[name][0]}: {OFFERED[name][1][getattr(rules, name)]}."

@@ -18,21 +18,21 @@ from wildsuit.controller.lineup import (
     DEFAULT_BOT,
     MAX_AGENT,
     MAX_NAME,
-    YOU,
     Lineup,
     Seat,
     bot_seat,
     game_title,
 )
 from wildsuit.controller.sitting import Match
+from wildsuit.controller.words import YOU
 from wildsuit.envs.engine.state import MAX_SEATS
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.envs.rules.presets import PRESETS
 
 from .. import faces
-from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Sheet, button, paragraphs
-from .house_rules import HouseRules, described
+from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Page, button, paragraphs
+from .house_rules import HouseRules, changes_in_words
 from .spinner import Spinner
 
 PERSON, OWN_BOT = "person", "own"
@@ -120,10 +120,10 @@ class Menu(Screen[None]):
         yield Footer()
 
     def offer(self, saved: Match | None) -> None:
-        """Offer to continue this match, or withdraw the offer."""
+        """ContinuePrompt to continue this match, or withdraw the offer."""
         self.query_one("#saved").display = saved is not None
         if saved:
-            description = f"Saved at {saved.progress}:\n{saved.lineup.describe()}"
+            description = f"Saved at {saved.progress}:\n{saved.lineup.summary}"
             self.query_one("#saved-game", Static).update(Text(description))
         self.set_focus(self.query_one("#continue" if saved else "#start"))
 
@@ -167,7 +167,7 @@ class Menu(Screen[None]):
 
     def action_results(self) -> None:
         lines = results.result_lines(results.lifetime(self._complain))
-        self.app.push_screen(Sheet("Your results", paragraphs(lines)))
+        self.app.push_screen(Page("Your results", paragraphs(lines)))
 
     def _choose(self, fill: Callable[[Seat], Seat]) -> None:
         try:
@@ -179,6 +179,6 @@ class Menu(Screen[None]):
     def _change_rules(self, changes: dict[str, Any] | None) -> None:
         self._changes = self._changes if changes is None else changes
         try:
-            self.say(described(self.rules))
+            self.say(changes_in_words(self.rules))
         except ValueError as error:
             self.say(str(error), problem=True)

@@ -18,8 +18,9 @@ from wildsuit.envs.view import View
 
 from .background import in_background
 from .board import log_entry
-from .dialogs import Sheet, paragraphs
+from .dialogs import Page, paragraphs
 
+HINT_HEADING = "Hint: best move first"
 _KEYS = {
     "At the table": {
         "← →  Enter": "choose a marked card and play it, or click it",
@@ -42,7 +43,7 @@ _KEYS = {
 }
 
 
-def help_page() -> Sheet:
+def help_page() -> Page:
     """Every key."""
     page = Text()
     for place, keys in _KEYS.items():
@@ -50,43 +51,44 @@ def help_page() -> Sheet:
         for key, effect in keys.items():
             page.append(f" {key:15}", "bold").append(f"{effect}\n")
     page.rstrip()
-    return Sheet("Help", page)
+    return Page("Help", page)
 
 
-def rules_page(rules: Rules) -> Sheet:
+def rules_page(rules: Rules) -> Page:
     """The rules in force, in plain words."""
     topics = (Text.assemble((f"{topic}\n", "bold"), text) for topic, text in explain_rules(rules))
-    return Sheet(f"The rules of {title(rules)}", Text("\n\n").join(topics))
+    return Page(f"The rules of {title(rules)}", Text("\n\n").join(topics))
 
 
-def log_page(moves: Iterable[list[Phrase]]) -> Sheet:
+def log_page(moves: Iterable[list[Phrase]]) -> Page:
     """Every move, scrolled to the last."""
     entries = [Text(f"{n:3}. ") + log_entry(move) for n, move in enumerate(moves, 1)]
-    return Sheet("Log", Text("\n").join(entries or [Text("No moves yet.")]), "from-the-end")
+    return Page("Log", Text("\n").join(entries or [Text("No moves yet.")]), "from-the-end")
 
 
-def hint_page(view: View, on_best: Callable[[str], object]) -> Sheet:
-    """The moves ranked, above the hand. `on_best` is told the first of them."""
-
-    async def drafts() -> AsyncIterator[RenderableType]:
-        yield Text("The expert is thinking…")
-        advice = await in_background(partial(coach.hint, view))
-        on_best(advice[0].move)
-        table = Table(box=None, expand=True, pad_edge=False, collapse_padding=True)
-        table.add_column("Move", ratio=1)
-        table.add_column("Win chance", justify="right")
-        table.add_column("Points", justify="right")
-        for each in advice:
-            move = paragraphs([move_in_words(view.rules.deck, each.move)])
-            table.add_row(
-                move, f"{each.win_chance:.1%} ±{each.win_margin:.1%}", f"{each.points:+.1f}"
-            )
-        yield table
-
-    return Sheet("Hint: best move first", drafts(), "above-the-hand")
+def hint_page(view: View, on_ranked: Callable[[list[str]], object]) -> Page:
+    """The moves ranked, in the log's place. `on_ranked` is given them too, best first."""
+    return Page(HINT_HEADING, hint_content(view, on_ranked), "over-the-log")
 
 
-def review_page(game: Game, seats: Collection[int], names: Sequence[str]) -> Sheet:
+async def hint_content(
+    view: View, on_ranked: Callable[[list[str]], object] = lambda _: None
+) -> AsyncIterator[RenderableType]:
+    """What the hint page says, at first and when the search is done."""
+    yield Text("The expert is thinking…")
+    advice = await in_background(partial(coach.hint, view))
+    on_ranked([each.move for each in advice])
+    table = Table(box=None, expand=True, pad_edge=False, collapse_padding=True)
+    table.add_column("Move", ratio=1)
+    table.add_column("Win chance", justify="right")
+    table.add_column("Points", justify="right")
+    for each in advice:
+        move = paragraphs([move_in_words(view.rules.deck, each.move)])
+        table.add_row(move, f"{each.win_chance:.1%} ±{each.win_margin:.1%}", f"{each.points:+.1f}")
+    yield table
+
+
+def review_page(game: Game, seats: Collection[int], names: Sequence[str]) -> Page:
     """The moves that cost these seats most. Closing the page stops the search."""
 
     async def drafts() -> AsyncIterator[Text]:
@@ -97,4 +99,4 @@ def review_page(game: Game, seats: Collection[int], names: Sequence[str]) -> She
             verdicts.append(await in_background(partial(coach.judge, decision)))
         yield paragraphs(coach.review_lines(game, seats, verdicts, names))
 
-    return Sheet("Review, judged only on what each player could see", drafts())
+    return Page("Review, judged only on what each player could see", drafts())

@@ -1,4 +1,4 @@
-"""`Score`: the end of a game, with the hands added up and the tally."""
+"""`ScoreScreen`: the end of a game, with the hands added up and the tally."""
 
 from collections.abc import Sequence
 
@@ -18,13 +18,13 @@ from wildsuit.envs.rules.cards import Card
 from .. import faces
 from . import pages
 from .dialogs import EVERYWHERE, Dialog, button
-from .look import BADGE
-from .stepper import Stepper
+from .replay import ReplayScreen
+from .themes import BADGE
 
 _MOST_HANDS_DRAWN, _MOST_CARDS_DRAWN = 3, 7  # What fits at 80x24. Beyond it, cards are named.
 
 
-class Score(Dialog[bool]):
+class ScoreScreen(Dialog[bool]):
     """Answers whether to play another game."""
 
     AUTO_FOCUS = "Button"
@@ -70,7 +70,7 @@ class Score(Dialog[bool]):
         self.app.push_screen(pages.review_page(game, seats, self._controller.names))
 
     def action_step_through(self) -> None:
-        self.app.push_screen(Stepper(self._controller.game, self._controller.names))
+        self.app.push_screen(ReplayScreen(self._controller.game, self._controller.names))
 
     def action_scroll_hands(self, rows: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)

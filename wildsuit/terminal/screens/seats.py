@@ -15,7 +15,7 @@ from wildsuit.controller.words import counted
 from wildsuit.envs.view import PublicFacts
 from wildsuit.terminal import faces
 
-from .look import BADGE
+from .themes import BADGE
 
 _WIDEST, _NARROWEST_FRAMED = 34, 15
 

@@ -1,6 +1,7 @@
-"""`TableScreen`: plays a match through the controller, from the deal to the last score."""
+"""`TableScreen`: the full-screen front end, from the deal to the last score."""
 
 import asyncio
+from collections.abc import Callable
 
 from rich.text import Text
 from textual import work
@@ -9,11 +10,12 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from wildsuit.controller import scoresheet
+from wildsuit.controller import scoresheet, warm_up
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
-from wildsuit.controller.lineup import YOU, title
-from wildsuit.controller.narration import card_of, what_is_asked
-from wildsuit.controller.words import Phrase
+from wildsuit.controller.lineup import title
+from wildsuit.controller.narration import Event, card_of, what_is_asked
+from wildsuit.controller.turn_loop import play_match
+from wildsuit.controller.words import YOU, Phrase, mid_sentence
 from wildsuit.envs.rules.cards import CALL
 from wildsuit.envs.view import IllegalMove, View
 from wildsuit.terminal.display import SLOWEST_PACE
@@ -21,13 +23,15 @@ from wildsuit.terminal.display import SLOWEST_PACE
 from . import pages
 from .background import in_background
 from .board import LOG_LENGTH, Board
-from .dialogs import EVERYWHERE, HandOver, SuitPicker
+from .dialogs import EVERYWHERE, HandOver
 from .hand import Hand
-from .look import BADGE
-from .score import Score
+from .pickers import SuitPicker
+from .score import ScoreScreen
+from .themes import BADGE
 
 _PACES = (0, 0.2, 0.4, 0.8, 1.5, 3, SLOWEST_PACE)
-_MOVES_CAUGHT_UP = 4  # The log has the rest.
+_MOVES_CAUGHT_UP = 4  # Shown on the cover between two people. The log has the rest.
+_WARM_UP_DELAY = 0.2  # Seconds, in which the hand is drawn first.
 
 
 class TableScreen(Screen[ValueError | None]):
@@ -55,9 +59,7 @@ class TableScreen(Screen[ValueError | None]):
     def __init__(self, controller: Controller, pace: float) -> None:
         super().__init__()
         self.controller, self.rules, self.pace = controller, controller.game.rules, pace
-        people = controller.people
-        # The seat whose hand is open. Among several people, none is until one has the keyboard.
-        self.viewer = None if len(people) > 1 else people[0] if people else 0
+        self._watched = 0  # The bot whose hand is shown when no person plays.
         self.asked: View | None = None  # The position in which a person is to move now.
         self._answer: asyncio.Future[str] | None = None
         self._calling = False
@@ -73,67 +75,67 @@ class TableScreen(Screen[ValueError | None]):
     def on_screen_resume(self) -> None:
         self._resumed.set()
 
-    # The match, in the order in which things happen.
+    @property
+    def viewer(self) -> int | None:
+        """The seat whose hand is shown."""
+        return self.controller.at_keyboard if self.controller.people else self._watched
 
     @work
     async def _play_match(self) -> None:
-        controller = self.controller
+        failure = None
         try:
-            while await self._play_game():
-                controller.deal_again()
-                if len(controller.people) > 1:
-                    self.viewer = None
+            await play_match(self.controller, self)
         except ValueError as error:
-            await self._until_in_front()
-            self.dismiss(error)
-        else:
-            await self._until_in_front()
-            self.dismiss()
-
-    async def _play_game(self) -> bool:
-        """Play to the end of the game, and tell whether another is wanted."""
-        controller = self.controller
-        while not controller.game.over:
-            controller.play(
-                await (self._bots_move if controller.bot_to_move else self._persons_move)()
-            )
-        self._show(Text(scoresheet.headline(controller.game, controller.names), "bold"))
-        await asyncio.sleep(self.pace * (4 if controller.plays_on_unasked else 1.5))
+            failure = error
         await self._until_in_front()
-        return controller.plays_on_unasked or await self.app.push_screen_wait(Score(controller))
+        self.dismiss(failure)
 
-    async def _bots_move(self) -> str:
-        names = self.controller.names
-        watched = (
-            "" if self.controller.people else f"   Below: the hand of {names[self.viewer or 0]}"
+    # What the turn loop calls.
+
+    def show_game(self) -> None:
+        self._show("")
+
+    def show_move(self, event: Event) -> None:
+        self._show("")
+
+    async def hand_over(self, seat: int) -> None:
+        controller, name = self.controller, mid_sentence(self.controller.names[seat])
+        if self.viewer is not None and controller.events[-1].turn.seat == self.viewer:
+            self._show(f"Next to move: {name}.")
+            await asyncio.sleep(self.pace)  # Lets the last mover see what the move has brought.
+        controller.at_keyboard = None
+        self._show("")  # Or the last hand would show for a moment when the cover comes off.
+        await self._until_in_front()
+        missed = controller.catch_up(seat)[-_MOVES_CAUGHT_UP:]
+        await self.app.push_screen_wait(
+            HandOver(name, [controller.narrate(e, None) for e in missed])
         )
-        self._show(f"{names[self.controller.movers_view().seat]} is thinking…{watched}")
-        # Even with no pace there is a pause, in which the screen is drawn and keys are read.
-        pause = asyncio.sleep(max(self.pace, 0.001))
-        move, _ = await asyncio.gather(in_background(self.controller.bots_choice()), pause)
-        await self._until_in_front()
-        return move
 
-    async def _persons_move(self) -> str:
-        view = self.controller.movers_view()
-        if self.viewer != view.seat:
-            await self._hand_over(view.seat)
+    async def persons_move(self, view: View) -> str:
         self.asked, self._answer = view, asyncio.get_running_loop().create_future()
         self._show("")
         self._board.say(self._question(view))
+        self.set_timer(_WARM_UP_DELAY, lambda: warm_up.start(view))
         return await self._answer
 
-    async def _hand_over(self, seat: int) -> None:
-        controller = self.controller
-        if self.viewer is not None and controller.events[-1].turn.seat == self.viewer:
-            self._show(f"{controller.names[seat]} is next.")
-            await asyncio.sleep(self.pace)  # To see what one's own move has brought.
-        self.viewer = None
-        self._show("")  # Or the last hand would show for a moment when the cover comes off.
+    async def bots_move(self, choose: Callable[[], str]) -> str:
+        names = self.controller.names
+        watched = "" if self.controller.people else f"   Below: the hand of {names[self._watched]}"
+        self._show(f"{names[self.controller.movers_view().seat]} is thinking…{watched}")
+        # Even with no pace there is a pause, in which the screen is drawn and keys are read.
+        pause = asyncio.sleep(max(self.pace, 0.001))
+        move, _ = await asyncio.gather(in_background(choose), pause)
         await self._until_in_front()
-        moves = [controller.tell(e, None) for e in controller.catch_up(seat)[-_MOVES_CAUGHT_UP:]]
-        await self.app.push_screen_wait(HandOver(controller.names[seat], moves))
-        self.viewer = seat
+        return move
+
+    async def show_result(self) -> None:
+        controller = self.controller
+        self._show(Text(scoresheet.headline(controller.game, controller.names), "bold"))
+        await asyncio.sleep(self.pace * (4 if controller.plays_on_unasked else 1.5))
+        await self._until_in_front()
+
+    async def wants_another(self) -> bool:
+        return await self.app.push_screen_wait(ScoreScreen(self.controller))
 
     async def _until_in_front(self) -> None:
         """Play waits while the player reads a page."""
@@ -148,7 +150,7 @@ class TableScreen(Screen[ValueError | None]):
         goal = f" · first to {match.lineup.target:,} points" if match.lineup.target else ""
         self._heading.update(f"{title(self.rules)} · game {match.number}{goal}", layout=False)
         start: Phrase = ["The game starts on ", self.rules.deck.card(game.top), "."]
-        log = [controller.tell(event, self.viewer) for event in controller.events[-LOG_LENGTH:]]
+        log = [controller.narrate(event, self.viewer) for event in controller.events[-LOG_LENGTH:]]
         self._board.show(
             game.view(self.viewer or 0),
             controller.names,
@@ -160,7 +162,7 @@ class TableScreen(Screen[ValueError | None]):
         self._board.say(prompt)
         if self.asked:
             self.refresh_bindings()
-        for notice in controller.keeper.take_notices():
+        for notice in controller.autosave.take_notices():
             self.notify(notice, severity="warning", markup=False, timeout=10)
 
     def _question(self, view: View) -> Text:
@@ -211,9 +213,7 @@ class TableScreen(Screen[ValueError | None]):
             if suit:
                 self.action_move(f"{card}:{suit}")
 
-        deck = self.rules.deck
-        held = [deck.card(each) for each in view.hand]
-        self.app.push_screen(SuitPicker(deck, deck.card(card), held), name)
+        self.app.push_screen(SuitPicker(view, card), name)
 
     def action_play_chosen(self) -> None:
         if choice := self._enter_would_play():
@@ -245,18 +245,18 @@ class TableScreen(Screen[ValueError | None]):
         self._board.hand.scroll_rows(rows)
 
     def action_hint(self) -> None:
-        def point_to(move: str) -> None:
-            self._board.hand.choose(card_of(self.rules.deck, move))
+        def point_to(ranked: list[str]) -> None:
+            self._board.hand.choose(card_of(self.rules.deck, ranked[0]))
 
         if self.asked:
             self.app.push_screen(pages.hint_page(self.asked, point_to))
 
     def action_next_hand(self) -> None:
-        self.viewer = ((self.viewer or 0) + 1) % self.rules.players
-        self._show(f"Below: the hand of {self.controller.names[self.viewer]}")
+        self._watched = (self._watched + 1) % self.rules.players
+        self._show(f"Below: the hand of {self.controller.names[self._watched]}")
 
     def action_whole_log(self) -> None:
-        moves = (self.controller.tell(event, self.viewer) for event in self.controller.events)
+        moves = (self.controller.narrate(event, self.viewer) for event in self.controller.events)
         self.app.push_screen(pages.log_page(moves))
 
     def action_change_pace(self, step: int) -> None:

@@ -6,7 +6,7 @@ import pytest
 from seating import play_on, seated
 
 from wildsuit.envs.files.record import MAX_BYTES, Record
-from wildsuit.terminal.dialogue import MAX_LINE
+from wildsuit.terminal.line_io import MAX_LINE
 
 
 def assert_refused(result, cause):

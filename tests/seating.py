@@ -6,6 +6,7 @@ from wildsuit import make_rules
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import Lineup, fill_seats
 from wildsuit.controller.sitting import Match
+from wildsuit.controller.turn_loop import drew_in_vain
 
 
 def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=None, **rules):
@@ -22,14 +23,16 @@ def first_move(view):
 
 
 def play_on(controller, moves=None):
-    """Play to the end or to this move, the people always with their first move. Give theirs."""
+    """Play to the end or to this move, the people always with their first move. Give what
+    they would have to type."""
     typed = []
     while not controller.game.over and controller.game.move_count != moves:
         if controller.bot_to_move:
             controller.play(controller.bots_choice()())
         else:
-            typed.append(first_move(controller.movers_view()))
-            controller.play(typed[-1])
+            view = controller.movers_view()
+            typed += [] if drew_in_vain(view) else [first_move(view)]
+            controller.play(first_move(view))
     return typed
 
 

@@ -32,7 +32,7 @@ def test_a_continued_match_goes_as_it_would_have(wildsuit):
     typed = [*play_on(twin), "yes"]
     twin.deal_again()
     typed += play_on(twin)
-    twin.keeper._file.delete()
+    twin.autosave._file.delete()
 
     _, out, _ = wildsuit("play", *SIMPLE, "--to", 500, typed="\n".join(typed[:-3]))
     assert "wildsuit play --continue" in out
@@ -57,9 +57,9 @@ def test_line_mode_on_a_terminal_offers_to_continue(
     wildsuit, data, monkeypatch, answer, moves, files
 ):
     left_after(4)
-    monkeypatch.setattr("wildsuit.terminal.dialogue.on_a_terminal", lambda: True)
+    monkeypatch.setattr("wildsuit.terminal.line_io.on_a_terminal", lambda: True)
     _, out, _ = wildsuit("play", "--plain", "--pace", 0, typed=f"what\n{answer}\n")
-    assert "There is a saved game: Crazy Eights for You and simple; game 1, move 5." in out
+    assert "There is a saved game: Crazy Eights for you and simple; game 1, move 5." in out
     assert "'what' is not an answer" in out
     assert ("after move 4" in out) == bool(moves)
     assert len(list((data / "saved").glob("*.json"))) == files
@@ -128,7 +128,7 @@ def test_a_full_disk_is_told_once_and_leaves_the_last_good_files(data, tmp_path,
     with monkeypatch.context() as disk:
         disk.setattr("os.fsync", full)
         play_on(controller, 6)
-    notices = controller.keeper.take_notices()
+    notices = controller.autosave.take_notices()
     assert [notice.split(":")[0] for notice in notices] == [
         "The game could not be saved",
         "The record could not be saved",

@@ -7,7 +7,7 @@ from seating import play_on, seated
 from wildsuit import make_rules
 from wildsuit.controller.lineup import Seat
 from wildsuit.envs.rules.presets import PRESETS, RULE_NAMES, preset
-from wildsuit.terminal.screens.app import OfferApp, PlayApp
+from wildsuit.terminal.screens.app import ContinueApp, PlayApp
 from wildsuit.terminal.screens.house_rules import OFFERED
 
 
@@ -114,7 +114,7 @@ async def test_a_second_match_does_not_overwrite_the_first_ones_record(tmp_path)
 @pytest.mark.parametrize(("keys", "answer"), [("enter", "yes"), ("left enter", "discard")])
 @in_event_loop
 async def test_flags_that_skip_the_menu_still_bring_the_offer(keys, answer):
-    app = OfferApp(left_in_mid_game().match)
+    app = ContinueApp(left_in_mid_game().match)
     async with app.run_test() as pilot:
         await until_shown(pilot, "There is a saved game, at game 1, move 3")
         await pilot.press(*keys.split())

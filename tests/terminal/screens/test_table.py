@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from helpers import stacked
+from helpers import play, stacked
 from rich.traceback import Traceback
 from screen_reading import cards_on, click_on, in_event_loop, rows_of, shown, until, until_shown
 from seating import play_on, seated
@@ -13,9 +13,10 @@ from wildsuit.controller.controller import call_may_be_due
 from wildsuit.controller.saves import claim_latest
 from wildsuit.envs.files.record import Record
 from wildsuit.terminal.screens.app import PlayApp, ReplayApp
-from wildsuit.terminal.screens.dialogs import HandOver, SuitPicker
+from wildsuit.terminal.screens.dialogs import HandOver
 from wildsuit.terminal.screens.hand import Hand
-from wildsuit.terminal.screens.score import Score
+from wildsuit.terminal.screens.pickers import SuitPicker
+from wildsuit.terminal.screens.score import ScoreScreen
 
 
 class Overlooked(PlayApp):
@@ -47,8 +48,8 @@ async def play_by_keys(pilot):
     """Play the game out, always with the first move that is offered."""
     app = pilot.app
     while True:
-        await until(pilot, lambda: asked(app) or isinstance(app.screen, Score | HandOver))
-        if isinstance(app.screen, Score):
+        await until(pilot, lambda: asked(app) or isinstance(app.screen, ScoreScreen | HandOver))
+        if isinstance(app.screen, ScoreScreen):
             return
         if isinstance(app.screen, HandOver):
             app.at_keyboard = None
@@ -120,7 +121,8 @@ async def test_the_mouse_plays_draws_and_is_told_why_not():
         ("enter", "red-5", 3),
         ("u enter", "red-5 uno", 1),
         ("u u right enter escape left u enter", "red-5 uno", 1),
-        ("right enter x u r", "wild:red uno", 1),
+        ("right enter x u 2", "wild:yellow uno", 1),
+        ("right enter g u enter", "wild:green uno", 1),
     ],
 )
 @in_event_loop
@@ -273,7 +275,7 @@ async def test_the_score_leads_to_the_review_the_next_game_and_the_overall_winne
     async with PlayApp(controller, pace=0).run_test() as pilot:
         await until_shown(pilot, "Your turn")
         for key, text in [
-            ("enter", "In the lead: You, with 50 points. First to 500 wins."),
+            ("enter", "In the lead: you, with 50 points. First to 500 wins."),
             ("v", "Every move was forced"),
             ("escape", "You won 50 points."),
             ("s", "after move 0 of 1"),
@@ -304,3 +306,53 @@ async def test_a_record_is_stepped_through():
         await pilot.press("a")
         await until_shown(pilot, "All hands")
         assert {*position.hand(0), *position.hand(1)} <= cards_on(rows_of(app), deck)
+
+
+@in_event_loop
+async def test_h_in_the_suit_picker_is_a_hint_that_leaves_the_seats_in_sight():
+    controller = seated(stacked("crazy-eights", ["8S KD 3D", "9H 9D 6S"], "5H"))
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await until_shown(pilot, "Your turn")
+        await pilot.press("enter")
+        await until_shown(pilot, "Which suit")
+        await pilot.press("h")
+        await until_shown(pilot, "8♠ for hearts")
+        assert shown(pilot.app).count("3 cards") == 2
+        await pilot.press("escape", "d")
+        await until_shown(pilot, "Which suit")
+    assert controller.game.history == []
+
+
+@in_event_loop
+async def test_the_arrows_step_through_a_record_under_an_open_page():
+    game = play(stacked("crazy-eights", ["4H KD", "9H 9C"], "5H"), "4H", "9H")
+    async with ReplayApp(Record(game, ("Ann", "Bo"))).run_test() as pilot:
+        for keys, text in [
+            ("a", "Ann: K♦ 4♥"),
+            ("right", "after move 1 of 2"),
+            ("right", "Bo: 9♣  "),
+            ("escape h", "│ draw "),
+            ("left", "│ 9♥"),
+        ]:
+            await pilot.press(*keys.split())
+            await until_shown(pilot, text)
+
+
+@in_event_loop
+async def test_the_review_hides_the_frame_of_the_score():
+    controller = seated(play(stacked("crazy-eights", ["4H", "8S"], "5H"), "4H"))
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await until_shown(pilot, "Step through")
+        await pilot.press("v")
+        await until_shown(pilot, "Every move was forced")
+        assert shown(pilot.app).count("╭") == 1
+
+
+@in_event_loop
+async def test_the_search_warms_up_while_the_player_looks_at_the_hand(monkeypatch):
+    views = []
+    monkeypatch.setattr("wildsuit.controller.warm_up.start", views.append)
+    controller = seated()
+    async with PlayApp(controller, pace=0).run_test() as pilot:
+        await until(pilot, lambda: views)
+    assert views[0].hand == controller.game.hand(0) and controller.game.history == []

@@ -23,6 +23,8 @@ def test_the_review_counts_slips_with_the_call():
     game = play(stacked("uno", ["r5 b9", "b1 b2"], "r1"), "r5")
     lines = coach.review_lines(game, [0], [], ["Ann", "Bo"])
     assert ["Move 1: a slip with the call cost Ann 2 cards."] in lines
+    lines = coach.review_lines(game, [0], [], ["You", "Bo"])
+    assert ["Move 1: a slip with the call cost you 2 cards."] in lines
 
 
 def test_the_review_sees_what_the_player_saw_at_the_time():

@@ -1,7 +1,7 @@
-"""`Stepper`: a recorded game, one move at a time."""
+"""`ReplayScreen`: a recorded game, one move at a time."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,17 +12,18 @@ from textual.widgets import Footer, Static
 from wildsuit.controller import scoresheet
 from wildsuit.controller.controller import choices
 from wildsuit.controller.lineup import title
-from wildsuit.controller.narration import card_of, cards_phrase, events_of, move_in_words, tell
+from wildsuit.controller.narration import card_of, cards_phrase, events_of, move_in_words, narrate
+from wildsuit.controller.words import mid_sentence
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
 
 from .. import faces
 from . import pages
 from .board import LOG_LENGTH, Board
-from .dialogs import EVERYWHERE, Sheet, paragraphs
+from .dialogs import EVERYWHERE, Content, Page, paragraphs
 
 
-class Stepper(Screen[None]):
+class ReplayScreen(Screen[None]):
     """Shows each position from the mover's seat, with the cursor on the card that they played."""
 
     BINDINGS = [
@@ -47,7 +48,7 @@ class Stepper(Screen[None]):
         self._game, self._names, self._note = game, names, note
         self.rules, everyone = game.rules, range(game.players)
         self._views = [each.view(each.to_move or 0) for each in Record(game).replay()]
-        self._told = [tell(event, game.rules.deck, names, everyone) for event in events_of(game)]
+        self._told = [narrate(event, game.rules.deck, names, everyone) for event in events_of(game)]
         self.place = 0  # How many moves have been made.
 
     def compose(self) -> ComposeResult:
@@ -73,7 +74,7 @@ class Stepper(Screen[None]):
         board.show(view, self._names, hand=view.hand, log=log, playable=choices(view))
         mover = self._names[view.seat]
         if place == len(self._told):
-            board.say(f"The record ends here, with {mover} to move.")
+            board.say(f"The record ends here, with {mid_sentence(mover)} to move.")
             return
         move = self._game.history[place].text
         board.hand.choose(card_of(self.rules.deck, move))
@@ -84,20 +85,43 @@ class Stepper(Screen[None]):
         self._board.hand.scroll_rows(rows)
 
     def action_all_hands(self) -> None:
+        self.app.push_screen(SteppingPage("All hands", self._all_hands, self))
+
+    def _all_hands(self) -> Content:
         game = next(itertools.islice(Record(self._game).replay(), self.place, None))
         if game.over:
-            lines = scoresheet.hands_added_up(game, self._names)
-        else:
-            hands = (cards_phrase(self.rules.deck, game.hand(s)) for s in range(game.players))
-            lines = [[f"{name}: ", *hand] for name, hand in zip(self._names, hands, strict=True)]
-        self.app.push_screen(Sheet("All hands", paragraphs(lines)))
+            return paragraphs(scoresheet.hands_added_up(game, self._names))
+        hands = (cards_phrase(self.rules.deck, game.hand(s)) for s in range(game.players))
+        return paragraphs([f"{n}: ", *hand] for n, hand in zip(self._names, hands, strict=True))
 
     def action_hint(self) -> None:
-        if not (view := self._views[self.place]).over:
-            self.app.push_screen(pages.hint_page(view, lambda _: None))
+        self.app.push_screen(SteppingPage(pages.HINT_HEADING, self._hint, self, "over-the-log"))
+
+    def _hint(self) -> Content:
+        view = self._views[self.place]
+        return Text("The game is over.") if view.over else pages.hint_content(view)
 
     def action_review(self) -> None:
         self.app.push_screen(pages.review_page(self._game, range(self.rules.players), self._names))
 
     def action_whole_log(self) -> None:
         self.app.push_screen(pages.log_page(self._told[: self.place]))
+
+
+class SteppingPage(Page):
+    """A page about the position on show. It follows as the arrow keys step through the game."""
+
+    BINDINGS = [
+        Binding("left", "step(-1)", "Back", priority=True),
+        Binding("right", "step(1)", "Next", priority=True),
+    ]
+
+    def __init__(
+        self, heading: str, content: Callable[[], Content], replay: ReplayScreen, classes: str = ""
+    ) -> None:
+        super().__init__(heading, content(), classes)
+        self._current_content, self._replay = content, replay
+
+    def action_step(self, moves: int) -> None:
+        self._replay.action_step(moves)
+        self.show(self._current_content())

@@ -9,8 +9,9 @@ import pytest
 from helpers import stacked
 from seating import cards_named, play_on, seated
 
+from wildsuit.controller.turn_loop import drew_in_vain
 from wildsuit.envs.files.record import Record
-from wildsuit.terminal.dialogue import Dialogue
+from wildsuit.terminal.line_io import LineIO
 from wildsuit.terminal.lines import LineGame
 
 SIMPLE = ("--opponent", "simple", "--seed", 1)
@@ -21,10 +22,11 @@ def converse(capsys, monkeypatch):
     """Play a controller's match with these lines of input, and give the output."""
 
     def run(controller, *lines, interactive=False):
+        monkeypatch.setenv("COLUMNS", "80")
         monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
-        dialogue = Dialogue()
-        dialogue.interactive = interactive
-        LineGame(controller, dialogue).run()
+        line_io = LineIO()
+        line_io.interactive = interactive
+        LineGame(controller, line_io).run()
         return capsys.readouterr().out
 
     return run
@@ -42,7 +44,7 @@ def test_two_games_are_scored_and_tallied(wildsuit, game):
     assert "No move made" not in out
     won = [sum(max(each.points[seat], 0) for each in (first, twin.game)) for seat in (0, 1)]
     assert f"Tally after 2 games. You: {won[0]}, simple: {won[1]}" in out
-    assert f"Overall winner: {'You' if won[0] > won[1] else 'simple'}, with {max(won)}" in out
+    assert f"Overall winner: {'you' if won[0] > won[1] else 'simple'}, with {max(won)}" in out
 
 
 @pytest.mark.parametrize("game", ["crazy-eights", "uno"])
@@ -52,7 +54,7 @@ def test_no_hidden_card_is_named_before_the_game_ends(wildsuit, game):
     _, out, _ = wildsuit("play", "--game", game, "--players", 3, *SIMPLE, typed="\n".join(typed))
     known = set()
     for position, prompt in zip(
-        (each for each in Record(twin.game).replay() if each.to_move == 0),
+        (g for g in Record(twin.game).replay() if g.to_move == 0 and not drew_in_vain(g.view(0))),
         out.split("Your move:")[:-1],
         strict=True,
     ):
@@ -166,3 +168,16 @@ def test_the_command_runs_in_a_c_locale_without_torch():
     assert done.returncode == 0, done.stderr
     assert b"+-------+" in done.stdout
     assert b"is not a move" in done.stdout
+
+
+def test_a_drawn_card_that_cannot_be_played_needs_no_pass(converse):
+    controller = seated(stacked("uno", ["b5 b6", "r2 g2"], "r1", "y3 r9"))
+    out = converse(controller, "draw", "draw")
+    assert [turn.move for turn in controller.game.history] == ["draw", "pass", "red-2", "draw"]
+    assert "You got yellow-3.\nYou passed." in out
+
+
+def test_a_person_without_a_name_is_spoken_to_in_good_english(converse):
+    out = converse(seated(stacked("uno", ["r5 b6", "r2 g2"], "r1"), ["Ann", "You"]), "r5 uno")
+    assert "UNO with house rules for Ann and you." in out
+    assert "Next: you have 2 cards." in out

@@ -1,4 +1,4 @@
-"""`Dialogue`: lines out and answers in, for a terminal, a pipe or a screen reader."""
+"""`LineIO`: lines out and answers in, for a terminal, a pipe or a screen reader."""
 
 import io
 import sys
@@ -19,7 +19,7 @@ MAX_LINE = 1_000_000
 _ERASE_SCROLLBACK = "\x1b[3J"
 
 
-class Leaving(Exception):
+class Quit(Exception):
     """The player typed `quit`, or the input has ended."""
 
 
@@ -28,7 +28,7 @@ class _Console(Console):
         raise BrokenPipeError  # Rich would exit here, before the match's files are closed.
 
 
-class Dialogue:
+class LineIO:
     """Standard input and output. Without `pictures`, cards are only ever named."""
 
     def __init__(self, *, unicode: bool = True, pictures: bool = True) -> None:
@@ -71,22 +71,22 @@ class Dialogue:
         if not self._console.is_dumb_terminal:
             self._console.file.write(_ERASE_SCROLLBACK)
 
-    def ask(self, prompt: str) -> str:
-        """The next line of input, or `Leaving`."""
-        self._console.print(Text(f"{prompt} ", "bold"), end="")
+    def prompt(self, question: str) -> str:
+        """The next line of input, or `Quit`."""
+        self._console.print(Text(f"{question} ", "bold"), end="")
         line = sys.stdin.readline(MAX_LINE + 1) if sys.stdin else ""
         if not (line and self.interactive):
             self.say(line.strip()[:80])  # What a terminal would have echoed.
         if len(line) > MAX_LINE:
             raise ValueError(f"a line of input is longer than {MAX_LINE:,} characters")
         if not line or line.strip().casefold() in ("quit", "exit"):
-            raise Leaving
+            raise Quit
         return line.strip()
 
     def pick(self, question: str, answers: Sequence[str]) -> str:
         """One of the answers. Any start of one will do; the first that fits is taken."""
         while True:
-            typed = self.ask(f"{question} ({'/'.join(answers)})")
+            typed = self.prompt(f"{question} ({'/'.join(answers)})")
             for answer in answers:
                 if typed and answer.startswith(typed.casefold()):
                     return answer
