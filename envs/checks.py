@@ -82,12 +82,5 @@ def properly_named(kind: str, values: Mapping[str, Any], names: Collection[str])
     return named
 
 
-def table_of(name: str, value: object, keys: Collection[str]) -> dict[str, Any]:
-    """The value, if it is a table with these keys and no others."""
-    if not isinstance(value, dict) or value.keys() != set(keys):
-        raise ValueError(f"{name} must be a table of {', '.join(keys)}, not {quoted(value)}")
-    return value
-
-
 def _plain(text: str) -> str:
     return "-".join(text.casefold().replace("_", " ").replace("-", " ").split())

@@ -1,8 +1,8 @@
 """A tournament as a picture: the ratings beside the head-to-head matrix."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.messages import printable
 
-if TYPE_CHECKING:
-    from .standings import TournamentResult
+from .ratings import Standing
 
 _FORMATS = ("png", "svg", "pdf")
 _LONGEST_NAME = 80
@@ -27,25 +26,31 @@ def picture_format(path: FilePath) -> str:
     return ending
 
 
-def draw_tournament(result: "TournamentResult", file_format: str) -> bytes:
-    count, rules = len(result.standings), result.rules
-    labels = [f"{rank}  {_shortened(each.agent)}" for rank, each in enumerate(result.standings, 1)]
+def draw_tournament(
+    title: str,
+    standings: Sequence[Standing],
+    win_rates: Sequence[Sequence[float | None]],
+    players: int,
+    file_format: str,
+) -> bytes:
+    count = len(standings)
+    labels = [f"{rank}  {_shortened(each.agent)}" for rank, each in enumerate(standings, 1)]
     side = max(_INCHES_A_CELL * count, 2.4)
     label_inches = 0.085 * max(map(len, labels))
     figure = Figure(figsize=(label_inches + 4.5 + side, side + 1.2), layout="constrained")
-    figure.suptitle(f"{rules.game}, {rules.players} players, {result.games:,} games")
+    figure.suptitle(title)
     ratings, matrix = figure.subplots(1, 2, sharey=True, width_ratios=(4, side))
-    _draw_ratings(ratings, result)
-    _draw_matrix(matrix, result)
+    _draw_ratings(ratings, standings)
+    _draw_matrix(matrix, 100 * np.array(win_rates, float), 100 / players)
     ratings.set_yticks(range(count), labels, parse_math=False, usetex=False)
     picture = io.BytesIO()
     figure.savefig(picture, format=file_format, dpi=130)
     return picture.getvalue()
 
 
-def _draw_ratings(axes: Axes, result: "TournamentResult") -> None:
+def _draw_ratings(axes: Axes, standings: Sequence[Standing]) -> None:
     axes.axvline(0, color="0.6", linewidth=0.8)
-    for row, standing in enumerate(result.standings):
+    for row, standing in enumerate(standings):
         margin = standing.elo_ci[1] - standing.elo
         axes.errorbar(standing.elo, row, xerr=margin, fmt="o", color="C0", capsize=3, markersize=4)
         place = (standing.elo, row - 0.14)
@@ -55,8 +60,7 @@ def _draw_ratings(axes: Axes, result: "TournamentResult") -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
-def _draw_matrix(axes: Axes, result: "TournamentResult") -> None:
-    rates, even = 100 * np.array(result.win_rates, float), 100 / result.rules.players
+def _draw_matrix(axes: Axes, rates: np.ndarray, even: float) -> None:
     reach = max(np.nanmax(abs(rates - even)), 5)  # Gaps that are mere noise stay pale.
     axes.imshow(rates, cmap="RdBu", vmin=even - reach, vmax=even + reach, aspect="auto")
     for row, column in np.argwhere(np.isfinite(rates)):

@@ -20,6 +20,15 @@ _MAX_ITERATIONS = 200
 
 
 @dataclass(frozen=True)
+class Standing:
+    agent: str
+    elo: float  # Against the mean of the field.
+    elo_ci: Interval
+    lead_ci: Interval | None  # Of its lead over the next agent.
+    games: int
+
+
+@dataclass(frozen=True)
 class Ratings:
     """`elo` averages zero."""
 

@@ -7,24 +7,14 @@ from typing import Any, Self
 from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules
 
-from .ratings import fit_ratings
+from .ratings import Standing, fit_ratings
 from .result import MatchResult
 from .schedule import Match
-from .statistics import Interval
 from .text import csv_text
 
 FORMAT, VERSION = "wildsuit tournament", 1
 
 Matrix = tuple[tuple[float | None, ...], ...]
-
-
-@dataclass(frozen=True)
-class Standing:
-    agent: str
-    elo: float  # Against the mean of the field.
-    elo_ci: Interval
-    lead_ci: Interval | None  # Of its lead over the next agent.
-    games: int
 
 
 @dataclass(frozen=True)
@@ -104,4 +94,9 @@ class TournamentResult:
         """Draw the ratings and the win rates, as a `.png`, `.svg` or `.pdf`."""
         from .picture import draw_tournament, picture_format  # Brings matplotlib with it.
 
-        write_atomically(path, draw_tournament(self, picture_format(path)))
+        players = self.rules.players
+        title = f"{self.rules.game}, {players} players, {self.games:,} games"
+        picture = draw_tournament(
+            title, self.standings, self.win_rates, players, picture_format(path)
+        )
+        write_atomically(path, picture)

@@ -24,13 +24,14 @@ from ..arena.schedule import POLL_SECONDS
 from ..arena.workers import Workers
 from ..loader import BOT_FILE, AgentSpec, load_bot, name_of, names_code
 from ..networks.bot import NetworkAgent
-from ..training.run import SETTINGS_FILE, locked
+from ..training.run_folder import SETTINGS_FILE, locked
 from ..training.settings import Budget, named_settings
-from .sweep_file import LEDGER_FILE, Ledger, Plan, RunResult, combinations
+from .sweep_file import SWEEP_FILE, Plan, RunResult, SweepFile, combinations
 from .sweep_result import SweepResult
-from .training_job import Lesson, try_out
+from .training_job import TrainingJob, smoke_test
 
-OnRuns = Callable[[float, int], object]  # Runs done, with a part for the one in training; all runs.
+# Called with the runs done, which counts a fraction for the one in training, and the runs in all.
+OnRuns = Callable[[float, int], object]
 
 
 def sweep(
@@ -55,58 +56,58 @@ def sweep(
     With a `Cluster` as `workers` the runs train side by side, and otherwise one after another.
     Ctrl-C raises `Interrupted`, whose `result` covers the finished runs.
     """
-    folder, rules, team = Path(folder), make_rules(game, **house_rules), workers_from(workers)
+    folder, rules, pool = Path(folder), make_rules(game, **house_rules), workers_from(workers)
     choices = {name: _listed(each) for name, each in named_settings(grid or {}, ["seed"]).items()}
-    if seed is None and (folder / LEDGER_FILE).exists():
-        seed = Ledger.load(folder).plan.seed
+    if seed is None and (folder / SWEEP_FILE).exists():
+        seed = SweepFile.load(folder).plan.seed
     stored = {name: [_stored(value) for value in values] for name, values in choices.items()}
     seeds, minutes, steps, games = map(_plain, (seeds, minutes, steps, games))
     plan = Plan(rules, stored, seeds, seed_or_new(seed), minutes, steps, name_of(against), games)
-    ledger = _ledger_for(folder, plan)
-    lessons = [Lesson.plan(rules, each) for each in combinations(choices)]
-    judge = enter(against, rules)
-    if len(ledger.finished) < len(plan.runs):
-        try_out(judge, rules)
-        for lesson in lessons:
-            lesson.check()
+    sweep_file = _sweep_file_for(folder, plan)
+    jobs = [TrainingJob.plan(rules, each) for each in combinations(choices)]
+    yardstick = enter(against, rules)
+    if len(sweep_file.finished) < len(plan.runs):
+        smoke_test(yardstick, rules)
+        for job in jobs:
+            job.check()
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        ledger = _ledger_for(folder, plan)  # Another process may have added to it meanwhile.
-        ledger.save()
-        due = [run for run in plan.runs if run not in ledger.finished]
-        trials = [_Trial(plan, lessons[setting - 1], judge, setting, n) for setting, n in due]
+        sweep_file = _sweep_file_for(folder, plan)  # Another process may have added to it.
+        sweep_file.save()
+        due = [run for run in plan.runs if run not in sweep_file.finished]
+        trials = [_Trial(plan, jobs[setting - 1], yardstick, setting, n) for setting, n in due]
         try:
-            if isinstance(team, Cluster):
-                _run_on_cluster(trials, ledger, team, on_progress or _ignore)
+            if isinstance(pool, Cluster):
+                _run_on_cluster(trials, sweep_file, pool, on_progress or _ignore)
             else:
-                _run_here(trials, ledger, team, on_progress or _ignore)
+                _run_here(trials, sweep_file, pool, on_progress or _ignore)
         except KeyboardInterrupt:
-            raise Interrupted(SweepResult.of(ledger)) from None
-    return SweepResult.of(ledger)
+            raise Interrupted(SweepResult.of(sweep_file)) from None
+    return SweepResult.of(sweep_file)
 
 
 def resume_sweep(
     folder: FilePath, *, workers: int | Workers = 1, on_progress: OnRuns | None = None
 ) -> SweepResult:
     """Go on with the sweep in this folder, by the plan that is stored there."""
-    plan = Ledger.load(Path(folder)).plan
+    plan = SweepFile.load(Path(folder)).plan
     opponents = named_settings(plan.grid, ["seed"]).get("opponent", [])
     if any(names_code(str(name)) for name in (plan.against, *opponents)):
         raise ValueError(
             f"the sweep in {folder} plays Python code, and a file never runs code by itself: "
             "repeat the command that began it, with --out naming this folder"
         )
-    terms = {name: value for name, value in vars(plan).items() if name != "rules"}
-    return sweep(folder, plan.rules, **terms, workers=workers, on_progress=on_progress)
+    arguments = {name: value for name, value in vars(plan).items() if name != "rules"}
+    return sweep(folder, plan.rules, **arguments, workers=workers, on_progress=on_progress)
 
 
 @dataclass(frozen=True)
 class _Trial:
-    """One run of the sweep, and its match."""
+    """One training run of the sweep, and the match that measures its bot."""
 
     plan: Plan
-    lesson: Lesson
-    judge: Entrant
+    job: TrainingJob
+    against: Entrant
     setting: int
     seed: int
 
@@ -117,12 +118,12 @@ class _Trial:
     def run(
         self, folder: Path, workers: int | Workers, on_share: Callable[[float], object]
     ) -> RunResult:
-        plan, settings = self.plan, dataclasses.replace(self.lesson.settings, seed=self.seed)
-        lesson = dataclasses.replace(self.lesson, settings=settings)
-        run = lesson.train(folder, Budget(plan.minutes, plan.steps), lambda now: on_share(now.done))
+        plan, settings = self.plan, dataclasses.replace(self.job.settings, seed=self.seed)
+        job = dataclasses.replace(self.job, settings=settings)
+        run = job.train(folder, Budget(plan.minutes, plan.steps), lambda now: on_share(now.done))
         match = evaluate(
             NetworkAgent(self.name, load_bot(folder)),
-            self.judge,
+            self.against,
             plan.rules,
             games=plan.games,
             seed=plan.seed,
@@ -134,66 +135,74 @@ class _Trial:
         )
 
 
-def _run_here(trials: list[_Trial], ledger: Ledger, workers: Workers, on_progress: OnRuns) -> None:
-    total = len(ledger.plan.runs)
+def _run_here(
+    trials: list[_Trial], sweep_file: SweepFile, workers: Workers, on_progress: OnRuns
+) -> None:
+    total = len(sweep_file.plan.runs)
 
     def on_share(share: float) -> None:
-        on_progress(len(ledger.finished) + share, total)
+        on_progress(len(sweep_file.finished) + share, total)
 
     for trial in trials:
-        folder = ledger.folder / trial.name
+        folder = sweep_file.folder / trial.name
         if not (folder / SETTINGS_FILE).exists():
-            (folder / BOT_FILE).unlink(missing_ok=True)  # From a cluster, but never entered.
-        ledger.add(trial.run(folder, workers, on_share))
+            (folder / BOT_FILE).unlink(missing_ok=True)  # A cluster sent it, and a crash followed.
+        sweep_file.add(trial.run(folder, workers, on_share))
 
 
 def _run_on_cluster(
-    trials: list[_Trial], ledger: Ledger, cluster: Cluster, on_progress: OnRuns
+    trials: list[_Trial], sweep_file: SweepFile, cluster: Cluster, on_progress: OnRuns
 ) -> None:
     try:
         running = {}
         for trial in trials:
-            agents = [trial.lesson.rival, trial.judge]
-            bare = dataclasses.replace(trial.lesson, rival=None)
-            terms = trial.plan, bare, trial.setting, trial.seed
-            running[cluster.call(_run_on_node, agents, *terms)] = ledger.folder / trial.name
+            agents = [trial.job.opponent, trial.against]
+            bare = dataclasses.replace(trial.job, opponent=None)
+            arguments = trial.plan, bare, trial.setting, trial.seed
+            running[cluster.call(_run_on_node, agents, *arguments)] = sweep_file.folder / trial.name
         while running:
             for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                 (result, bot), folder = future.result(), running.pop(future)
                 folder.mkdir(exist_ok=True)
                 write_atomically(folder / BOT_FILE, bot)
-                ledger.add(result)
-            on_progress(len(ledger.finished), len(ledger.plan.runs))
+                sweep_file.add(result)
+            on_progress(len(sweep_file.finished), len(sweep_file.plan.runs))
     except AgentFailure as failure:
-        failure.save_record()  # The first one is on the node.
+        failure.save_record()  # The node saved it on a disk of its own.
         raise
     finally:
         cluster.abandon()
 
 
 def _run_on_node(
-    rival: Entrant | None, judge: Entrant, plan: Plan, lesson: Lesson, setting: int, seed: int
+    opponent: Entrant | None,
+    against: Entrant,
+    plan: Plan,
+    job: TrainingJob,
+    setting: int,
+    seed: int,
 ) -> tuple[RunResult, bytes]:
-    trial = _Trial(plan, dataclasses.replace(lesson, rival=rival), judge, setting, seed)
+    trial = _Trial(plan, dataclasses.replace(job, opponent=opponent), against, setting, seed)
     with tempfile.TemporaryDirectory(prefix="wildsuit-") as scratch:
         return trial.run(Path(scratch), 1, _ignore), Path(scratch, BOT_FILE).read_bytes()
 
 
-def _ledger_for(folder: Path, plan: Plan) -> Ledger:
-    if not (folder / LEDGER_FILE).exists():
+def _sweep_file_for(folder: Path, plan: Plan) -> SweepFile:
+    if not (folder / SWEEP_FILE).exists():
         # Hidden files are the lock, and drafts that a crash left behind.
         if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
             raise ValueError(f"{folder} is not empty and holds no sweep: choose another folder")
-        return Ledger(folder, plan)
-    ledger = Ledger.load(folder)
-    if changed := [name for name, value in vars(plan).items() if value != vars(ledger.plan)[name]]:
+        return SweepFile(folder, plan)
+    sweep_file = SweepFile.load(folder)
+    stored = vars(sweep_file.plan)
+    if changed := [name for name, value in vars(plan).items() if value != stored[name]]:
         raise ValueError(
             f"{folder} holds a sweep that differs in {', '.join(changed)}: "
             "go on with that one with --resume, or choose another folder"
         )
-    if combinations(plan.grid) != combinations(ledger.plan.grid):
+    if combinations(plan.grid) != combinations(sweep_file.plan.grid):
         raise ValueError(f"{folder} holds this sweep with its settings in another order: keep it")
-    return ledger
+    return sweep_file
 
 
 def _listed(values: Any) -> list[Any]:

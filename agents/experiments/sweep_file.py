@@ -1,21 +1,25 @@
-"""`Ledger`: a sweep's plan and finished runs, as its folder keeps them in sweep.json."""
+"""`SweepFile`: a sweep's plan and finished runs, as its folder keeps them in sweep.json."""
 
 import itertools
 import json
 import math
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.checks import at, quoted, real_number, table_of, whole_number
-from wildsuit.envs.files.disk import MEGABYTE, parse_versioned, read_text, reading, write_atomically
+from msgspec import structs
+
+from wildsuit.envs.checks import at, quoted, whole_number
+from wildsuit.envs.files import schema
+from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.rules import Rules, rules_from_dict
 
 from ..arena.evaluate import MAX_GAMES
+from ..training.checkpoint import Points, Seconds, Steps, WinRate
 from ..training.settings import Budget
 
 FORMAT, VERSION = "wildsuit sweep", 1
-LEDGER_FILE = "sweep.json"
+SWEEP_FILE = "sweep.json"
 MAX_RUNS = 1000
 MAX_BYTES = 2 * MEGABYTE
 
@@ -27,29 +31,25 @@ class Plan:
     rules: Rules
     grid: dict[str, list[Any]]  # The values to try for each setting.
     seeds: int
-    seed: int  # It deals the matches, and the runs' seeds count up from it.
+    seed: int  # The seed of every match, and of the first run of each setting.
     minutes: float | None
     steps: int | None
     against: str
     games: int
 
     def __post_init__(self) -> None:
-        if not isinstance(self.grid, dict):
-            raise ValueError(f"grid must be a table of settings, not {quoted(self.grid)}")
         for name, values in self.grid.items():
             _check_values(name, values)
         whole_number("seeds", self.seeds, 1, MAX_RUNS)
         whole_number("seed", self.seed, 0)
         whole_number("games", self.games, 1, MAX_GAMES)
         Budget(self.minutes, self.steps)
-        if not isinstance(self.against, str):
-            raise ValueError(f"against must be an agent's name, not {quoted(self.against)}")
         if self.seeds * math.prod(map(len, self.grid.values())) > MAX_RUNS:
             raise ValueError(f"a sweep has at most {MAX_RUNS:,} runs: try fewer seeds or values")
 
     @property
     def runs(self) -> list[tuple[int, int]]:
-        """Each (setting, seed). Seeds come last, so an early stop has tried every setting."""
+        """Each (setting, seed). Every setting has its first seed before any has a second."""
         settings = range(1, len(combinations(self.grid)) + 1)
         return [(number, self.seed + n) for n in range(self.seeds) for number in settings]
 
@@ -68,16 +68,34 @@ class RunResult:
     win_rate: float
     points: float
 
-    def __post_init__(self) -> None:
-        for name in ("setting", "seed", "steps"):
-            whole_number(name, getattr(self, name), 0)
-        real_number("seconds", self.seconds, 0, 1e12)
-        real_number("win_rate", self.win_rate, 0, 1)
-        real_number("points", self.points, -1e4, 1e4)
+
+class _StoredPlan(schema.Schema):
+    rules: dict[str, Any]
+    grid: dict[str, Any]
+    seeds: int
+    seed: int
+    minutes: float | None
+    steps: int | None
+    against: str
+    games: int
+
+
+class _StoredRun(schema.Schema):
+    setting: int
+    seed: int
+    steps: Steps
+    seconds: Seconds
+    win_rate: WinRate
+    points: Points
+
+
+class _StoredSweep(schema.Schema):
+    plan: _StoredPlan
+    runs: list[_StoredRun]
 
 
 @dataclass
-class Ledger:
+class SweepFile:
     folder: Path
     plan: Plan
     finished: dict[tuple[int, int], RunResult] = field(default_factory=dict)  # By setting and seed.
@@ -87,28 +105,23 @@ class Ledger:
         self.save()
 
     def save(self) -> None:
-        runs = [asdict(self.finished[run]) for run in sorted(self.finished)]
-        data = {"format": FORMAT, "version": VERSION, "plan": self.plan.as_dict(), "runs": runs}
-        write_atomically(self.folder / LEDGER_FILE, json.dumps(data, indent=2) + "\n")
+        runs = [_StoredRun(**asdict(self.finished[run])) for run in sorted(self.finished)]
+        data = schema.dump(_StoredSweep(_StoredPlan(**self.plan.as_dict()), runs), FORMAT, VERSION)
+        write_atomically(self.folder / SWEEP_FILE, json.dumps(data, indent=2) + "\n")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        with reading(folder / LEDGER_FILE):
-            data = parse_versioned(read_text(folder / LEDGER_FILE, MAX_BYTES), FORMAT, VERSION)
+        with reading(folder / SWEEP_FILE):
+            stored = schema.read(folder / SWEEP_FILE, MAX_BYTES, _StoredSweep, FORMAT, VERSION)
             with at("plan"):
-                stored = _fields_of(Plan, data.get("plan"))
-                plan = Plan(rules_from_dict(stored.pop("rules")), **stored)
-            if not isinstance(runs := data.get("runs"), list):
-                raise ValueError(f"runs must be a list, not {quoted(runs)}")
-            ledger, due = cls(folder, plan), set(plan.runs)
-            for number, entry in enumerate(runs, 1):
-                with at(f"run {number}"):
-                    result = RunResult(**_fields_of(RunResult, entry))
-                    if (run := (result.setting, result.seed)) not in due:
-                        raise ValueError("it is not in the plan, or is listed twice")
-                due.remove(run)
-                ledger.finished[run] = result
-            return ledger
+                fields = structs.asdict(stored.plan)
+                plan = Plan(rules_from_dict(fields.pop("rules")), **fields)
+            due, finished = set(plan.runs), {}
+            for number, run in enumerate(stored.runs, 1):
+                if (key := (run.setting, run.seed)) not in due or key in finished:
+                    raise ValueError(f"run {number}: it is not in the plan, or is listed twice")
+                finished[key] = RunResult(**structs.asdict(run))
+            return cls(folder, plan, finished)
 
 
 def combinations(grid: dict[str, list[Any]]) -> list[dict[str, Any]]:
@@ -124,7 +137,3 @@ def _check_values(name: str, values: object) -> None:
             raise ValueError(f"{quoted(name)} takes numbers or text, not {quoted(value)}")
     if len(set(values)) < len(values):
         raise ValueError(f"{quoted(name)} has a value twice: {quoted(values)}")
-
-
-def _fields_of(kind: Any, data: object) -> dict[str, Any]:
-    return table_of("it", data, [each.name for each in fields(kind)])

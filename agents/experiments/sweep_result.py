@@ -1,4 +1,4 @@
-"""`SweepResult`: each setting's mean over its seeds, and the spread between them."""
+"""`SweepResult`: each setting's mean over its seeds, and their standard deviation."""
 
 from dataclasses import asdict, astuple, dataclass, fields
 from typing import Any, Self
@@ -7,7 +7,7 @@ from wildsuit.envs.files.disk import FilePath, write_atomically
 
 from ..arena.statistics import Interval, mean_and_spread
 from ..arena.text import csv_text
-from .sweep_file import Ledger, Plan, RunResult, combinations
+from .sweep_file import Plan, RunResult, SweepFile, combinations
 
 FORMAT, VERSION = "wildsuit sweep result", 1
 
@@ -43,14 +43,15 @@ class SweepResult:
     settings: tuple[SettingResult, ...]  # Those with a finished run, in the grid's order.
 
     @classmethod
-    def of(cls, ledger: Ledger) -> Self:
-        plan, finished = ledger.plan, sorted(ledger.finished.values(), key=lambda run: run.seed)
+    def of(cls, sweep_file: SweepFile) -> Self:
+        plan = sweep_file.plan
+        finished = sorted(sweep_file.finished.values(), key=lambda run: run.seed)
         settings = tuple(
             SettingResult.of(values, runs)
             for number, values in enumerate(combinations(plan.grid), 1)
             if (runs := tuple(run for run in finished if run.setting == number))
         )
-        return cls(str(ledger.folder), len(finished) == len(plan.runs), plan, settings)
+        return cls(str(sweep_file.folder), len(finished) == len(plan.runs), plan, settings)
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit sweep --json` prints it."""

@@ -1,4 +1,4 @@
-"""`Lesson`: a training run against any agent, even one that exists only in memory."""
+"""`TrainingJob`: a training run against any agent, even one that exists only in memory."""
 
 import itertools
 import math
@@ -18,8 +18,10 @@ from ..arena.result import Interrupted
 from ..loader import name_of
 from ..networks.bot import Bot
 from ..search.expert import Expert
+from ..training.progress import Progress
 from ..training.resources import check_usable, named_bot, shape_of
-from ..training.run import SETTINGS_FILE, Progress, Run
+from ..training.run import Run
+from ..training.run_folder import SETTINGS_FILE
 from ..training.settings import SELF, Budget, Settings
 
 OnTraining = Callable[[Progress], object]
@@ -27,12 +29,12 @@ _SECONDS_TO_REPRODUCE = 5
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingJob:
     """Settings, with the agent and the weights that they name already loaded."""
 
     rules: Rules
     settings: Settings
-    rival: Entrant | None  # None in self-play.
+    opponent: Entrant | None  # None in self-play.
     start: Bot | None
 
     @classmethod
@@ -40,20 +42,20 @@ class Lesson:
         """`choices` are training settings, in which `opponent` may be an object."""
         opponent, start_from = choices.get("opponent", Settings.opponent), choices.get("start_from")
         self_play = isinstance(opponent, str) and opponent.strip().casefold() == SELF
-        rival = None if self_play else enter(opponent, rules)
+        entrant = None if self_play else enter(opponent, rules)
         # An object's name gets brackets, or resuming the run could load a namesake in its place.
         name = f"<{name_of(opponent)}>" if isinstance(opponent, Agent) else name_of(opponent)
-        implied, names, start = _pace_for(rival), {"opponent": name}, None
+        implied, names, start = _settings_for_speed(entrant), {"opponent": name}, None
         if start_from is not None:
             start = _first_bot(start_from, rules, choices.get("reward", Settings.reward))
             implied |= shape_of(start)
             names["start_from"] = str(start_from)
-        return cls(rules, Settings.from_dict(implied | dict(choices) | names), rival, start)
+        return cls(rules, Settings.from_dict(implied | dict(choices) | names), entrant, start)
 
     def check(self) -> None:
         """Refuse now what would stop the training later."""
-        try_out(self.rival, self.rules)
-        check_usable(self.rules, self.settings, self._opponent, self.start)
+        smoke_test(self.opponent, self.rules)
+        check_usable(self.rules, self.settings, self._agent, self.start)
 
     def train(self, folder: Path, budget: Budget, on_training: OnTraining | None) -> Run:
         """Train until the run in this folder, new or not, has had the whole budget.
@@ -61,24 +63,25 @@ class Lesson:
         Ctrl-C raises `Interrupted`, with the run as its result.
         """
         open_run = Run if (folder / SETTINGS_FILE).exists() else Run.create
-        run = open_run(folder, self.rules, self.settings, self._opponent, self.start)
+        run = open_run(folder, self.rules, self.settings, self._agent, self.start)
         try:
-            if rest := _rest_of(budget, run):
+            if rest := _remaining(budget, run):
                 run.train(rest, on_training)
         except KeyboardInterrupt:
             raise Interrupted(run) from None
         except ValueError:
-            # Training keeps no history of its games, so a record has to come from a match.
-            try_out(self.rival, self.rules, _SECONDS_TO_REPRODUCE)
+            # The opponent may have failed. Training records no games, so look for the same
+            # failure in a match, whose error comes with a record to replay.
+            smoke_test(self.opponent, self.rules, _SECONDS_TO_REPRODUCE)
             raise
         return run
 
     @property
-    def _opponent(self) -> Agent | None:
-        return self.rival.agent if self.rival else None
+    def _agent(self) -> Agent | None:
+        return self.opponent.agent if self.opponent else None
 
 
-def try_out(entrant: Entrant | None, rules: Rules, seconds: float = 0) -> None:
+def smoke_test(entrant: Entrant | None, rules: Rules, seconds: float = 0) -> None:
     """Play a user's agent for this long, or a few games. If it fails, `AgentFailure` tells how."""
     if entrant is None or isinstance(entrant.agent, CompiledAgent):
         return
@@ -89,11 +92,11 @@ def try_out(entrant: Entrant | None, rules: Rules, seconds: float = 0) -> None:
             return
 
 
-def _pace_for(rival: Entrant | None) -> dict[str, Any]:
+def _settings_for_speed(opponent: Entrant | None) -> dict[str, Any]:
     """Fewer tables for a slow agent, so that an update still comes every second or so."""
-    if rival is not None and isinstance(rival.agent, Expert):
+    if opponent is not None and isinstance(opponent.agent, Expert):
         tables = 8
-    elif rival is None or isinstance(rival.agent, CompiledAgent):
+    elif opponent is None or isinstance(opponent.agent, CompiledAgent):
         return {}
     else:
         tables = 256
@@ -107,7 +110,7 @@ def _first_bot(start_from: object, rules: Rules, reward: str) -> Bot:
     return named_bot(str(start_from), rules, reward)
 
 
-def _rest_of(budget: Budget, run: Run) -> Budget | None:
+def _remaining(budget: Budget, run: Run) -> Budget | None:
     if budget.steps:
         return Budget(steps=budget.steps - run.steps) if budget.steps > run.steps else None
     minutes = (budget.minutes or 0) - run.seconds / 60

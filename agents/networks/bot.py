@@ -12,10 +12,10 @@ import safetensors.numpy
 from wildsuit.envs.agent import CompiledAgent
 from wildsuit.envs.checks import one_of, quoted
 from wildsuit.envs.engine.state import MAX_SEATS, Array, Phase
+from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import (
     MEGABYTE,
     FilePath,
-    parse_versioned,
     read_bytes,
     reading,
     write_atomically,
@@ -30,6 +30,15 @@ FORMAT, VERSION = "wildsuit bot", 1
 MAX_BYTES = 256 * MEGABYTE
 MAX_HEADER_BYTES = MEGABYTE
 SCORER, FLAT = "move-scorer", "flat"
+
+
+class _StoredBot(schema.Schema):
+    observation: int  # The version of the observation that it reads.
+    architecture: str
+    activation: str
+    reward: str
+    rules: dict[str, Any]
+    notes: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,32 +99,27 @@ class Bot:
         }
 
     def save(self, path: FilePath) -> None:
-        facts = {
-            "format": FORMAT,
-            "version": VERSION,
-            "observation": v0.VERSION,
-            "architecture": self.architecture,
-            "activation": self.activation,
-            "reward": self.reward,
-            "rules": self.rules.as_dict(),
-            "notes": self.notes,
-        }
-        write_tensors(path, self.tensors(), facts)
+        rules = self.rules.as_dict()
+        stored = _StoredBot(
+            v0.VERSION, self.architecture, self.activation, self.reward, rules, self.notes
+        )
+        write_tensors(path, self.tensors(), schema.dump(stored, FORMAT, VERSION))
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
         with reading(path):
             tensors, facts = read_tensors(path, FORMAT, VERSION)
-            if facts.get("observation") != v0.VERSION:
-                found = quoted(facts.get("observation"))
+            stored = schema.load(facts, _StoredBot, FORMAT, VERSION)
+            if stored.observation != v0.VERSION:
+                found = quoted(stored.observation)
                 raise ValueError(f"observation version {found} needs a newer wildsuit")
             return cls(
-                rules_from_dict(facts.get("rules")),
+                rules_from_dict(stored.rules),
                 layers_in(tensors),
-                one_of("architecture", facts.get("architecture"), (SCORER, FLAT)),
-                one_of("activation", facts.get("activation"), ("relu", "tanh")),
-                one_of("reward", facts.get("reward"), ("points", "win")),
-                facts.get("notes", {}),
+                one_of("architecture", stored.architecture, (SCORER, FLAT)),
+                one_of("activation", stored.activation, ("relu", "tanh")),
+                one_of("reward", stored.reward, ("points", "win")),
+                stored.notes,
             )
 
 
@@ -160,7 +164,7 @@ def read_tensors(
     except safetensors.SafetensorError as error:
         raise ValueError(f"cut short or not a safetensors file ({error})") from error
     metadata = json.loads(data[8 : 8 + header_size]).get("__metadata__") or {}
-    facts = parse_versioned(metadata.get("wildsuit", "{}"), kind, version)
+    facts = schema.checked_version(schema.parse_json(metadata.get("wildsuit", "{}")), kind, version)
     if any(tensor["dtype"] != "F32" for _, tensor in stored):
         raise ValueError("its tensors must be float32")
     return {n: np.frombuffer(t["data"], np.float32).reshape(t["shape"]) for n, t in stored}, facts

@@ -15,7 +15,8 @@ import torch
 
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine.state import MAX_SEATS, Array
-from wildsuit.envs.files.disk import parse_json, read_bytes, reading
+from wildsuit.envs.files.disk import read_bytes, reading
+from wildsuit.envs.files.schema import parse_json
 from wildsuit.envs.observations import v0
 from wildsuit.envs.rules import Rules, make_rules, rules_from_dict
 from wildsuit.envs.rules.presets import DECKS

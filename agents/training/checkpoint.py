@@ -1,13 +1,14 @@
 """All that a run needs to go on, in one file, so that no crash can leave its parts at odds."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from msgspec import Meta
 
-from wildsuit.envs.checks import quoted, real_number, table_of, whole_number
 from wildsuit.envs.engine.state import Array
+from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import reading
 
 from ..networks.bot import read_tensors, write_tensors
@@ -16,14 +17,26 @@ FORMAT, VERSION = "wildsuit checkpoint", 1
 MAX_HISTORY = 2000  # It is kept in the file's header, whose size is limited.
 
 
-@dataclass(frozen=True)
-class Validation:
+Steps = Annotated[int, Meta(ge=0, le=10**18)]
+Seconds = Annotated[float, Meta(ge=0, le=1e12)]
+WinRate = Annotated[float, Meta(ge=0, le=1)]
+Points = Annotated[float, Meta(ge=-1e4, le=1e4)]
+
+
+class Validation(schema.Schema):
     """How the learner did at one moment, on deals kept for choosing the best bot."""
 
-    steps: int
-    seconds: float
-    win_rate: float
-    points: float
+    steps: Steps
+    seconds: Seconds
+    win_rate: WinRate
+    points: Points
+
+
+class _StoredCheckpoint(schema.Schema):
+    steps: Steps
+    seconds: Seconds
+    history: list[Validation]
+    best: dict[str, Any] = {}  # The best bot's notes.
 
 
 @dataclass
@@ -37,10 +50,10 @@ class Checkpoint:
     best_notes: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        facts = {"format": FORMAT, "version": VERSION, "steps": self.steps, "seconds": self.seconds}
         stride = 1 + len(self.history) // MAX_HISTORY
-        history = [asdict(moment) for moment in self.history[::-stride][::-1]]
-        write_tensors(path, self.tensors, facts | {"history": history, "best": self.best_notes})
+        thinned = self.history[::-stride][::-1]  # Counted from the end, so that the latest stays.
+        stored = _StoredCheckpoint(self.steps, self.seconds, thinned, self.best_notes)
+        write_tensors(path, self.tensors, schema.dump(stored, FORMAT, VERSION))
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -48,19 +61,5 @@ class Checkpoint:
             tensors, facts = read_tensors(path, FORMAT, VERSION)
             if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
                 raise ValueError("it holds NaN or infinite numbers")
-            history = facts.get("history")
-            if not isinstance(history, list):
-                raise ValueError(f"history must be a list, not {quoted(history)}")
-            steps = whole_number("steps", facts.get("steps"), 0, 1 << 62)
-            seconds = real_number("seconds", facts.get("seconds"), 0, 1e12)
-            notes = facts.get("best", {})
-            if not isinstance(notes, dict):
-                raise ValueError(f"best must be a table, not {quoted(notes)}")
-            return cls(steps, seconds, [_validation(entry) for entry in history], tensors, notes)
-
-
-def _validation(entry: object) -> Validation:
-    table = table_of("a history entry", entry, [each.name for each in fields(Validation)])
-    for name, value in table.items():
-        real_number(name, value, -1e4, 1e18)
-    return Validation(**table)
+            stored = schema.load(facts, _StoredCheckpoint, FORMAT, VERSION)
+            return cls(stored.steps, stored.seconds, stored.history, tensors, stored.best)

@@ -9,7 +9,7 @@ from numba.core import event
 
 @contextmanager
 def clock_without_compiling() -> Iterator[Callable[[], float]]:
-    """Seconds that stand still while Numba compiles, so a first run trains as long as any other."""
+    """A clock that stops while Numba compiles, so a first run trains as long as any other."""
     compiling = event.TimingListener()
     with event.install_listener("numba:compiler_lock", compiling):
         yield lambda: time.monotonic() - (compiling.duration if compiling.done else 0)

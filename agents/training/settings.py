@@ -10,7 +10,7 @@ from wildsuit.envs.checks import one_of, properly_named, quoted, real_number, wh
 
 SELF = "self"
 MAX_STEPS = 10**15
-# What keeps an update within a few gigabytes, and a checkpoint within the limit on our files.
+# These keep an update within a few gigabytes, and a checkpoint within the limit on our files.
 _PRODUCT_LIMITS = {
     ("tables", "rollout"): 1 << 20,
     ("tables", "width", "depth"): 1 << 25,
@@ -40,7 +40,7 @@ class Settings:
     depth: int = _setting(2, 1, 8)  # Hidden layers.
     learning_rate: float = _setting(4e-3, 1e-8, 1)  # At the start; it falls to zero.
     entropy: float = _setting(0.05, 0, 10)  # Weight of the entropy bonus; it falls to zero.
-    gae_lambda: float = _setting(0.5, 0, 1)  # How far ahead an advantage looks.
+    gae_lambda: float = _setting(0.5, 0, 1)  # GAE's lambda: 0 is one step, 1 the whole game.
     clip_range: float = _setting(0.2, 0.001, 10)  # PPO's limit on a change of probability.
     value_weight: float = _setting(1.0, 0, 100)  # Weight of the value loss.
 

@@ -21,20 +21,21 @@ from .curve import draw_curve
 from .interrupts import deferred_ctrl_c
 from .league import SNAPSHOTS, League
 from .ppo import Learner
+from .progress import Progress
 from .resources import device_for, first_bot, require_shape, rival_for
-from .run import CHECKPOINT_FILE, Progress, Run
-from .scalars import ScalarLog
+from .run_folder import CHECKPOINT_FILE, RunFolder
 from .settings import Budget
-from .validation import Judge
+from .tensorboard_log import Log, tensorboard_log
+from .validation import Validator
 
 CHECKPOINTS = 12  # For each budget, and at least one every five minutes.
 MAX_SECONDS_UNSAVED = 300
 
 
 class Trainer:
-    """One sitting of a run. The run itself learns of progress only once it is on disk."""
+    """Trains a run for one budget. `run.state` moves on only when a checkpoint is on disk."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunFolder) -> None:
         rules, settings, saved = run.rules, run.settings, run.state
         self.run, self.settings = run, settings
         self.steps, self.seconds, self.history = saved.steps, saved.seconds, list(saved.history)
@@ -47,25 +48,25 @@ class Trainer:
             skip_forced=True,
             threads=settings.threads,
         )
-        # Keyed by the steps so far, so that a resumed run gets new deals.
+        # The seed includes the steps so far, so that a resumed run gets new deals.
         seed = seeds.key(settings.seed << 64 | self.steps, "training") % (1 << 63)
         self.learner = Learner(batch, settings, seed, device_for(settings))
         self.league = League(self.rival, [])
-        self.judge = Judge(rules, settings, self.rival)
+        self.validator = Validator(rules, settings, self.rival)
         if saved.steps:
             with reading(run.folder / CHECKPOINT_FILE):
                 self._restore(saved.tensors)
         elif bot := first_bot(rules, settings, run.start):
             self.learner.load_weights(bot.tensors())
-        self.log = ScalarLog(run.folder / "tensorboard", self.steps + 1)
 
     def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:
         """Spend the budget and save. Ctrl-C waits, so that no update is cut in half."""
         with _torch_threads(self.settings.threads), deferred_ctrl_c() as interrupted:
-            with clock_without_compiling() as clock:
-                self._loop(budget, on_progress, interrupted, clock)
-            if not interrupted.is_set():
-                self._validate()
+            with tensorboard_log(self.run.folder / "tensorboard", self.steps + 1) as log:
+                with clock_without_compiling() as clock:
+                    self._loop(budget, on_progress, interrupted, clock, log)
+                if not interrupted.is_set():
+                    self._validate(log)
             if self.steps:
                 self._save()
                 write_atomically(self.run.folder / "model.zip", self.learner.as_zip(self.steps))
@@ -77,6 +78,7 @@ class Trainer:
         on_progress: Callable[[Progress], object] | None,
         interrupted: threading.Event,
         clock: Callable[[], float],
+        log: Log,
     ) -> None:
         def spent() -> float:
             return self.steps if budget.steps else self.seconds
@@ -100,11 +102,11 @@ class Trainer:
             if self.seconds > logged_at + 1:
                 logged_at = self.seconds
                 results = {"rollout/win_rate": won, "rollout/points": points}
-                self.log.add(self.steps, results | self.learner.model.logger.name_to_value)
+                log(self.steps, results | self.learner.model.logger.name_to_value)
             due = done * CHECKPOINTS >= saves or self.seconds > saved_at + MAX_SECONDS_UNSAVED
             if due and done < 1 and not interrupted.is_set():
                 saves, saved_at = int(done * CHECKPOINTS) + 1, self.seconds
-                self._validate()
+                self._validate(log)
                 if self.settings.self_play:
                     self.league.remember(self._bot())
                 self._save()
@@ -115,15 +117,15 @@ class Trainer:
         layers = layers_in(self.learner.weights())
         return Bot(self.run.rules, layers, reward=self.settings.reward, notes=notes)
 
-    def _validate(self) -> None:
-        if result := self.judge.consider(self._bot(), self.steps):
+    def _validate(self, log: Log) -> None:
+        if result := self.validator.consider(self._bot(), self.steps):
             won, points = result.win_rate, result.points
             self.history.append(Validation(self.steps, self.seconds, won, points))
-            self.log.add(self.steps, {"validation/win_rate": won, "validation/points": points})
+            log(self.steps, {"validation/win_rate": won, "validation/points": points})
 
     def _save(self) -> None:
         latest = self._bot()
-        best = self.judge.best or latest
+        best = self.validator.best or latest
         tensors = latest.tensors() | best.tensors("best.") | self.learner.optimiser_state()
         for number, snapshot in enumerate(self.league.snapshots):
             tensors |= snapshot.tensors(f"snapshot{number}.")
@@ -146,8 +148,8 @@ class Trainer:
 
         self.learner.load_weights(bot("").tensors())
         self.learner.load_optimiser_state(tensors)
-        self.judge.best = bot("best.")
-        self.judge.best.notes.update(self.run.state.best_notes)
+        self.validator.best = bot("best.")
+        self.validator.best.notes.update(self.run.state.best_notes)
         prefixes = [f"snapshot{number}." for number in range(SNAPSHOTS)]
         kept = [bot(prefix) for prefix in prefixes if f"{prefix}layers.0.bias" in tensors]
         self.league = League(self.rival, kept)

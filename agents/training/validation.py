@@ -1,4 +1,4 @@
-"""`Judge`: measures the learner now and then, and keeps the best bot so far."""
+"""`Validator`: measures the learner now and then, and keeps the best bot so far."""
 
 from wildsuit.envs.agent import Agent, policy_of
 from wildsuit.envs.engine.policy import IN_PYTHON
@@ -11,13 +11,13 @@ from ..search.expert import Expert
 from .settings import Settings
 
 MIN_GAMES, MAX_GAMES = 100, 30_000
-# One validation game for this many steps of training. A slow rival is the whole cost of both, so
-# it gets fewer games, or judging would take longer than learning.
+# One validation game for this many steps of training. Against a slow opponent there are fewer
+# games, or validation would take longer than learning.
 STEPS_PER_GAME, STEPS_PER_SLOW_GAME = 50, 1000
 
 
-class Judge:
-    """Its deals are its own: none of them is trained on, or dealt by `wildsuit eval`."""
+class Validator:
+    """It plays validation deals, which neither training nor `wildsuit eval` ever deals."""
 
     def __init__(self, rules: Rules, settings: Settings, rival: Agent) -> None:
         self.best: Bot | None = None

@@ -1,19 +1,14 @@
 """Reading and writing users' files: bounded, atomic, and with errors that name the file."""
 
 import errno
-import json
 import os
 import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from ..checks import quoted
 
 MEGABYTE = 1 << 20
-MAX_DIGITS = 1_000
 FilePath = str | os.PathLike[str]
 
 
@@ -46,45 +41,6 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
 
 def read_text(path: FilePath, limit: int) -> str:
     return read_bytes(path, limit).decode("utf-8-sig")
-
-
-def parse_versioned(text: str, kind: str, version: int) -> dict[str, Any]:
-    """The JSON object of one of our formats, at this version or an earlier one."""
-    return checked_version(parse_json(text), kind, version)
-
-
-def parse_json(text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_bounded_int)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"cut short or not JSON: {error}") from error
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON would silently keep the last of two values, though an editor may have meant either."""
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise ValueError(f"the key {quoted(key)} is given twice")
-        table[key] = value
-    return table
-
-
-def _bounded_int(digits: str) -> int:
-    if len(digits) > MAX_DIGITS:
-        raise ValueError(f"a number has more than {MAX_DIGITS:,} digits")
-    return int(digits)
-
-
-def checked_version(data: object, kind: str, version: int) -> dict[str, Any]:
-    if not isinstance(data, dict) or data.get("format") != kind:
-        raise ValueError(f"not a {kind} file")
-    found = data.get("version")
-    if type(found) is not int or found < 1:
-        raise ValueError(f"version must be a whole number from 1, not {quoted(found)}")
-    if found > version:
-        raise ValueError(f"format version {quoted(found)} needs a newer wildsuit")
-    return data
 
 
 def require_writable(path: FilePath) -> None:

@@ -9,26 +9,39 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..checks import at, one_of, quoted, table_of
+from ..checks import at, quoted
 from ..game import Game
 from ..rules import Rules, rules_from_dict
 from ..rules.notation import parse_cards
-from .disk import (
-    MEGABYTE,
-    FilePath,
-    checked_version,
-    parse_json,
-    read_text,
-    reading,
-    write_atomically,
-)
+from . import schema
+from .disk import MEGABYTE, FilePath, read_text, reading, write_atomically
+from .schema import Schema
 
 FORMAT, VERSION = "wildsuit-record", 1
 MAX_BYTES = 2 * MEGABYTE
 MAX_MOVES = 20_000  # Loading replays every move, and a bad last one must still be refused soon.
 
-_REQUIRED = ("format", "version", "rules", "dealt", "reshuffles", "moves", "result")
-_OPTIONAL = ("names", "note")
+
+class _Result(Schema):
+    """Where the moves lead. An edit that leaves them legal still shows here."""
+
+    moves: int
+    phase: str
+    top: str
+    suit: str
+    hands: list[str]
+    winner: int | None
+    points: list[int]
+
+
+class _StoredRecord(Schema, kw_only=True):
+    names: list[str] = []
+    note: str = ""
+    rules: dict[str, Any]
+    dealt: str | list[str]
+    reshuffles: list[str]
+    moves: list[str]
+    result: _Result
 
 
 @dataclass(frozen=True)
@@ -40,7 +53,9 @@ class Record:
     note: str = ""
 
     def __post_init__(self) -> None:
-        names, seats = _texts("names", self.names), self.game.players
+        names, seats = self.names, self.game.players
+        if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+            raise ValueError(f"names must be a list of texts, not {quoted(names)}")
         if names and len(names) != seats:
             raise ValueError(f"names must have one for each of {seats} seats, not {len(names)}")
         if not isinstance(self.note, str):
@@ -50,36 +65,33 @@ class Record:
     def to_dict(self) -> dict[str, Any]:
         game = self.game
         _refuse_too_long(game.move_count)
-        return {
-            "format": FORMAT,
-            "version": VERSION,
-            "names": list(self.names),
-            "note": self.note,
-            "rules": game.rules.as_dict(),
-            "dealt": " ".join(game.dealt),
-            "reshuffles": [" ".join(stock) for stock in game.reshuffles],
-            "moves": [turn.text for turn in game.history],
-            "result": _result(game),
-        }
+        stored = _StoredRecord(
+            names=list(self.names),
+            note=self.note,
+            rules=game.rules.as_dict(),
+            dealt=" ".join(game.dealt),
+            reshuffles=[" ".join(stock) for stock in game.reshuffles],
+            moves=[turn.text for turn in game.history],
+            result=_result(game),
+        )
+        return schema.dump(stored, FORMAT, VERSION)
 
     @classmethod
     def from_dict(cls, data: object) -> Self:
         """Replay the data, and raise `ValueError` with the place where it does not hold up."""
-        fields = _checked_fields(data)
+        stored = schema.load(data, _StoredRecord, FORMAT, VERSION)
         with at("rules"):
-            rules = rules_from_dict(fields["rules"])
-        moves = _texts("moves", fields["moves"])
-        _refuse_too_long(len(moves))
+            rules = rules_from_dict(stored.rules)
+        _refuse_too_long(len(stored.moves))
         with at("dealt"):
-            game = _deal(rules, parse_cards(rules.deck, fields["dealt"]))
-        stocks = _texts("reshuffles", fields["reshuffles"])
-        for number, move in enumerate(moves, 1):
+            game = _deal(rules, parse_cards(rules.deck, stored.dealt))
+        for number, move in enumerate(stored.moves, 1):
             with at(f"move {number}"):
-                _play(game, move, stocks)
-        if len(stocks) > len(game.reshuffles):
+                _play(game, move, stored.reshuffles)
+        if len(stored.reshuffles) > len(game.reshuffles):
             raise ValueError(f"reshuffles: no move causes reshuffle {len(game.reshuffles) + 1}")
-        _check_result(fields["result"], _result(game))
-        return cls(game, fields.get("names", ()), fields.get("note", ""))
+        _check_result(stored.result, _result(game))
+        return cls(game, tuple(stored.names), stored.note)
 
     def save(self, path: FilePath) -> None:
         text = json.dumps(self.to_dict(), indent=2) + "\n"
@@ -90,7 +102,7 @@ class Record:
     @classmethod
     def load(cls, path: FilePath) -> Self:
         with reading(path):
-            return cls.from_dict(parse_json(read_text(path, MAX_BYTES)))
+            return cls.from_dict(schema.parse_json(read_text(path, MAX_BYTES)))
 
     def replay(self) -> Iterator[Game]:
         """Yield one `Game` at the deal and again after each move. Copy it to keep a position."""
@@ -117,47 +129,19 @@ def _play(game: Game, move: str, stocks: Sequence[str]) -> None:
         raise ValueError(f"it causes reshuffle {done + 1}, which reshuffles does not list")
 
 
-def _result(game: Game) -> dict[str, Any]:
-    """Where the moves lead. An edit that leaves them legal still shows here."""
-    return {
-        "moves": game.move_count,
-        "phase": game.phase,
-        "top": game.top,
-        "suit": game.suit,
-        "hands": [" ".join(game.hand(seat)) for seat in range(game.players)],
-        "winner": game.winner,
-        "points": game.points,
-    }
+def _result(game: Game) -> _Result:
+    hands = [" ".join(game.hand(seat)) for seat in range(game.players)]
+    return _Result(
+        game.move_count, game.phase, game.top, game.suit, hands, game.winner, game.points
+    )
 
 
-def _check_result(result: object, replayed: dict[str, Any]) -> None:
-    stored = table_of("result", result, replayed)
-    for name, value in replayed.items():
-        if stored[name] != value:
+def _check_result(stored: _Result, replayed: _Result) -> None:
+    for name in _Result.__struct_fields__:
+        if (found := getattr(stored, name)) != (due := getattr(replayed, name)):
             raise ValueError(
-                f"result: {name} is stored as {quoted(stored[name])}, "
-                f"but the cards and moves give {value!r}"
+                f"result: {name} is stored as {quoted(found)}, but the cards and moves give {due!r}"
             )
-
-
-def _checked_fields(data: object) -> dict[str, Any]:
-    fields = checked_version(data, FORMAT, VERSION)
-    for name in fields:
-        if (proper := one_of("field", name, _REQUIRED + _OPTIONAL)) != name:
-            raise ValueError(f"unknown field {quoted(name)}: did you mean {proper!r}?")
-    for name in _REQUIRED:
-        if name not in fields:
-            raise ValueError(f"the field {name} is missing")
-    return fields
-
-
-def _texts(name: str, value: object) -> Sequence[str]:
-    if not isinstance(value, list | tuple):
-        raise ValueError(f"{name} must be a list, not {quoted(value)}")
-    for number, entry in enumerate(value, 1):
-        if not isinstance(entry, str):
-            raise ValueError(f"{name}: entry {number} must be text, not {quoted(entry)}")
-    return value
 
 
 def _refuse_too_long(moves: int) -> None:

@@ -96,8 +96,9 @@ DAMAGE = {
     "large": (lambda text: text + " " * MAX_BYTES, "larger than the limit"),
     "other": (edited(format="wildsuit-record"), "not a wildsuit-"),
     "newer": (edited(version=2), "needs a newer wildsuit"),
-    "no seats": (edited(seats=None), "seats: expected a list"),
-    "name": (edited(seats=[{"name": 3, "bot": False}] * 2), "a player's name needs"),
+    "no seats": (edited(seats=None), "seats must be a list, not None"),
+    "name": (edited(seats=[{"name": 3, "bot": False}] * 2), "entry 1: name must be text, not 3"),
+    "no name": (edited(seats=[{"name": " ", "bot": False}] * 2), "a player's name needs"),
     "winner": (edited(outcomes=[{"winner": 2, "points": [0, 0]}]), "winner must be"),
     "points": (edited(outcomes=[{"winner": 0, "points": [5, 0]}]), "must sum to zero"),
 }

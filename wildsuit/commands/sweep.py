@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from wildsuit.agents.arena.report import sweep_report
+    from wildsuit.agents.experiments.report import sweep_report
     from wildsuit.agents.experiments.sweep import resume_sweep, sweep
     from wildsuit.envs.files.disk import require_writable
 

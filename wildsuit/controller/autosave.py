@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from wildsuit.envs.files.disk import parse_versioned, read_text, reading, require_writable
+from wildsuit.envs.files.disk import read_text, reading, require_writable
 from wildsuit.envs.files.record import FORMAT, MAX_BYTES, VERSION, Record
+from wildsuit.envs.files.schema import checked_version, parse_json
 from wildsuit.envs.messages import cause_of
 
 from .results import rivalries, write_results
@@ -84,7 +85,7 @@ def checked_record_path(name: str) -> Path:
     if path.is_file() and path.stat().st_size:
         try:
             with reading(path):
-                parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
+                checked_version(parse_json(read_text(path, MAX_BYTES)), FORMAT, VERSION)
         except ValueError:
             raise ValueError(f"{path} is not a record, so --record will not replace it") from None
     return path

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wildsuit.envs.checks import one_of
-from wildsuit.envs.files.disk import MEGABYTE, parse_versioned, read_text, reading, write_atomically
+from wildsuit.envs.files import schema
+from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules.presets import PRESETS
 
@@ -23,6 +24,12 @@ from .words import counted
 
 FORMAT, VERSION = "wildsuit-results", 1
 MAX_BYTES = 4 * MEGABYTE
+
+
+class _StoredResults(schema.Schema):
+    game: str
+    seats: list[stored.StoredSeat]
+    outcomes: list[stored.StoredOutcome]
 
 
 class Rivalry(NamedTuple):
@@ -45,13 +52,8 @@ class Score:
 
 def write_results(match: Match) -> None:
     """Write the match's finished games to its own file."""
-    data = {
-        "format": FORMAT,
-        "version": VERSION,
-        "game": match.lineup.rules.game,
-        "seats": stored.seats_to_data(match.lineup.seats),
-        "outcomes": stored.outcomes_to_data(match.outcomes),
-    }
+    seats, outcomes = stored.store_seats(match.lineup.seats), stored.store_outcomes(match.outcomes)
+    data = schema.dump(_StoredResults(match.lineup.rules.game, seats, outcomes), FORMAT, VERSION)
     _folder().mkdir(parents=True, exist_ok=True)
     write_atomically(_folder() / f"{match.id}.json", json.dumps(data) + "\n")
 
@@ -59,10 +61,9 @@ def write_results(match: Match) -> None:
 def read_results(path: Path) -> tuple[str, tuple[Seat, ...], list[Outcome]]:
     """One match's game, seats and outcomes."""
     with reading(path):
-        data = parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
-        game = one_of("game", data.get("game"), PRESETS)
-        seats = stored.seats_from_data(data.get("seats"))
-        return game, seats, stored.outcomes_from_data(data.get("outcomes"), len(seats))
+        results = schema.read(path, MAX_BYTES, _StoredResults, FORMAT, VERSION)
+        game, seats = one_of("game", results.game, PRESETS), stored.load_seats(results.seats)
+        return game, seats, stored.load_outcomes(results.outcomes, len(seats))
 
 
 def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:

@@ -4,11 +4,14 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated, Any
 
 from filelock import FileLock, Timeout
+from msgspec import Meta
 
-from wildsuit.envs.checks import at, whole_number
-from wildsuit.envs.files.disk import MEGABYTE, parse_versioned, read_text, reading, write_atomically
+from wildsuit.envs.checks import at
+from wildsuit.envs.files import schema
+from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.files.record import Record
 
 from . import stored
@@ -18,6 +21,14 @@ from .sitting import Match
 FORMAT, VERSION = "wildsuit-saved-match", 1
 MAX_BYTES = 4 * MEGABYTE
 MOST_SEARCHED = 20  # The newest files, among which one is looked for to continue.
+
+
+class _StoredMatch(schema.Schema, kw_only=True):
+    seats: list[stored.StoredSeat]
+    target: int | None = None
+    seed: Annotated[int, Meta(ge=0)]
+    outcomes: list[stored.StoredOutcome]  # Of the games before the one in play.
+    record: dict[str, Any]
 
 
 class SaveFile:
@@ -39,16 +50,14 @@ class SaveFile:
 
     def write(self, match: Match) -> None:
         """Replace the file in one step, taking its lock first."""
-        data = {
-            "format": FORMAT,
-            "version": VERSION,
-            "seats": stored.seats_to_data(match.lineup.seats),
-            "target": match.lineup.target,
-            "seed": match.seed,
-            "outcomes": stored.outcomes_to_data(match.earlier),
-            "record": Record(match.game).to_dict(),
-        }
-        text = json.dumps(data, indent=1) + "\n"
+        saved = _StoredMatch(
+            seats=stored.store_seats(match.lineup.seats),
+            target=match.lineup.target,
+            seed=match.seed,
+            outcomes=stored.store_outcomes(match.earlier),
+            record=Record(match.game).to_dict(),
+        )
+        text = json.dumps(schema.dump(saved, FORMAT, VERSION), indent=1) + "\n"
         if len(text) > MAX_BYTES:
             raise ValueError(f"it would be larger than the limit of {MAX_BYTES:,} bytes")
         self.claim()
@@ -64,13 +73,12 @@ class SaveFile:
 def read_match(path: Path) -> Match:
     """The saved match. Its game is replayed, so an edited file is refused."""
     with reading(path):
-        data = parse_versioned(read_text(path, MAX_BYTES), FORMAT, VERSION)
-        seats = stored.seats_from_data(data.get("seats"))
-        earlier = stored.outcomes_from_data(data.get("outcomes"), len(seats))
-        seed = whole_number("seed", data.get("seed"), 0)
+        saved = schema.read(path, MAX_BYTES, _StoredMatch, FORMAT, VERSION)
+        seats = stored.load_seats(saved.seats)
+        earlier = stored.load_outcomes(saved.outcomes, len(seats))
         with at("record"):
-            game = Record.from_dict(data.get("record")).game
-        return Match(Lineup(game.rules, seats, data.get("target")), seed, game, earlier, path.stem)
+            game = Record.from_dict(saved.record).game
+        return Match(Lineup(game.rules, seats, saved.target), saved.seed, game, earlier, path.stem)
 
 
 def claim_latest(

@@ -3,17 +3,29 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import platformdirs
+from msgspec import Meta
 
-from wildsuit.envs.checks import at, flag, quoted, table_of, whole_number
+from wildsuit.envs.checks import at, quoted, whole_number
+from wildsuit.envs.files.schema import Schema
 
 from .lineup import Seat
 from .sitting import Outcome
 
 FOLDER_VARIABLE = "WILDSUIT_DATA_DIR"
 _MOST_POINTS = 100_000  # Far more than two decks are worth.
+
+
+class StoredSeat(Schema):
+    name: str
+    bot: bool
+
+
+class StoredOutcome(Schema):
+    winner: int | None
+    points: list[Annotated[int, Meta(ge=-_MOST_POINTS, le=_MOST_POINTS)]]
 
 
 def data_folder() -> Path:
@@ -30,40 +42,30 @@ def files_in(folder: Path) -> list[Path]:
         return []
 
 
-def seats_to_data(seats: Sequence[Seat]) -> list[dict[str, Any]]:
-    """The seats as they are stored."""
-    return [{"name": seat.name, "bot": seat.bot} for seat in seats]
+def store_seats(seats: Sequence[Seat]) -> list[StoredSeat]:
+    return [StoredSeat(seat.name, seat.bot) for seat in seats]
 
 
-def seats_from_data(data: object) -> tuple[Seat, ...]:
-    """The seats in a stored file, or `ValueError`."""
+def load_seats(seats: list[StoredSeat]) -> tuple[Seat, ...]:
     with at("seats"):
-        entries = _tables(data, "name", "bot")
-        whole_number("their number", len(entries), 2, 10)
-        return tuple(Seat(entry["name"], flag("bot", entry["bot"])) for entry in entries)
+        whole_number("their number", len(seats), 2, 10)
+        return tuple(Seat(seat.name, seat.bot) for seat in seats)
 
 
-def outcomes_to_data(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
-    """The outcomes as they are stored."""
-    return [outcome._asdict() for outcome in outcomes]
+def store_outcomes(outcomes: Sequence[Outcome]) -> list[StoredOutcome]:
+    return [StoredOutcome(outcome.winner, outcome.points) for outcome in outcomes]
 
 
-def outcomes_from_data(data: object, players: int) -> list[Outcome]:
-    """The outcomes in a stored file, or `ValueError`."""
+def load_outcomes(outcomes: list[StoredOutcome], players: int) -> list[Outcome]:
     with at("outcomes"):
-        return [_outcome(players, **entry) for entry in _tables(data, "winner", "points")]
+        return [_outcome(each.winner, each.points, players) for each in outcomes]
 
 
-def _outcome(players: int, winner: object, points: object) -> Outcome:
-    if not isinstance(points, list) or len(points) != players:
+def _outcome(winner: int | None, points: list[int], players: int) -> Outcome:
+    if len(points) != players:
         raise ValueError(f"points must be a list of {players} numbers, not {quoted(points)}")
-    paid = [whole_number("points", each, -_MOST_POINTS, _MOST_POINTS) for each in points]
-    if sum(paid):
-        raise ValueError(f"points must sum to zero, unlike {quoted(paid)}")
-    return Outcome(None if winner is None else whole_number("winner", winner, 0, players - 1), paid)
-
-
-def _tables(data: object, *fields: str) -> list[dict[str, Any]]:
-    if not isinstance(data, list):
-        raise ValueError(f"expected a list, not {quoted(data)}")
-    return [table_of("each entry", entry, fields) for entry in data]
+    if sum(points):
+        raise ValueError(f"points must sum to zero, unlike {quoted(points)}")
+    if winner is not None:
+        whole_number("winner", winner, 0, players - 1)
+    return Outcome(winner, points)

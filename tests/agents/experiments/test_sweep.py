@@ -1,4 +1,4 @@
-"""Sweeps: their summary, their ledger, and going on after a stop."""
+"""Sweeps: their summary, their file, and going on after a stop."""
 
 import copy
 import csv
@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from wildsuit import Interrupted, evaluate, sweep
 from wildsuit.agents.experiments.sweep import resume_sweep
-from wildsuit.agents.experiments.sweep_file import MAX_BYTES, Ledger
+from wildsuit.agents.experiments.sweep_file import MAX_BYTES, SweepFile
 
 STORED = Path(__file__).parents[2] / "formats" / "sweep-v1.json"
 GRID = {"tables": 16, "rollout": 8, "width": [4, 8]}
@@ -167,4 +167,4 @@ def test_no_wrong_value_in_the_file_gets_past_the_reader(tmp_path):
             holder[last] = wrong
             (tmp_path / "sweep.json").write_text(json.dumps(data))
             with pytest.raises(ValueError, match=r"sweep\.json: "):
-                Ledger.load(tmp_path)
+                SweepFile.load(tmp_path)

@@ -21,6 +21,7 @@ from helpers import FORMATS
 from numba.core import event
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 import wildsuit
 from wildsuit import make_rules
@@ -29,10 +30,11 @@ from wildsuit.agents.networks.shipped import shipped_bot
 from wildsuit.agents.training import clock, trainer
 from wildsuit.agents.training.checkpoint import Checkpoint, Validation
 from wildsuit.agents.training.league import SNAPSHOTS
-from wildsuit.agents.training.run import CHECKPOINT_FILE, Run
+from wildsuit.agents.training.run import Run
+from wildsuit.agents.training.run_folder import CHECKPOINT_FILE
 from wildsuit.agents.training.settings import Budget, Settings
 from wildsuit.agents.training.trainer import Trainer
-from wildsuit.agents.training.validation import Judge
+from wildsuit.agents.training.validation import Validator
 
 SMALL = {"tables": 64, "rollout": 4, "width": 16}
 UPDATE = 64 * 4  # Steps.
@@ -126,25 +128,25 @@ def test_a_seed_repeats_a_run_and_no_global_state_is_touched(tmp_path):
     assert global_state() == before
 
 
-def test_the_judge_keeps_the_better_bot_whichever_comes_last(finished):
+def test_validation_keeps_the_better_bot_whichever_comes_last(finished):
     rules = finished.rules
     weak, strong = load_bot(finished.folder), shipped_bot(rules)
     for order in ((weak, strong), (strong, weak)):
-        judge = Judge(rules, Settings(reward="win"), load_agent("heuristic", rules))
+        validator = Validator(rules, Settings(reward="win"), load_agent("heuristic", rules))
         for bot, steps in zip(order, (100_000, 200_000), strict=True):
-            judge.consider(bot, steps)
-        assert judge.best is strong
+            validator.consider(bot, steps)
+        assert validator.best is strong
 
 
 def test_resuming_restores_the_weights_the_optimiser_and_the_league(finished, run):
     resumed, saved = Trainer(run), finished.state.tensors
     assert len(resumed.league.snapshots) == SNAPSHOTS
     restored = resumed.learner.weights() | resumed.learner.optimiser_state()
-    restored |= resumed.judge.best.tensors("best.")
+    restored |= resumed.validator.best.tensors("best.")
     for number, snapshot in enumerate(resumed.league.snapshots):
         restored |= snapshot.tensors(f"snapshot{number}.")
     assert same_tensors(restored, saved)
-    assert resumed.judge.best.notes == load_bot(finished.folder).notes
+    assert resumed.validator.best.notes == load_bot(finished.folder).notes
 
     run.train(Budget(steps=UPDATE))
     assert run.steps == finished.steps + UPDATE
@@ -287,6 +289,22 @@ def test_a_disk_that_fills_at_any_file_leaves_the_rest_whole(run, monkeypatch, r
     assert sum(before[name] != after[name] for name in before) <= room
     assert Run.resume(run.folder).steps == run.steps
     run.train(Budget(steps=UPDATE))
+
+
+@pytest.mark.parametrize("room", [0, 1, 3])
+def test_a_disk_that_fills_under_the_log_raises_once(run, monkeypatch, room):
+    writes, tracebacks = iter(range(room)), []
+
+    def write(_writer, _data):
+        if next(writes, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(RecordWriter, "write", write)
+    monkeypatch.setattr(RecordWriter, "flush", lambda _writer: None)
+    monkeypatch.setattr(threading, "excepthook", tracebacks.append)
+    with pytest.raises(OSError, match="No space left"):
+        run.train(Budget(steps=UPDATE))
+    assert not tracebacks and threading.excepthook == tracebacks.append
 
 
 def test_a_long_history_never_outgrows_the_checkpoint(tmp_path):

@@ -1,0 +1,64 @@
+"""The results of sweeps and best responses, in words and tables."""
+
+from rich.console import Group
+from rich.text import Text
+
+from wildsuit.envs.messages import printable
+
+from ..arena.report import text_table
+from ..arena.text import percent, signed
+from .exploit import ExploitResult
+from .sweep_result import SweepResult
+
+
+def sweep_report(result: SweepResult) -> Group:
+    plan = result.plan
+    heading = (
+        f"Sweep: {plan.rules.game}, {plan.rules.players} players, seed {plan.seed}, "
+        f"kept in {printable(result.folder)}"
+    )
+    if not result.settings:
+        return Group(Text(heading, "bold"), Text("No run has finished yet."))
+    varied = [name for name, values in plan.grid.items() if len(values) > 1] or list(plan.grid)
+    rows = [
+        (
+            " ".join(f"{name}={each.settings[name]}" for name in varied) or "the defaults",
+            str(len(each.runs)),
+            percent(each.win_rate, each.win_rate_ci),
+            "" if each.win_rate_sd is None else percent(each.win_rate_sd),
+            signed(each.points, each.points_ci),
+            "" if each.points_sd is None else f"{each.points_sd:.2f}",
+        )
+        for each in result.settings
+    ]
+    table = text_table(("Setting", "Seeds", "Win rate", "SD", "Points", "SD"), rows)
+    note = (
+        f"Each bot played the same {plan.games:,} games against {printable(plan.against)}.\n"
+        "Ranges are 95% intervals of the mean over seeds, and SD is the spread between seeds."
+    )
+    return Group(Text(heading, "bold"), table, Text(note))
+
+
+def exploit_report(result: ExploitResult) -> Group:
+    match, agent = result.match, printable(result.agent)
+    even = 1 / match.rules.players
+    lines = [
+        f"Trained for {result.reward}: {result.steps:,} steps in {result.seconds / 60:.1f} minutes"
+        + (f", kept in {printable(result.folder)}" if result.folder else ""),
+        f"Win rate  {percent(match.win_rate, match.win_rate_ci)}, where {even:.1%} is even",
+        f"Points    {signed(match.points, match.points_ci)} a game",
+        f"Ranges are 95% intervals, over {match.games:,} fresh games.",
+    ]
+    gains = [f"{result.win_rate_bound:.1%} of games"] * (result.win_rate_bound > even)
+    gains += [f"{result.points_bound:.2f} points a game"] * (result.points_bound > 0)
+    bound = (
+        f"Lower bound: {agent} can be beaten for at least {' and '.join(gains)}."
+        if gains
+        else f"This response found no way to beat {agent}."
+    )
+    heading = (
+        f"A best response to {agent}: {match.rules.game}, {match.rules.players} players, "
+        f"seed {match.seed}"
+    )
+    closing = Text(f"{bound}\nLonger training may find more.", "bold")
+    return Group(Text(heading, "bold"), Text("\n".join(lines)), closing)
