@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from wildsuit.envs.agent import Agent, CompiledAgent
 from wildsuit.envs.checks import one_of, quoted
-from wildsuit.envs.messages import describe
+from wildsuit.envs.messages import error_text
 from wildsuit.envs.rules import Rules, make_rules
 
 from .networks.bot import Bot, NetworkAgent
@@ -129,7 +129,7 @@ def _imported(source: str, attribute: str) -> Agent:
         if inspect.isclass(found) or (callable(found) and not isinstance(found, Agent)):
             found = found()
     except (Exception, SystemExit) as error:
-        raise ValueError(f"cannot load {spec}: {describe(error)}") from error
+        raise ValueError(f"cannot load {spec}: {error_text(error)}") from error
     return _users_agent(found, spec)
 
 

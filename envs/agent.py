@@ -78,7 +78,7 @@ def policy_of(agent: Agent, rules: Rules) -> tuple[int, int]:
     return IN_PYTHON, 0
 
 
-def ask(agent: Agent, view: View, game_luck: int) -> str:
+def seeded_choice(agent: Agent, view: View, game_luck: int) -> str:
     """The agent's move, with the luck that the engine would hand it at this point of the game."""
     if hasattr(agent, "reseed"):
         agent.reseed(single.random_at(game_luck, view.move_count))

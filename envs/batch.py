@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from . import seeds
-from .agent import Agent, ask, policy_of
+from .agent import Agent, policy_of, seeded_choice
 from .checks import flag, quoted, whole_number
 from .engine import single
 from .engine.episodes import (
@@ -182,7 +182,7 @@ class Batch:
         luck = single.random_at(int(episode["luck_key"]), int(episode["number"]))
         try:
             # Read from a second view, as the opponent is free to scribble on its own.
-            move = ask(opponent, View(self.rules, copy_of(view.record)), luck)
+            move = seeded_choice(opponent, View(self.rules, copy_of(view.record)), luck)
             action, called = view.read_move(move)
         except IllegalMove as error:
             raise IllegalMove(f"the opponent {opponent!r} made an illegal move: {error}") from None

@@ -20,17 +20,17 @@ def cause_of(error: Exception) -> str:
     return printable(str(error))
 
 
-def describe(error: BaseException) -> str:
+def error_text(error: BaseException) -> str:
     """The type and message of an error from other people's code, cut short if it is long."""
     # The traceback module copes with an error whose `__str__` raises.
     text = " ".join("".join(traceback.format_exception_only(error)).split())
     return printable(text.removeprefix(f"{type(error).__module__}.")[:_LONGEST_CAUSE])
 
 
-def describe_with_place(error: BaseException) -> str:
+def error_text_with_place(error: BaseException) -> str:
     """The same, with the file and the line that raised it."""
     place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{describe(error)} ({place.filename}, line {place.lineno})"
+    return f"{error_text(error)} ({place.filename}, line {place.lineno})"
 
 
 def _acts(character: str) -> bool:

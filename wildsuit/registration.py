@@ -1,6 +1,6 @@
 """Registers our ids with Gymnasium, without being the one to import it.
 
-Importing Gymnasium takes a quarter of a second, which `--help` and `play` have no use for.
+Importing Gymnasium takes several times as long as all of `--help`, and `play` has no use for it.
 """
 
 import sys

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wildsuit.envs.checks import quoted
-from wildsuit.envs.messages import describe
+from wildsuit.envs.messages import error_text
 
 from .pairing import Entrant, Pairing
 from .workers import Played, play_stretch
@@ -57,7 +57,7 @@ class Cluster:
             try:
                 ray.init(address, logging_level=logging.ERROR)
             except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
-                raise ValueError(f"cannot join Ray at {address}: {describe(error)}") from error
+                raise ValueError(f"cannot join Ray at {address}: {error_text(error)}") from error
         self._task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_run_task)
         self._version = importlib.metadata.version("wildsuit")
         self._sent: dict[int, tuple[object, Any]] = {}  # By id, which holding the object reserves.
@@ -157,7 +157,7 @@ def _packed(entrant: Entrant | None) -> bytes:
         return cloudpickle.dumps(entrant)
     except Exception as error:
         raise ValueError(
-            f"{entrant.name} cannot be sent to a cluster: {describe(error)}"
+            f"{entrant.name} cannot be sent to a cluster: {error_text(error)}"
         ) from error
     finally:
         for module in users_own:

@@ -10,7 +10,7 @@ from wildsuit.envs.rules import Rules, make_rules
 from ..loader import AgentSpec, load_agent, name_of
 from .pairing import Entrant, Pairing
 from .result import Interrupted, MatchResult
-from .schedule import Match, OnProgress, play_matches
+from .schedule import OnProgress, ScheduledMatch, play_matches
 from .workers import Threads, Workers
 
 MAX_GAMES = 10**9
@@ -41,7 +41,8 @@ def evaluate(
     rules = make_rules(game, **house_rules)
     deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
     keys = match_keys(seed, stream)
-    match = Match(Pairing(enter(agent, rules), enter(opponent, rules), rules, *keys), range(deals))
+    pairing = Pairing(enter(agent, rules), enter(opponent, rules), rules, *keys)
+    match = ScheduledMatch(pairing, range(deals))
     try:
         play_matches([match], workers, on_progress)
     except KeyboardInterrupt:

@@ -8,7 +8,7 @@ from typing import Self
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine import single
 from wildsuit.envs.game import Game
-from wildsuit.envs.messages import describe_with_place, printable
+from wildsuit.envs.messages import error_text_with_place, printable
 
 
 class AgentFailure(ValueError):
@@ -25,7 +25,7 @@ class AgentFailure(ValueError):
 
     @classmethod
     def raised(cls, error: BaseException, game: Game, names: tuple[str, ...], luck: int) -> Self:
-        return cls._at(f"raised {describe_with_place(error)}", game, names, luck)
+        return cls._at(f"raised {error_text_with_place(error)}", game, names, luck)
 
     @classmethod
     def illegal(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wildsuit.envs.agent import Agent, ask, policy_of
+from wildsuit.envs.agent import Agent, policy_of, seeded_choice
 from wildsuit.envs.engine import single
 from wildsuit.envs.engine.matches import RESULT, play_deals
 from wildsuit.envs.engine.policy import IN_PYTHON, POLICY
@@ -65,7 +65,7 @@ class Pairing:
         table[challengers_seat] = self.challenger
         while (seat := game.to_move) is not None:
             try:
-                move = ask(table[seat].agent, game.view(seat), luck)
+                move = seeded_choice(table[seat].agent, game.view(seat), luck)
             except (Exception, SystemExit) as error:
                 raise AgentFailure.raised(error, game, _names(table), luck) from error
             try:

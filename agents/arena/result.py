@@ -6,7 +6,7 @@ from typing import Any, Self
 from wildsuit.envs.rules import Rules
 
 from . import statistics
-from .schedule import Match
+from .schedule import ScheduledMatch
 from .statistics import Interval
 from .tally import LENGTH_BANDS, Tally
 
@@ -58,7 +58,7 @@ class MatchResult:
     rules: Rules = field(repr=False)
 
     @classmethod
-    def of(cls, match: Match, seed: int) -> Self:
+    def of(cls, match: ScheduledMatch, seed: int) -> Self:
         pairing, tally = match.pairing, match.tally
         rules = pairing.rules
         return cls(

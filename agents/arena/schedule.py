@@ -16,8 +16,8 @@ _MAX_GROWTH = 32  # One quick deal says little about the next thousand.
 POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
 
 
-class Match:
-    """A pairing's deals, and how far they have got. `tally` always covers the first so many."""
+class ScheduledMatch:
+    """A pairing's deals, and how far they have got. `tally` covers deals from the first on."""
 
     def __init__(self, pairing: Pairing, deals: range) -> None:
         self.pairing = pairing
@@ -48,7 +48,7 @@ class Match:
 
 
 def play_matches(
-    matches: Sequence[Match], workers: Workers, on_progress: OnProgress | None = None
+    matches: Sequence[ScheduledMatch], workers: Workers, on_progress: OnProgress | None = None
 ) -> None:
     """Play the matches side by side, so that all have results if Ctrl-C comes."""
     away = [match for match in matches if workers.can_play(match.pairing)]
@@ -75,6 +75,6 @@ def play_matches(
         workers.abandon()
 
 
-def _furthest_behind(matches: list[Match]) -> Match | None:
+def _furthest_behind(matches: list[ScheduledMatch]) -> ScheduledMatch | None:
     unfinished = (match for match in matches if match.waiting)
     return max(unfinished, key=lambda match: len(match.waiting), default=None)

@@ -9,7 +9,7 @@ from wildsuit.envs.rules import Rules
 
 from .ratings import Standing, fit_ratings
 from .result import MatchResult
-from .schedule import Match
+from .schedule import ScheduledMatch
 from .text import csv_text
 
 FORMAT, VERSION = "wildsuit tournament", 1
@@ -32,7 +32,9 @@ class TournamentResult:
     rules: Rules = field(repr=False)
 
     @classmethod
-    def of(cls, names: Sequence[str], matches: Mapping[tuple[int, int], Match], seed: int) -> Self:
+    def of(
+        cls, names: Sequence[str], matches: Mapping[tuple[int, int], ScheduledMatch], seed: int
+    ) -> Self:
         begun = {pair: match for pair, match in matches.items() if match.tally.deals}
         results = {pair: MatchResult.of(match, seed) for pair, match in begun.items()}
         rules = next(iter(results.values())).rules

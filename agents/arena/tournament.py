@@ -14,7 +14,7 @@ from .evaluate import deals_for, enter, match_keys, seed_or_new, workers_from
 from .pairing import Entrant, Pairing
 from .ratings import all_connected
 from .result import Interrupted
-from .schedule import Match, OnProgress, play_matches
+from .schedule import OnProgress, ScheduledMatch, play_matches
 from .standings import TournamentResult
 from .workers import Workers
 
@@ -42,7 +42,7 @@ def tournament(
     pairs = itertools.combinations if rules.players == 2 else itertools.permutations
     # Each match has deals of its own: the ratings' intervals take matches to be independent.
     matches = {
-        (one, other): Match(
+        (one, other): ScheduledMatch(
             Pairing(entrants[one], entrants[other], rules, *keys),
             range(number * deals, (number + 1) * deals),
         )

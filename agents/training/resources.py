@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from wildsuit.envs.agent import Agent, CompiledAgent
 from wildsuit.envs.checks import at, quoted
-from wildsuit.envs.messages import describe_with_place
+from wildsuit.envs.messages import error_text_with_place
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.view import View
 
@@ -99,7 +99,7 @@ class _UsersAgent:
         try:
             return method(argument)
         except (Exception, SystemExit) as error:
-            cause = describe_with_place(error)
+            cause = error_text_with_place(error)
             raise ValueError(f"the opponent {self.name} raised {cause}") from error
 
     def __repr__(self) -> str:

@@ -16,7 +16,7 @@ from .disk import FilePath, read_text
 
 MAX_DIGITS = 1_000
 
-_KIND_NAMES = {
+_KIND_NAMES: dict[type, str] = {
     kinds.BoolType: "true or false",
     kinds.DictType: "a table",
     kinds.FloatType: "a number",
