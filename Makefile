@@ -5,11 +5,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+# Each worker loads torch, so more than a few would only take memory.
+IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 REQUIREMENTS := pyproject.toml constraints.txt
 # mypy and import-linter read a copy that has envs and agents inside wildsuit, as a wheel does.
 LAID_OUT := build/laid-out
 
-.PHONY: train play test lint benchmark install install-all
+.PHONY: train play test test-extras lint benchmark install install-all
 
 # Five minutes is train.py's default, so ARGS may name another budget.
 train: install
@@ -19,7 +21,11 @@ play: install
 	$(BIN)/python play.py $(ARGS)
 
 test: $(VENV)/.with-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest $(IN_PARALLEL) -m "not extras" $(ARGS)
+
+# The tests that compare with OpenSpiel and RLCard, and those that use Ray.
+test-extras: install-all
+	$(BIN)/python -m pytest -m extras $(ARGS)
 
 lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
@@ -34,7 +40,6 @@ benchmark: $(VENV)/.with-peers
 
 install: $(VENV)/.installed
 
-# With these, the tests that compare with OpenSpiel and those that use Ray run too.
 install-all: $(VENV)/.with-dev $(VENV)/.with-peers $(VENV)/.with-ray
 
 $(VENV)/.installed: $(REQUIREMENTS)

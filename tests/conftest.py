@@ -1,11 +1,29 @@
 """Every test runs with Numba's bounds checks on. They have a cache folder of their own."""
 
+import importlib.util
 import io
 import os
+import signal
 
 import pytest
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
+# The tests already run side by side, and idle threads of torch or NumPy spin on the other cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("extras"):
+        if importlib.util.find_spec(*marker.args) is None:
+            pytest.skip(f"it needs {marker.args[0]}: run make test-extras")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_works():
+    """A shell starts background jobs with Ctrl-C ignored, and a test of it would never end."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(autouse=True)

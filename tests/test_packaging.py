@@ -1,6 +1,8 @@
 """What a wheel holds, and what importing the package costs."""
 
+import os
 import shutil
+import site
 import subprocess
 import sys
 import tomllib
@@ -19,15 +21,12 @@ MAX_WEIGHT_BYTES = 8_000_000
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A copy of the project without its symbolic links, as Git on Windows cannot make them."""
-
-    def skipped(folder, names):
-        return [n for n in names if n == "__pycache__" or Path(folder, n).is_symlink()]
-
+    """A plain copy of the clone, installed nowhere."""
+    skipped = shutil.ignore_patterns("__pycache__")
     copy = tmp_path_factory.mktemp("source")
     for folder in HOMES:
-        shutil.copytree(ROOT / folder, copy / folder, ignore=skipped)
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copytree(ROOT / folder, copy / folder, symlinks=True, ignore=skipped)
+    for name in ("pyproject.toml", "README.md", "LICENSE", "play.py", "train.py"):
         shutil.copy(ROOT / name, copy)
     return copy
 
@@ -87,10 +86,29 @@ sys.exit(" ".join({"numpy", "numba", "torch", "gymnasium", "textual"} & set(sys.
     assert done.stdout.count("usage: wildsuit") == len(COMMANDS)
 
 
+def test_the_source_has_no_symbolic_link(source):
+    """Git for Windows would check one out as a text file."""
+    assert [file for file in source.rglob("*") if file.is_symlink()] == []
+
+
+def run_uninstalled(arguments, folder):
+    """`-S` keeps an editable install from lending its files, and the libraries come by path."""
+    libraries = os.pathsep.join(site.getsitepackages())
+    command, variables = [sys.executable, "-S", *arguments], os.environ | {"PYTHONPATH": libraries}
+    return subprocess.check_output(command, cwd=folder, env=variables, text=True)
+
+
 @pytest.mark.parametrize("command", ["train", "play"])
-def test_the_launchers_run_their_commands(command, tmp_path):
-    said = subprocess.check_output([sys.executable, ROOT / f"{command}.py", "-h"], cwd=tmp_path)
-    assert said.startswith(f"usage: wildsuit {command}".encode())
+def test_the_launchers_run_in_a_plain_copy(source, command, tmp_path):
+    said = run_uninstalled([source / f"{command}.py", "--help"], tmp_path)
+    assert said.startswith(f"usage: wildsuit {command}")
+
+
+def test_imports_work_in_a_plain_copy(source):
+    script = "from wildsuit import Game, evaluate; import inspect;"
+    script += "print(inspect.getfile(Game), inspect.getfile(evaluate), sep='\\n')"
+    homes = [Path(file) for file in run_uninstalled(["-c", script], source).splitlines()]
+    assert [home.relative_to(source).parts[0] for home in homes] == ["envs", "agents"]
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")

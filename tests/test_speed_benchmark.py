@@ -17,13 +17,13 @@ def test_our_replays_repeat_and_leave_out_the_steps_that_only_deal(env_id):
     assert single() == single() == 200
 
 
+@pytest.mark.extras("pyspiel")
 def test_open_spiel_does_the_same_work_whichever_way_it_is_observed():
-    pytest.importorskip("pyspiel")
     assert peers.open_spiel_steps(20)() == peers.open_spiel_steps(20, as_list=True)() > 20
     assert peers.open_spiel_whole_games(20)() > 20
 
 
+@pytest.mark.extras("rlcard")
 def test_rlcards_replay_repeats():
-    pytest.importorskip("rlcard")
     work = peers.rlcard_steps(500)
     assert work() == work() == 500

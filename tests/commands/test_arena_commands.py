@@ -136,7 +136,13 @@ def wildsuit(line, agent="heuristic"):
     return main([agent if word == "AGENT" else word for word in shlex.split(line)])
 
 
-@pytest.mark.parametrize(("line", "cause"), BAD)
+def marked(line, cause):
+    """Without Ray, any address is refused for that reason."""
+    needs_ray = cause == "a Ray address is"
+    return pytest.param(line, cause, marks=[pytest.mark.extras("ray")] * needs_ray)
+
+
+@pytest.mark.parametrize(("line", "cause"), [marked(*case) for case in BAD])
 def test_bad_input_gets_one_message_and_leaves_nothing(line, cause, capsys):
     Path("file").write_text("not a bot")
     Path("full").mkdir()
@@ -195,9 +201,8 @@ def test_each_sweep_gets_a_new_folder_and_resume_shows_it_again(capsys):
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
 @pytest.mark.parametrize("line", ["eval expert simple", "tournament arena_agents:Seeded simple"])
 def test_long_work_shows_progress_and_ctrl_c_gives_the_results_so_far(line):
-    # A shell starts background jobs with Ctrl-C ignored, and a child would inherit that.
     program = (
-        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "import sys;"
         "from wildsuit.commands import main, progress; progress._SECONDS_A_LINE = 0.1;"
         "status = main(); assert not {'ray', 'torch'} & set(sys.modules); sys.exit(status)"
     )

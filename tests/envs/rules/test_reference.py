@@ -66,9 +66,11 @@ def play_in_openspiel(state, players, hand_size, rng):
     return hands + cards[len(hands) :] + unused, decisions
 
 
+@pytest.mark.extras("pyspiel")
 @pytest.mark.parametrize(("players", "games"), [(2, 334), (3, 333), (5, 333)])
 def test_openspiel_games_replay_under_the_classic_preset(players, games):
-    pyspiel = pytest.importorskip("pyspiel")
+    import pyspiel
+
     spiel = pyspiel.load_game("crazy_eights", {"players": players})
     rules, rng = make_rules("crazy-eights-classic", players=players), random.Random(players)
     replayed = offered = 0
