@@ -9,11 +9,13 @@ is 1 at the first fault.
 import argparse
 import random
 import resource
-import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+
+from forked import Program
 
 from wildsuit.agents.loader import load_bot
 from wildsuit.agents.training.run import Run
@@ -31,7 +33,7 @@ class Fault(Exception):
 def train_command(folder: Path, *budget: str) -> list[str]:
     begun = (folder / "run.json").exists()
     flags = ["--resume", str(folder)] if begun else ["--out", str(folder), *SETTINGS]
-    return [sys.executable, "-m", "wildsuit", "train", *budget, *flags]
+    return ["-m", "wildsuit", "train", *budget, *flags]
 
 
 def saved_steps(folder: Path, at_least: int) -> int:
@@ -52,33 +54,29 @@ def kill_once(folder: Path, rng: random.Random) -> str:
     """Train until a random moment, and say which kind of moment it was."""
     moment = rng.choice(["starting", "training", "training", "writing", "writing"])
     command = train_command(folder, "--minutes", str(SITTING_SECONDS / 60))
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        said = []
-        for line in process.stderr or ():
-            said.append(line.decode())
-            if moment == "starting" or b"%" in line:  # The first line, or the first progress.
+    with Program(command) as program:
+        said, process = [], program.process
+        for line in program.output():
+            said.append(line)
+            if moment == "starting" or "%" in line:  # The first line, or the first progress.
                 break
         time.sleep(rng.uniform(0, SITTING_SECONDS))
-        while moment == "writing" and process.poll() is None and not any(folder.glob(".*.tmp")):
+        while moment == "writing" and process.is_alive() and not any(folder.glob(".*.tmp")):
             pass
-        process.kill()
-    if process.returncode > 0:
+    if process.exitcode > 0:
         raise Fault(f"the run could not go on: {''.join(said)}")
-    return moment if process.returncode else "finished"
+    return moment if process.exitcode else "finished"
 
 
 def fill_disk_once(folder: Path, rng: random.Random) -> int:
     """Train with room for less than a checkpoint, and return how many bytes that was."""
     before = _contents(folder)
     room = int((len(before["checkpoint.safetensors"]) - 1000) ** rng.random())
-    done = subprocess.run(
-        train_command(folder, "--steps", "1000"),
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )
-    if done.returncode != 2 or "Traceback" in done.stderr or "--resume" not in done.stderr:
-        raise Fault(f"a full disk gave status {done.returncode} and said: {done.stderr}")
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+    with Program(train_command(folder, "--steps", "1000"), prepare=limit) as program:
+        status, said = program.finish()
+    if status != 2 or "Traceback" in said or "--resume" not in said:
+        raise Fault(f"a full disk gave status {status} and said: {said}")
     if _contents(folder) != before or any(folder.glob(".*.tmp")):
         raise Fault(f"a disk with room for {room:,} bytes changed the run's files")
     return room
@@ -90,9 +88,10 @@ def _contents(folder: Path) -> dict[str, bytes]:
 
 def finish(folder: Path, steps: int) -> int:
     """Train to the end of a short budget, and return how far the run has come."""
-    done = subprocess.run(train_command(folder, "--steps", "1"), capture_output=True, text=True)
-    if done.returncode or any(folder.glob(".*.tmp")):
-        raise Fault(f"the run did not end cleanly: {done.stderr}")
+    with Program(train_command(folder, "--steps", "1")) as program:
+        status, said = program.finish()
+    if status or any(folder.glob(".*.tmp")):
+        raise Fault(f"the run did not end cleanly: {said}")
     return saved_steps(folder, steps + 1)
 
 

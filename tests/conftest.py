@@ -6,10 +6,12 @@ import os
 import signal
 
 import pytest
+from forked import preload_libraries
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 # The tests already run side by side, and idle threads of torch or NumPy spin on the other cores.
 os.environ["OMP_NUM_THREADS"] = "1"
+preload_libraries()
 
 
 def pytest_runtest_setup(item):

@@ -1,15 +1,13 @@
 """The examples and the manual's code run as written, and its links and commands are sound."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from forked import Program
 from markdown_it import MarkdownIt
 
 from wildsuit.commands import parse
@@ -58,17 +56,9 @@ def wildsuit_arguments(words):
 
 def run_script(script, folder):
     shutil.copytree(ROOT / "examples", folder / "examples")
-    variables = os.environ | {"PYTHONUTF8": "1"}
-    done = subprocess.run(
-        [sys.executable, script],
-        cwd=folder,
-        env=variables,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        timeout=300,
-    )
-    assert done.returncode == 0, done.stderr
+    with Program([str(script)], folder) as program:
+        status, said = program.finish()
+    assert status == 0, said
 
 
 def named(files):
