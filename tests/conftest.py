@@ -60,3 +60,10 @@ def wildsuit(capsys, monkeypatch):
 def no_warm_up(monkeypatch):
     """A thread that compiles the search would outlive its test, and slow down the next ones."""
     monkeypatch.setattr("wildsuit.controller.warm_up.start", lambda view: None)
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    """Drawing a run's curve takes longer than the shortest trainings do."""
+    draw_curve = "wildsuit.agents.training.trainer.draw_curve"
+    monkeypatch.setattr(draw_curve, lambda history, *_: b"%d" % len(history))

@@ -10,6 +10,8 @@ from arena_agents import Always, FirstMove, Quitter, Seeded, Tiring, Unlucky
 from wildsuit import AgentFailure, IllegalMove, evaluate, exploit, sweep, tournament
 from wildsuit.envs.files.record import Record
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 TINY = {"tables": 16, "rollout": 8, "width": 8}
 EVERYWHERE = {
     "evaluate": lambda agent, _: evaluate(agent, "simple", games=20, seed=1).points,

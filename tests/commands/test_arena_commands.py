@@ -164,6 +164,7 @@ def test_eval_prints_the_result_of_evaluate(capsys):
     assert "from seat 2" in out and "of 20 to 29 moves" in out
 
 
+@pytest.mark.usefixtures("no_pictures")
 @pytest.mark.parametrize("command", QUICK)
 def test_json_stays_clean_when_an_agent_prints(command, capsys):
     assert wildsuit(f"{QUICK[command]} --json", "arena_agents:Chatty") == 0
@@ -188,6 +189,7 @@ def test_a_tournament_writes_its_files_and_shows_every_column(capsys):
     assert Path("t.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_each_sweep_gets_a_new_folder_and_resume_shows_it_again(capsys):
     for _ in range(2):
         assert wildsuit(f"{QUICK['sweep']} --set reward=win,points --json") == 0

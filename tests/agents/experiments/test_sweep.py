@@ -16,6 +16,8 @@ from wildsuit import Interrupted, evaluate, sweep
 from wildsuit.agents.experiments.sweep import resume_sweep
 from wildsuit.agents.experiments.sweep_file import MAX_BYTES, SweepFile
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 STORED = Path(__file__).parents[2] / "formats" / "sweep-v1.json"
 GRID = {"tables": 16, "rollout": 8, "width": [4, 8]}
 PLAN = {"grid": GRID, "seeds": 2, "steps": 512, "against": "simple", "games": 200, "seed": 7}

@@ -66,12 +66,7 @@ def run(finished, tmp_path):
     return Run.resume(shutil.copytree(finished.folder, tmp_path / "run"))
 
 
-@pytest.fixture
-def no_pictures(monkeypatch):
-    """Drawing takes longer than the shortest trainings do."""
-    monkeypatch.setattr(trainer, "draw_curve", lambda history, *_: b"%d" % len(history))
-
-
+@pytest.mark.usefixtures("no_pictures")
 @pytest.mark.parametrize(("game", "reward"), [("crazy-eights", "points"), ("uno", "win")])
 def test_a_short_run_learns_to_beat_random(tmp_path, game, reward):
     run = Run.create(tmp_path, make_rules(game), Settings(reward=reward, tables=512))
