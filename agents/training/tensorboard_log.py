@@ -1,46 +1,37 @@
 """A run's log for TensorBoard."""
 
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
-from torch.utils.tensorboard import SummaryWriter
-
-Log: TypeAlias = Callable[[int, Mapping[str, float]], None]  # A step, and values by their tags.
-
-
-@contextmanager
-def tensorboard_log(folder: Path, first_step: int) -> Iterator[Log]:
-    """Steps from `first_step` on, which a crash may have logged but not saved, are dropped."""
-
-    def log(step: int, scalars: Mapping[str, float]) -> None:
-        for tag, value in scalars.items():
-            writer.add_scalar(tag, value, step)
-        writer.flush()
-
-    with _without_thread_tracebacks(), SummaryWriter(str(folder), purge_step=first_step) as writer:
-        yield log
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 
-@contextmanager
-def _without_thread_tracebacks() -> Iterator[None]:
-    """On a full disk the writer raises its thread's error in ours, and that one message will do."""
+class TensorBoardLog:
+    """Scalars, written at once by TensorBoard's `RecordWriter`.
 
-    def report(failure: threading.ExceptHookArgs) -> None:
-        if not _has_failed(failure.thread):
-            usual_report(failure)
+    `SummaryWriter` would refuse a folder whose name is not UTF-8, and on a full disk its thread
+    would print a traceback.
+    """
 
-    usual_report, threading.excepthook = threading.excepthook, report
-    try:
-        yield
-    finally:
-        for thread in filter(_has_failed, threading.enumerate()):
-            thread.join()
-        threading.excepthook = usual_report
+    def __init__(self, folder: Path, first_step: int) -> None:
+        folder.mkdir(exist_ok=True)
+        self._file = folder / f"events.out.tfevents.{time.time_ns()}"
+        # A start tells TensorBoard to forget the steps that a crash logged but did not save.
+        start = SessionLog(status=SessionLog.START)
+        self._append(Event(file_version="brain.Event:2"))
+        self._append(Event(step=first_step, session_log=start))
 
+    def add(self, step: int, scalars: Mapping[str, float]) -> None:
+        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
+        self._append(Event(step=step, summary=Summary(value=values)))
 
-def _has_failed(thread: threading.Thread | None) -> bool:
-    is_writer = type(thread).__module__.startswith("tensorboard.")
-    return is_writer and getattr(thread, "exception", None) is not None
+    def _append(self, event: Event) -> None:
+        event.wall_time = time.time()
+        try:
+            with self._file.open("ab") as file:
+                RecordWriter(file).write(event.SerializeToString())
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._file)) from error

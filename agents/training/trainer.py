@@ -25,7 +25,7 @@ from .progress import Progress
 from .resources import device_for, first_bot, require_shape, rival_for
 from .run_folder import CHECKPOINT_FILE, RunFolder
 from .settings import Budget
-from .tensorboard_log import Log, tensorboard_log
+from .tensorboard_log import TensorBoardLog
 from .validation import Validator
 
 CHECKPOINTS = 12  # For each budget, and at least one every five minutes.
@@ -58,15 +58,15 @@ class Trainer:
                 self._restore(saved.tensors)
         elif bot := first_bot(rules, settings, run.start):
             self.learner.load_weights(bot.tensors())
+        self.log = TensorBoardLog(run.folder / "tensorboard", self.steps + 1)
 
     def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:
         """Spend the budget and save. Ctrl-C waits, so that no update is cut in half."""
         with _torch_threads(self.settings.threads), deferred_ctrl_c() as interrupted:
-            with tensorboard_log(self.run.folder / "tensorboard", self.steps + 1) as log:
-                with clock_without_compiling() as clock:
-                    self._loop(budget, on_progress, interrupted, clock, log)
-                if not interrupted.is_set():
-                    self._validate(log)
+            with clock_without_compiling() as clock:
+                self._loop(budget, on_progress, interrupted, clock)
+            if not interrupted.is_set():
+                self._validate()
             if self.steps:
                 self._save()
                 write_atomically(self.run.folder / "model.zip", self.learner.as_zip(self.steps))
@@ -78,7 +78,6 @@ class Trainer:
         on_progress: Callable[[Progress], object] | None,
         interrupted: threading.Event,
         clock: Callable[[], float],
-        log: Log,
     ) -> None:
         def spent() -> float:
             return self.steps if budget.steps else self.seconds
@@ -102,11 +101,11 @@ class Trainer:
             if self.seconds > logged_at + 1:
                 logged_at = self.seconds
                 results = {"rollout/win_rate": won, "rollout/points": points}
-                log(self.steps, results | self.learner.model.logger.name_to_value)
+                self.log.add(self.steps, results | self.learner.model.logger.name_to_value)
             due = done * CHECKPOINTS >= saves or self.seconds > saved_at + MAX_SECONDS_UNSAVED
             if due and done < 1 and not interrupted.is_set():
                 saves, saved_at = int(done * CHECKPOINTS) + 1, self.seconds
-                self._validate(log)
+                self._validate()
                 if self.settings.self_play:
                     self.league.remember(self._bot())
                 self._save()
@@ -117,11 +116,11 @@ class Trainer:
         layers = layers_in(self.learner.weights())
         return Bot(self.run.rules, layers, reward=self.settings.reward, notes=notes)
 
-    def _validate(self, log: Log) -> None:
+    def _validate(self) -> None:
         if result := self.validator.consider(self._bot(), self.steps):
             won, points = result.win_rate, result.points
             self.history.append(Validation(self.steps, self.seconds, won, points))
-            log(self.steps, {"validation/win_rate": won, "validation/points": points})
+            self.log.add(self.steps, {"validation/win_rate": won, "validation/points": points})
 
     def _save(self) -> None:
         latest = self._bot()

@@ -287,7 +287,7 @@ def test_a_disk_that_fills_at_any_file_leaves_the_rest_whole(run, monkeypatch, r
 
 
 @pytest.mark.parametrize("room", [0, 1, 3])
-def test_a_disk_that_fills_under_the_log_raises_once(run, monkeypatch, room):
+def test_a_disk_that_fills_under_the_log_gets_one_message(run, monkeypatch, room):
     writes, tracebacks = iter(range(room)), []
 
     def write(_writer, _data):
@@ -295,11 +295,10 @@ def test_a_disk_that_fills_under_the_log_raises_once(run, monkeypatch, room):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(RecordWriter, "write", write)
-    monkeypatch.setattr(RecordWriter, "flush", lambda _writer: None)
     monkeypatch.setattr(threading, "excepthook", tracebacks.append)
-    with pytest.raises(OSError, match="No space left"):
+    with pytest.raises(OSError, match=r"No space left.*tfevents"):
         run.train(Budget(steps=UPDATE))
-    assert not tracebacks and threading.excepthook == tracebacks.append
+    assert not tracebacks
 
 
 def test_a_long_history_never_outgrows_the_checkpoint(tmp_path):
