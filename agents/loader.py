@@ -18,13 +18,15 @@ from wildsuit.envs.rules import Rules, make_rules
 from .networks.bot import Bot, NetworkAgent
 from .networks.shipped import shipped_bot
 from .scripted.baselines import random, simple
+from .scripted.beginner import Beginner
 from .scripted.heuristic import heuristic
 from .search.expert import Expert
 
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent
 
 _HAND_WRITTEN = {"random": random, "simple": simple, "heuristic": heuristic}
-BUILT_IN = (*_HAND_WRITTEN, "trained", "expert")
+BUILT_IN = ("beginner", *_HAND_WRITTEN, "trained", "expert")
+_METHODS = "choose(view) or choose_batch(turns)"
 BOT_FILE = "bot.safetensors"
 
 
@@ -79,18 +81,13 @@ def names_code(spec: str) -> bool:
     return bool(source) and all(part.isidentifier() for part in attribute.split("."))
 
 
-def name_of(agent: AgentSpec) -> str:
-    """What to call an agent in messages and tables."""
-    if isinstance(agent, str | os.PathLike):
-        return os.fspath(agent)
-    return str(getattr(agent, "name", type(agent).__name__))
-
-
 def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
     if name == "expert":
         return Expert.from_options(options, rules, seed)
     if options:
         raise ValueError(f"{name} takes no options, but was given {quoted(options)}")
+    if name == "beginner":
+        return Beginner(seed)
     if name == "trained":
         return _network(name, shipped_bot(rules), rules, any_table=True)
     return CompiledAgent(name, _HAND_WRITTEN[name], seed=seed)
@@ -103,7 +100,7 @@ def _network(name: str, bot: Bot, rules: Rules, any_table: bool = False) -> Netw
     differences = [
         f"{rule}={theirs[rule]} (here {ours[rule]})"
         for rule in rules.differences(bot.rules)
-        if not (any_table and rule == "players")
+        if not (any_table and rule == "players") and rule != "lead"
     ]
     if differences:
         message = f"{name} was trained under other house rules: {', '.join(differences)}"
@@ -135,5 +132,5 @@ def _imported(source: str, attribute: str) -> Agent:
 
 def _users_agent(agent: object, name: str) -> Agent:
     if inspect.isclass(agent) or not isinstance(agent, Agent):
-        raise ValueError(f"{name} is not an agent: it must be an object with choose(view)")
+        raise ValueError(f"{name} is not an agent: it must be an object with {_METHODS}")
     return agent

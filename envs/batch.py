@@ -1,223 +1,269 @@
-"""`Batch`: many tables, each with a learner and its opponents, stepped by one compiled call."""
+"""`Batch`: many tables, whose seats are compiled agents, agents in Python or a learner.
+
+Everything that plays many games sits on this: the environments, the arena and training.
+"""
 
 import functools
+import itertools
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+import weakref
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from gymnasium.error import ResetNeeded
 
-from . import seeds
-from .agent import Agent, policy_of, seeded_choice
-from .checks import flag, quoted, whole_number
-from .engine import single
-from .engine.episodes import (
-    DEAL,
-    EPISODE,
-    IDLE,
-    MAX_OPPONENTS,
-    OUTCOME,
-    RESUME,
-    SETUP,
-    Status,
-    advance,
-    write_masks,
-)
-from .engine.policy import IN_PYTHON
-from .engine.state import NOBODY, Array
-from .observations.spaces import action_names, action_space, observation_space, refuse_action
+from .agent import Agent, BadAnswer, answer, illegal_answer, observation_kind, policy_of
+from .checks import whole_number
+from .engine import waiting
+from .engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
+from .engine.episodes import EPISODE, LEARNER, Status
+from .engine.policy import EXTERNAL, POLICY, address_of
+from .engine.state import KNOWN, NOBODY, VIEW, Array
+from .engine_table import EngineTable, Origin
+from .facts import copy_of
+from .failure import failure_of
+from .game import Game
+from .match import checked_target
+from .observations.history import histories
+from .observations.kinds import Kind, Observations, blank_histories
 from .rules import Rules
 from .rules.rulebook import rulebook
-from .terms import Terms
-from .view import IllegalMove, View, copy_of, view_of
+from .turns import Turns
+from .view import View
 
 MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.
+NO_ROWS, NO_MASKS = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int8)
 
-# Plain ints, as an enum's lookups would be a tenth of a step.
-PLAYING, WAITING, TRUNCATED, FORFEITED = (
-    Status[name].value for name in ("PLAYING", "WAITING", "TRUNCATED", "FORFEITED")
-)
+_PAUSED = Status.PAUSED.value
 
 
-class Step(NamedTuple):
-    """New arrays with a row for each table."""
-
-    observations: Array
-    masks: Array
-    outcomes: Array
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    agent: Agent
 
 
 class Batch:
-    """The environments' shared core. docs/environments.md explains the keywords."""
+    """The engine's arrays, and the loop that answers whatever the engine has to wait for."""
 
     def __init__(
-        self,
-        rules: Rules,
-        size: int,
-        opponents: Sequence[Agent],
-        *,
-        reward: str = "points",
-        seat: int | None = None,
-        skip_forced: bool = False,
-        illegal: str = "forfeit",
-        call: str = "auto",
-        threads: int | None = None,
+        self, rules: Sequence[Rules], size: int, target: int | None, threads: int | None = 1
     ) -> None:
-        self.rules = rules
+        self.mix = tuple(rules)
         self.size = whole_number("the number of environments", size, 1, MAX_TABLES)
-        terms = Terms(rules, reward, illegal, call)
-        self.raises = terms.raises
         if threads is None:
             threads = max(1, min(_cores(), self.size // TABLES_PER_THREAD))
         self.threads = whole_number("threads", threads, 1, 1024)
-        self.action_names = action_names(rules, terms.manual_call)
-        self.action_space = action_space(rules, terms.manual_call)
-        self.observation_space = observation_space(rules)
-        (self.width,) = self.observation_space.shape
+        self.players = max(each.players for each in self.mix)
+        self.books = np.frombuffer(
+            b"".join(map(rulebook, self.mix)), rulebook(rules[0]).dtype
+        ).copy()
+        self.version = 0  # It changes whenever the tables do.
+        self.origins: dict[int, tuple[int, Origin]] = {}  # By table, with the game's deal key.
 
         self.setups = np.zeros(1, SETUP)
-        setup = self.setups[0]
-        setup["rules"] = rulebook(rules)[0]
-        setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, rules.players - 1)
-        setup["for_wins"] = terms.for_wins
-        setup["skip_forced"] = flag("skip_forced", skip_forced)
-        setup["manual_call"] = terms.manual_call
-        setup["forfeit_points"] = terms.forfeit_points
-        setup["forfeit_reward"] = terms.forfeit_reward
-        self.set_opponents(opponents)
+        self.episodes, self.outcomes = np.zeros(self.size, EPISODE), np.zeros(self.size, OUTCOME)
+        self.events = np.zeros((self.size, 0), np.int64)
+        self.known = np.zeros((self.size, self.players * self.books["hands_move"].any()), KNOWN)
+        self.rewards = np.zeros((self.size, 0))
+        # Episodes name their agents by their places here. The first is the learner's.
+        self.entrants: list[Entrant | None] = [None]
+        self.policies = np.zeros(1, POLICY)
+        self.setup["target"], self.setup["opponent_count"] = checked_target(target), 1
+        self._link()
 
-        self.episodes = np.zeros(self.size, EPISODE)
-        self.dealt = False
-        self.seed(None)
+    @property
+    def setup(self) -> Any:
+        return self.setups[0]
 
-    def set_opponents(self, opponents: Sequence[Agent]) -> None:
-        """Each episode draws one of these. A game in play keeps its place in the list."""
-        count = whole_number("the number of opponents", len(opponents), 1, MAX_OPPONENTS)
-        policies = [policy_of(opponent, self.rules) for opponent in opponents]
-        self.opponents = list(opponents)
-        self.setups[0]["opponents"] = [policies[place % count] for place in range(MAX_OPPONENTS)]
-        self.setups[0]["opponent_count"] = count
-        self._may_wait = any(address == IN_PYTHON for address, _ in policies)
+    def seat_agents(
+        self, lineup: Sequence[Entrant | int], opponents: Sequence[Entrant] = ()
+    ) -> None:
+        """Say who plays the episodes that begin from now on. Those in play keep their agents.
 
-    def seed(self, seed: int | None, tables: slice = slice(None)) -> None:
-        """Start these tables on new streams of games, from their next deal."""
-        episodes = self.episodes[tables]
-        episodes["deal_key"] = seeds.keys(seed, "environment deals", len(episodes))
-        episodes["luck_key"] = seeds.keys(seed, "environment luck", len(episodes))
-        episodes["number"] = 0
+        `lineup` goes round the table from the episode's seat. Beside agents it has `LEARNER`, and
+        `DRAWN` for the one of `opponents` that each episode draws.
+        """
+        agents = {id(each): each for each in (*lineup, *opponents) if isinstance(each, Entrant)}
+        policies = [
+            [policy_of(each.agent, rules) for rules in self.mix] for each in agents.values()
+        ]
+        in_play = {LEARNER, *np.unique(self.episodes["policies"]).tolist()}
+        free = (place for place in range(len(in_play) + len(agents)) if place not in in_play)
+        places = dict(zip(agents, free, strict=False))
+        size = max(*in_play, *places.values(), LEARNER) + 1
 
-    def seed_each(self, table_seeds: Sequence[int | None]) -> None:
-        """Seed each table as a lone environment would be. `None` leaves one as it is."""
-        if len(table_seeds) != self.size:
-            raise ValueError(f"expected {self.size} seeds, not {len(table_seeds)}")
-        for table, seed in enumerate(table_seeds):
-            if seed is not None:
-                self.seed(seed, slice(table, table + 1))
+        entrants = [self.entrants[place] if place in in_play else None for place in range(size)]
+        self.entrants, self.policies = entrants, np.resize(self.policies, size)
+        for (identity, entrant), (policy, *_) in zip(agents.items(), policies, strict=True):
+            self.entrants[places[identity]], self.policies[places[identity]] = entrant, policy
+        self.setup["lineup"][: len(lineup)] = [places.get(id(each), each) for each in lineup]
+        self.setup["opponents"][: len(opponents)] = [places[id(each)] for each in opponents]
+        self.setup["opponent_count"] = max(len(opponents), 1)
+        if any(policy[0] == EXTERNAL for policy, *_ in policies):
+            self.keep_logs()
+        self._link()
 
-    def reset(self) -> Step:
-        self.dealt = True
-        return self.advance(np.full(self.size, DEAL))
+    def keep_logs(self) -> None:
+        """Log each game from the next deal on. Only views and histories need that."""
+        if not self.events.shape[1]:
+            self.make_room(0)
 
-    def orders_for(self, actions: Any, ignored: Array | None = None) -> Array:
-        """A checked copy of the learners' actions. Nothing else may reach the engine."""
-        self._require_deal()
+    def make_room(self, events: int) -> None:
+        """Let each log hold this many events, and those of the next move."""
+        margin = int(self.books["log_margin"].max())
+        if events + margin > self.events.shape[1]:
+            longer = np.zeros((self.size, 2 * (events + margin)), np.int64)
+            longer[:, : self.events.shape[1]] = self.events
+            self.events = longer
+            self._link()
+
+    def run(
+        self,
+        orders: Array,
+        rows: Array = NO_ROWS,
+        masks: Array = NO_MASKS,
+        wanted: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Carry out the orders, and play on until each table is done or waits for the learner."""
+        unsettled = self._call_engine(orders, rows, masks)
+        while unsettled and wanted():
+            orders = self._next_orders()
+            unsettled += self._call_engine(orders, rows, masks) - np.count_nonzero(orders != IDLE)
+
+    def _next_orders(self) -> Array:
+        """What lets the tables go on that the engine has left unsettled."""
+        paused = self.outcomes["status"] == _PAUSED
+        if paused.any():
+            self.make_room(
+                self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max())
+            )
+            return np.where(paused, RESUME, IDLE)
+        tables = np.empty(self.size, np.int64)
+        place, count = waiting.list_waiting(self.setups, tables)
+        entrant: Any = self.entrants[place]
+        return self._ask(entrant.agent, tables[:count])
+
+    def turns(self, tables: Array, kind: Kind, masks: Array | None = None) -> Turns:
+        """The decisions of these tables' movers."""
+        count = len(tables)
+        seats, first, keys = np.empty(count, np.int64), np.empty(count, bool), np.empty(count, "u8")
+        waiting.describe_turns(self.setups, tables, seats, first, keys)
+        if masks is None:
+            masks = np.empty((count, len(self.mix[0].deck.moves)), np.int8)
+            waiting.write_masks(self.setups, tables, masks)
+        slots = tables * self.players + seats
+        return Turns(_Movers(self, tables), kind, masks, seats, slots, first, keys, self.slot_count)
+
+    @property
+    def slot_count(self) -> int:
+        return self.size * self.players
+
+    def blank_rows(self, count: int, kind: Kind) -> Array:
+        """Room for observations. Those of a smaller table leave its missing opponents at zero."""
+        padded = any(rules.players < self.players for rules in self.mix)
+        return (np.zeros if padded else np.empty)((count, kind.width(self.players)), kind.dtype)
+
+    def histories(self, tables: Array, of_learner: bool) -> Array:
+        moves = blank_histories(len(tables))
+        histories(self.setups, tables, of_learner, moves)
+        return moves
+
+    def game(self, table: int) -> Game:
+        """A copy of the game at this table, with every hand. It has a past if logs are kept."""
+        episode = self.episodes[table]
+        record = np.frombuffer(bytearray(episode["table"].tobytes()), episode["table"].dtype)
+        rules, size = self.mix[episode["book"]], max(record[0]["log"]["size"], 0)
+        record[0]["log"]["size"] = size
+        known = copy_of(self.known[table, : rules.players * rulebook(rules)[0]["hands_move"]])
+        copied = EngineTable(rulebook(rules), record, self.events[table, :size].copy(), known)
+        key, origin = self.origins.get(table, (None, None))
+        return Game.from_table(rules, copied, origin if key == episode["deal_key"] else None)
+
+    def names_at(self, table: int) -> list[str]:
+        episode = self.episodes[table]
+        seats = episode["policies"][: self.mix[episode["book"]].players]
+        return [getattr(self.entrants[place], "name", "learner") for place in seats]
+
+    def _ask(self, agent: Agent, tables: Array) -> Array:
+        turns, orders = self.turns(tables, observation_kind(agent)), np.full(self.size, IDLE)
         try:
-            given = np.asarray(actions)
-        except ValueError:  # A ragged list.
-            given = np.empty(0)
-        if given.shape != (self.size,) or given.dtype.kind not in "iu":
-            raise ValueError(f"expected {self.size} whole-number actions, not {quoted(actions)}")
-        orders = given.astype(np.int64)
-        if orders.view(np.uint64).max() >= len(self.action_names):  # Negative ones are huge here.
-            refuse_action(given[orders.view(np.uint64).argmax()].item(), len(self.action_names))
-        if self.raises:
-            masks = self.masks()
-            illegal = masks[np.arange(self.size), orders] == 0
-            for table in np.flatnonzero(illegal if ignored is None else illegal & ~ignored):
-                legal = ", ".join(self.action_names[each] for each in np.flatnonzero(masks[table]))
-                raise IllegalMove(
-                    f"action {orders[table]} ({self.action_names[orders[table]]}) is illegal"
-                    + (f" at table {table}" if self.size > 1 else "")
-                    + f": the legal moves are {legal}"
-                )
+            moves = answer(agent, turns)
+            if (row := waiting.give_orders(self.setups, tables, moves, orders)) != NOBODY:
+                raise illegal_answer(turns.view(row), int(moves[row]), row, in_batch=True)
+        except BadAnswer as bad:
+            table, key = int(tables[bad.row]), int(turns.keys[bad.row])
+            raise failure_of(bad, self.game(table), self.names_at(table), key) from bad.__cause__
+        # An agent that keeps the turns can still read their observations once the tables move on.
+        kept, turns = weakref.ref(turns), None  # type: ignore[assignment]
+        getattr(kept(), "observations", None)
         return orders
 
-    def advance(self, orders: Array) -> Step:
-        """Carry out checked actions, or the engine's orders."""
-        step = self.blank_step()
-        self._run(orders, step)
-        return step
-
-    def blank_step(self) -> Step:
-        return Step(
-            np.empty((self.size, self.width), np.float32),
-            np.empty((self.size, len(self.action_names)), np.int8),
-            np.empty(self.size, OUTCOME),
-        )
-
-    def masks(self) -> Array:
-        """Each learner's legal actions now, in a new array."""
-        self._require_deal()
-        masks = np.empty((self.size, len(self.action_names)), np.int8)
-        write_masks(self.setups, self.episodes, masks)
-        return masks
-
-    def deal_again(self, finished: Array, step: Step) -> None:
-        """Start new games at these tables, and put their first observations in the step."""
-        self._run(np.where(finished, DEAL, IDLE), step._replace(outcomes=step.outcomes.copy()))
-
-    def view(self, table: int) -> View:
-        """What this table's learner knows."""
-        self._require_deal()
-        return view_of(self.rules, self._table(table), int(self.episodes[table]["seat"]))
-
-    def _move_for_opponent(self, table: int) -> None:
-        """Ask the opponent in Python for which this table waits."""
-        episode = self.episodes[table]
-        opponent = self.opponents[episode["opponent"] % len(self.opponents)]
-        view = view_of(self.rules, self._table(table), int(episode["table"]["public"]["to_move"]))
-        luck = single.random_at(int(episode["luck_key"]), int(episode["number"]))
-        try:
-            # Read from a second view, as the opponent is free to scribble on its own.
-            move = seeded_choice(opponent, View(self.rules, copy_of(view.record)), luck)
-            action, called = view.read_move(move)
-        except IllegalMove as error:
-            raise IllegalMove(f"the opponent {opponent!r} made an illegal move: {error}") from None
-        single.play(rulebook(self.rules), self._table(table), action, called)
-
-    def _require_deal(self) -> None:
-        if not self.dealt:
-            raise ResetNeeded("no episode is in play: call reset() first")
-
-    def _table(self, table: int) -> Array:
-        return self.episodes["table"][table : table + 1]
-
-    def _run(self, orders: Array, step: Step) -> None:
-        self._call_engine(orders, step)
-        while self._may_wait and (waiting := step.outcomes["status"] == Status.WAITING).any():
-            self.dealt = False  # If an opponent raises, no learner can act until a reset.
-            for table in np.flatnonzero(waiting).tolist():
-                self._move_for_opponent(table)
-            self.dealt = True
-            self._call_engine(np.where(waiting, RESUME, IDLE), step)
-
-    def _call_engine(self, orders: Array, step: Step) -> None:
+    def _call_engine(self, orders: Array, rows: Array, masks: Array) -> int:
+        self.version += 1
         if self.threads == 1:
-            advance(self.setups, self.episodes, orders, *step)
-            return
-        split = (np.array_split(array, self.threads) for array in (self.episodes, orders, *step))
-        mine, *others = zip(*split, strict=True)
-        running = [_pool(os.getpid()).submit(advance, self.setups, *share) for share in others]
-        advance(self.setups, *mine)
-        for future in running:
-            future.result()
+            return advance(self.setups, 0, orders, rows, masks)
+        starts = [self.size * part // self.threads for part in range(self.threads + 1)]
+        mine, *others = (
+            (self.setups, start, orders[start:end], rows[start:end], masks[start:end])
+            for start, end in itertools.pairwise(starts)
+        )
+        running = [_pool(os.getpid()).submit(advance, *share) for share in others]
+        try:
+            return advance(*mine) + sum(future.result() for future in running)
+        finally:
+            wait(running)  # After Ctrl-C too, or they would write into tables that move on.
+
+    def _link(self) -> None:
+        """Tell the engine where the arrays lie."""
+        for name in ("books", "policies", "episodes", "outcomes", "events", "known", "rewards"):
+            array = getattr(self, name)
+            self.setup[name] = array.ctypes.data, array.shape[-1]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.set_opponents(self.opponents)  # Addresses do not survive a copy.
+        vars(self).update(state)  # Addresses do not survive a copy.
+        for place, entrant in enumerate(self.entrants):
+            if entrant is not None:
+                self.policies[place] = policy_of(entrant.agent, self.mix[0])
+        self._link()
+
+
+class _Movers:
+    """The source of a batch's turns. It serves until the tables move on."""
+
+    def __init__(self, batch: Batch, tables: Array) -> None:
+        self._batch, self._tables, self._version = batch, tables, batch.version
+        self.rules: Sequence[Rules] = batch.mix
+        self.books = batch.books
+
+    def observe(self, kind: Kind) -> Observations:
+        batch = self._current()
+        rows = batch.blank_rows(len(self._tables), kind)
+        observer = address_of(kind.observer)
+        waiting.observe_movers(batch.setups, observer, self._tables, rows.view(np.uint8))
+        if not kind.has_history:
+            return rows
+        return {"summary": rows, "history": batch.histories(self._tables, of_learner=False)}
+
+    def view(self, row: int) -> View:
+        game = self._current().game(int(self._tables[row]))
+        return game.view(game.to_move or 0)
+
+    def records(self) -> Array:
+        views = np.zeros(len(self._tables), VIEW)
+        waiting.view_movers(self._current().setups, self._tables, views)
+        return views
+
+    def rules_index(self) -> Array:
+        return self._current().episodes["book"][self._tables].astype(np.int64)
+
+    def _current(self) -> Batch:
+        if self._batch.version != self._version:
+            raise RuntimeError("these turns are out of date: the tables have moved on since")
+        return self._batch
 
 
 @functools.cache

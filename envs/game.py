@@ -2,43 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
-
-import numpy as np
 
 from . import seeds
 from .checks import whole_number
 from .engine import single
-from .engine.state import TABLE, Array
+from .engine.log import HIDDEN, Event
+from .engine.state import Array
+from .engine_table import EngineTable, Origin
+from .facts import PublicFacts
+from .history import Turn, read_turns
 from .rules import Rules, make_rules
-from .rules.cards import CALL
 from .rules.notation import parse_cards
-from .rules.rulebook import cards_in, rulebook
-from .view import PublicFacts, View, copy_of, seat_or_none, view_of
-
-
-@dataclass(frozen=True)
-class Turn:
-    """A move and what it caused, as everyone at the table saw it."""
-
-    seat: int
-    move: str  # Without the call.
-    called: bool
-    miscalled: bool  # The call was left out where due, or made where not.
-    fined: int  # Cards that this cost the mover.
-    victim: int | None  # Who was dealt a penalty, and how many cards of it there were.
-    dealt: int
-    pending: int  # A penalty that now waits.
-    skipped: int | None
-    reversed: bool
-    reshuffled: bool
-    next_seat: int | None
-
-    @property
-    def text(self) -> str:
-        """The move as `Game.play` takes it."""
-        return f"{self.move} {CALL}" if self.called else self.move
+from .rules.rulebook import cards_in
+from .view import View
 
 
 class Game(PublicFacts):
@@ -47,42 +25,85 @@ class Game(PublicFacts):
     `deck` stacks the whole deck, top first: each seat's hand in turn, the start card, the stock.
     """
 
+    table: EngineTable
+    origin: Origin | None = None
+
     def __init__(
         self,
         game: str | Rules = "crazy-eights",
         *,
         seed: int | None = None,
         deck: Sequence[str] | None = None,
+        leader: int = 0,
         **house_rules: Any,
     ) -> None:
-        self._start(make_rules(game, **house_rules), seeds.key(seed, "game"), deck)
+        self._deal(make_rules(game, **house_rules), seeds.key(seed, "game"), deck, leader)
 
     @classmethod
-    def from_key(cls, rules: Rules, key: int) -> Self:
+    def from_key(
+        cls, rules: Rules, key: int, deck: Sequence[str] | None = None, leader: int = 0
+    ) -> Self:
         """The game that the engine deals from this int64 key."""
         game = cls.__new__(cls)
-        game._start(rules, key, None)
+        game._deal(rules, key, deck, leader)
         return game
 
-    def _start(self, rules: Rules, key: int, deck: Sequence[str] | None) -> None:
-        self.rules = rules
-        self.history: list[Turn] = []
-        self.reshuffles: list[list[str]] = []  # Each new stock, top first.
-        self._table = np.zeros(1, TABLE)
-        everything = rules.all_cards()
+    @classmethod
+    def from_table(cls, rules: Rules, table: EngineTable, origin: Origin | None = None) -> Self:
+        """The game at this table, which it then owns."""
+        game = cls.__new__(cls)
+        game.rules, game.table, game.origin = rules, table, origin
+        return game
+
+    def _deal(self, rules: Rules, key: int, deck: Sequence[str] | None, leader: int) -> None:
+        self.rules, self.table = rules, EngineTable.blank(rules)
+        self._public["score"]["leader"] = whole_number("leader", leader, 0, rules.players - 1)
         if deck is not None:
-            cards = _same_cards(parse_cards(rules.deck, deck), everything, "the deck")
+            cards = _same_cards(parse_cards(rules.deck, deck), rules.all_cards(), "the deck")
             self._stock[: len(cards)] = self._numbers(cards)
-        single.start(rulebook(rules), self._table, key, deck is not None)
-        self.dealt = self._stock_from_top(len(everything))  # As `deck` would give this deal.
+        single.start(self.table.book, self.table.record, self.table.log, key, deck is not None)
 
     @property
     def _public(self) -> Any:
-        return self._table[0]["public"]
+        return self.table.public
 
     @property
     def _stock(self) -> Array:
-        return self._table[0]["secrets"]["stock"]
+        return self.table.secrets["stock"]
+
+    @property
+    def opening(self) -> Turn:
+        """The deal, as a turn of the dealer whose move is the start card."""
+        return self._read(self.table.events)[0]
+
+    @cached_property
+    def history(self) -> list[Turn]:
+        """Every move so far, with the declined offers and the cards that each seat took."""
+        return self._read(self.table.events)[1:]
+
+    @property
+    def dealt(self) -> list[str]:
+        """The whole deck, as `deck` would give this deal."""
+        if self.origin:
+            raise ValueError("this game began at a typed position, so it has no deal")
+        return self._stocks[0]
+
+    @property
+    def reshuffles(self) -> list[list[str]]:
+        """Each new stock, top first."""
+        return self._stocks[1:]
+
+    @cached_property
+    def _stocks(self) -> list[list[str]]:
+        # A stock is used up before the next is shuffled, so the log and the last have it all.
+        stocks: list[list[int]] = [[]]
+        for event in self.table.events.tolist():
+            if event & 15 in (Event.TOOK, Event.STARTED):
+                stocks[-1].append(event >> 8 & HIDDEN)
+            elif event & 15 == Event.RESHUFFLED:
+                stocks.append([])
+        stocks[-1] += reversed(self._stock[: self.stock_size].tolist())
+        return [self._names(stock) for stock in stocks]
 
     @property
     def points(self) -> list[int]:
@@ -95,69 +116,65 @@ class Game(PublicFacts):
 
     def hand(self, seat: int) -> list[str]:
         """The seat's cards, by suit and then rank."""
-        return cards_in(self.rules.deck, self._table[0]["hands"][self._seat(seat)])
+        return cards_in(self.rules.deck, self.table.record[0]["hands"][self._seat(seat)])
 
     def view(self, seat: int) -> View:
         """A copy of all that this seat knows, and nothing else."""
-        return view_of(self.rules, self._table, self._seat(seat))
+        return View(
+            self.rules, self.table.seen_from(self._seat(seat), self.origin), Game.from_table
+        )
 
     def legal_moves(self) -> list[str]:
         """The mover's moves, without the call."""
         return self._movers_view().legal_moves()
 
-    def play(self, move: str, *, new_stock: Sequence[str] | None = None) -> Turn:
+    def play(self, move: str | int, *, new_stock: Sequence[str] | None = None) -> Turn:
         """Make the mover's move. An illegal one raises `IllegalMove` and changes nothing.
 
-        If the move causes a reshuffle, `new_stock` fixes the order that results, top first.
+        An action's number has the call made for it. If the move causes a reshuffle, `new_stock`
+        fixes the order that results, top first.
         """
-        view = self._movers_view()
-        action, called = view.read_move(move)
-        book, after = rulebook(self.rules), copy_of(self._table)
-        single.play(book, after, action, called)
-        public = after[0]["public"]
-        fined, victim, dealt, skipped, reshuffled = public["last"].item()
-        shuffled = cards_in(self.rules.deck, public["stock_source"]) if reshuffled else []
-        if reshuffled and new_stock is not None:
-            cards = _same_cards(parse_cards(self.rules.deck, new_stock), shuffled, "the new stock")
-            self._stock[-len(cards) :] = self._numbers(cards)
-            self._table[0]["secrets"]["scripted"] = True
-            single.play(book, self._table, action, called)
-        else:
-            self._table = after
-        if reshuffled:
-            self.reshuffles.append(self._stock_from_top(len(shuffled)))
-
-        turn = Turn(
-            seat=view.seat,
-            move=self.rules.deck.moves[action].name,
-            called=called,
-            miscalled=called != single.needs_call(book, view.record, action),
-            fined=fined,
-            victim=seat_or_none(victim),
-            dealt=dealt,
-            pending=self.pending_penalty,
-            skipped=seat_or_none(skipped),
-            reversed=self.direction != view.direction,
-            reshuffled=reshuffled,
-            next_seat=self.to_move,
-        )
-        self.history.append(turn)
+        action, called = self._movers_view().read_move(move)
+        self.table = self.table.with_room()
+        if new_stock is not None:
+            self._script_reshuffle(action, called, new_stock)
+        before = len(self.table.events)
+        single.play(*self.table, action, called)
+        (turn,) = self._read(self.table.events[before:])
+        if "history" in vars(self):
+            self.history.append(turn)
+        if turn.reshuffled and "_stocks" in vars(self):
+            # Taking a card only lowers the stock's size, so the cards taken are still there.
+            size = len(cards_in(self.rules.deck, self._public["stock_source"]))
+            self._stocks.append(self._names(reversed(self._stock[:size].tolist())))
         return turn
 
     def copy(self) -> Self:
         """An independent game that goes on exactly as this one would."""
-        twin = type(self).__new__(type(self))
-        vars(twin).update(vars(self), _table=copy_of(self._table), dealt=list(self.dealt))
-        twin.history, twin.reshuffles = list(self.history), list(self.reshuffles)
+        twin = self.from_table(self.rules, self.table.copy(), self.origin)
+        for name in vars(self).keys() & {"history", "_stocks"}:
+            vars(twin)[name] = list(vars(self)[name])
         return twin
 
     __copy__ = copy
 
+    def _script_reshuffle(self, action: int, called: bool, new_stock: Sequence[str]) -> None:
+        trial = self.table.copy()
+        single.play(*trial, action, called)
+        if Event.RESHUFFLED in trial.events[len(self.table.events) :] & 15:
+            shuffled = cards_in(self.rules.deck, trial.public["stock_source"])
+            cards = _same_cards(parse_cards(self.rules.deck, new_stock), shuffled, "the new stock")
+            self._stock[-len(cards) :] = self._numbers(cards)
+            self.table.secrets["scripted"] = True
+
+    def _read(self, events: Array) -> list[Turn]:
+        return read_turns(self.rules.deck, events, self.to_move, self.pending_penalty)
+
     def _movers_view(self) -> View:
-        return view_of(self.rules, self._table, int(self._public["to_move"]))
+        return self.view(int(self._public["to_move"]))
 
     def _score(self, seat: int, for_wins: bool) -> tuple[int, float]:
-        return single.score(rulebook(self.rules), self._table, seat, for_wins)
+        return single.score(self.table.book, self.table.record, seat, for_wins)
 
     def _seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.players - 1)
@@ -165,10 +182,9 @@ class Game(PublicFacts):
     def _numbers(self, top_first: list[str]) -> list[int]:
         return [self.rules.deck.card_number[card] for card in reversed(top_first)]
 
-    def _stock_from_top(self, size: int) -> list[str]:
-        # Taking a card only lowers the stock's size, so the cards taken are still there to read.
+    def _names(self, numbers: Iterable[int]) -> list[str]:
         cards = self.rules.deck.cards
-        return [cards[number].name for number in reversed(self._stock[:size].tolist())]
+        return [cards[number].name for number in numbers]
 
     def __repr__(self) -> str:
         state = self.phase if self.over else f"seat {self.to_move} to move"

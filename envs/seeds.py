@@ -11,11 +11,12 @@ _STREAMS = (
     "game",
     "agent",
     "environment deals",
-    "environment luck",
+    "environment agents",
     "match deals",
-    "match luck",
+    "match agents",
     "training",
     "validation",
+    "sampled games",
 )
 
 

@@ -7,22 +7,23 @@ from pathlib import Path
 from wildsuit import Game, make_rules
 from wildsuit.envs.rules.cards import UNO
 from wildsuit.envs.rules.notation import parse_cards
-from wildsuit.envs.rules.presets import DECKS, PRESETS
+from wildsuit.envs.rules.presets import PRESETS, whole_deck
 from wildsuit.envs.rules.rulebook import pile_of
 
 ENV_IDS = ("wildsuit/CrazyEights-v0", "wildsuit/Uno-v0")
 ROOT = Path(__file__).parents[1]
+V0_PRESETS = ("crazy-eights", "uno", "crazy-eights-classic", "uno-classic")
 FORMATS = ROOT / "tests/formats"
 _EFFECTS = ("skip", "reverse", "again", "none", "draw1", "draw2", "draw4", "draw5", "draw20")
 
 
-def random_rules(rng: random.Random):
+def random_rules(rng: random.Random, v0=False):
     """Any allowed mix of house rules, often with a short stock or few moves."""
     while True:
-        game = rng.choice(list(PRESETS))
-        deck, players, decks = DECKS[game], rng.choice([2, 2, 3, 4, rng.randint(2, 10)]), 1
+        game = rng.choice(V0_PRESETS if v0 else PRESETS)
+        deck, players, decks = whole_deck(game), rng.choice([2, 2, 3, 4, rng.randint(2, 10)]), 1
         decks += rng.random() < 0.25
-        largest_hand = (decks * sum(c.copies for c in deck.cards if c.starts) - 1) // players
+        largest_hand = (decks * (76 if deck is UNO else 48) - 1) // players
         targets = rng.sample(deck.ranks, rng.randint(0, 6)) + rng.sample(list(deck.card_number), 2)
         choices = {
             "draw_freely": [False, True],
@@ -40,9 +41,11 @@ def random_rules(rng: random.Random):
             choices |= {"draw4": ["any", "no-suit", "challenge"], "skip_names_suit": [False, True]}
         changed = {name: rng.choice(each) for name, each in choices.items() if rng.random() < 0.6}
         try:
-            return make_rules(game, players=players, decks=decks, **changed)
+            rules = make_rules(game, players=players, decks=decks, **changed)
         except ValueError:
             continue
+        if not (v0 and rules.beyond_v0()):
+            return rules
 
 
 def random_move(game, rng, miscalls=0.0):
@@ -67,7 +70,7 @@ def scrambled(game, seat, rng: random.Random):
     Its `dealt` and `reshuffles` are still the original's, so it cannot be recorded.
     """
     twin, deck = game.copy(), game.rules.deck
-    table = twin._table[0]
+    table = twin.table.record[0]
     secrets, others = table["secrets"], [s for s in range(game.players) if s != seat]
     hidden = [deck.cards[number].name for number in secrets["stock"][: game.stock_size]]
     hidden += [card for other in others for card in game.hand(other)]
@@ -86,7 +89,7 @@ def stacked(game, hands, top, stock="", *, discard_rest=False, **house_rules):
 
     With `discard_rest` the stock holds nothing more, as if the other cards had all been played.
     """
-    deck = DECKS[game]
+    deck = whole_deck(game)
     hands, stock = [parse_cards(deck, hand) for hand in hands], parse_cards(deck, stock)
     (hand_size,) = {len(hand) for hand in hands}
     rules = make_rules(game, players=len(hands), hand_size=hand_size, **house_rules)

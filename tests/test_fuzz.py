@@ -9,7 +9,8 @@ from helpers import FORMATS, play_randomly
 from wildsuit import Game, load_agent, make_rules, position
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.files.rules_file import gather_rules, load_rules
-from wildsuit.envs.rules.presets import PRESETS, RULE_NAMES
+from wildsuit.envs.rules import RULE_NAMES
+from wildsuit.envs.rules.presets import PRESETS
 
 SCRAPS = [
     *"\0\n\r\t \"'[]{}=:,.-+#\\0189♠é²٣\ufeff",

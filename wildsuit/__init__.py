@@ -12,7 +12,6 @@ from .registration import register_with_gymnasium
 if TYPE_CHECKING:
     from .agents.arena.cluster import Cluster as Cluster
     from .agents.arena.evaluate import evaluate as evaluate
-    from .agents.arena.failure import AgentFailure as AgentFailure
     from .agents.arena.result import Interrupted as Interrupted
     from .agents.arena.tournament import tournament as tournament
     from .agents.experiments.exploit import exploit as exploit
@@ -22,13 +21,16 @@ if TYPE_CHECKING:
     from .agents.search.advice import advise as advise
     from .environments import make_sb3_vec_env as make_sb3_vec_env
     from .envs.adapters.pettingzoo_aec import pettingzoo_env as pettingzoo_env
+    from .envs.failure import AgentFailure as AgentFailure
     from .envs.files.record import Record as Record
     from .envs.files.rules_file import load_rules as load_rules
     from .envs.game import Game as Game
-    from .envs.observations.spaces import observation_slices as observation_slices
+    from .envs.match import Match as Match
+    from .envs.observations.kinds import observation_slices as observation_slices
     from .envs.position import position as position
     from .envs.rules import Rules as Rules
     from .envs.rules import make_rules as make_rules
+    from .envs.tables import make_tables as make_tables
     from .envs.view import IllegalMove as IllegalMove
     from .envs.view import View as View
 
@@ -39,11 +41,12 @@ if not Path(__path__[0], "envs").is_dir():
     __path__.append(str(Path(__path__[0]).parent))
 
 _HOMES = {
-    "AgentFailure": "agents.arena.failure",
+    "AgentFailure": "envs.failure",
     "Cluster": "agents.arena.cluster",
     "Game": "envs.game",
     "IllegalMove": "envs.view",
     "Interrupted": "agents.arena.result",
+    "Match": "envs.match",
     "Record": "envs.files.record",
     "Rules": "envs.rules.house_rules",
     "RulesWarning": "agents.loader",
@@ -55,7 +58,8 @@ _HOMES = {
     "load_rules": "envs.files.rules_file",
     "make_rules": "envs.rules.house_rules",
     "make_sb3_vec_env": "environments",
-    "observation_slices": "envs.observations.spaces",
+    "make_tables": "envs.tables",
+    "observation_slices": "envs.observations.kinds",
     "pettingzoo_env": "envs.adapters.pettingzoo_aec",
     "position": "envs.position",
     "sweep": "agents.experiments.sweep",

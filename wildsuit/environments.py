@@ -1,35 +1,54 @@
 """The environments as users make them: by id, with opponents and house rules as keywords."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .agents.loader import AgentSpec, load_agent
-from .envs.adapters.gymnasium_env import TableEnv
-from .envs.adapters.gymnasium_vector import TableVectorEnv
-from .envs.batch import Batch
+from .agents.loader import load_agent
+from .envs.adapters.gymnasium_env import GymEnv
+from .envs.adapters.gymnasium_vector import GymVectorEnv
+from .envs.adapters.one_seat import Opponents
 from .envs.checks import one_of
+from .envs.learner import KEYWORDS, LearnerBatch
+from .envs.observations.kinds import kind_named
 from .envs.rules import Rules, make_rules, split_keywords
-from .registration import GAMES
+from .registration import ENVIRONMENTS
 
 if TYPE_CHECKING:
-    from .envs.adapters.sb3_vec_env import TableVecEnv
+    from .envs.adapters.sb3_vec_env import SB3VecEnv
 
-_BATCH_KEYWORDS = ("reward", "seat", "skip_forced", "illegal", "call", "threads")
-_KEYWORDS = ("game", "opponent", "render_mode", *_BATCH_KEYWORDS)
+_KEYWORDS = ("game", "opponent", "partner", "render_mode", "seat", *KEYWORDS)
 
 
-class SingleEnv(TableEnv):
-    """What `gymnasium.make` returns."""
+class SingleEnv(GymEnv):
+    """What `gymnasium.make` returns for a `-v0` id."""
+
+    version = 0
 
     def __init__(self, render_mode: str | None = None, **keywords: Any) -> None:
-        super().__init__(_batch(1, **keywords), render_mode)
+        super().__init__(_opponents(self.version, 1, **keywords), render_mode)
 
 
-class VectorEnv(TableVectorEnv):
-    """What `gymnasium.make_vec` returns."""
+class SingleEnvV1(SingleEnv):
+    version = 1
 
-    def __init__(self, num_envs: int = 1, render_mode: str | None = None, **keywords: Any) -> None:
-        super().__init__(_batch(num_envs, **keywords), render_mode)
+
+class VectorEnv(GymVectorEnv):
+    """What `gymnasium.make_vec` returns for a `-v0` id."""
+
+    version = 0
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        **keywords: Any,
+    ) -> None:
+        opponents = _opponents(self.version, num_envs, **keywords)
+        super().__init__(opponents, render_mode, max_episode_steps)
+
+
+class VectorEnvV1(VectorEnv):
+    version = 1
 
 
 def make_sb3_vec_env(
@@ -39,24 +58,27 @@ def make_sb3_vec_env(
     seed: int | None = None,
     render_mode: str | None = None,
     **keywords: Any,
-) -> "TableVecEnv":
+) -> "SB3VecEnv":
     """One compiled batch as a Stable-Baselines3 `VecEnv`. It takes `gymnasium.make`'s keywords."""
-    from .envs.adapters.sb3_vec_env import TableVecEnv  # Brings torch with it.
+    from .envs.adapters.sb3_vec_env import SB3VecEnv  # Brings torch with it.
 
-    keywords.setdefault("game", GAMES[one_of("environment id", id, GAMES)])
-    batch = _batch(n_envs, **keywords)
-    batch.seed(seed)
-    return TableVecEnv(batch, render_mode)
+    game, version = ENVIRONMENTS[one_of("environment id", id, ENVIRONMENTS)]
+    opponents = _opponents(version, n_envs, **{"game": game} | keywords)
+    opponents.batch.seed(seed)
+    return SB3VecEnv(opponents.batch, opponents, render_mode)
 
 
-def _batch(
+def _opponents(
+    version: int,
     size: int,
     /,
     game: str | Rules = "crazy-eights",
-    opponent: AgentSpec | Sequence[AgentSpec] = "heuristic",
+    opponent: Any = "heuristic",
+    partner: Any = None,
     **keywords: Any,
-) -> Batch:
+) -> Opponents:
     options, house_rules = split_keywords(keywords, _KEYWORDS)
-    rules = make_rules(game, **house_rules)
-    specs: Any = opponent if isinstance(opponent, list | tuple) else [opponent]
-    return Batch(rules, size, [load_agent(spec, rules) for spec in specs], **options)
+    if version == 0 and kind_named(options.setdefault("observation", "v0")).name != "v0":
+        raise ValueError(f"observation={options['observation']!r} needs a -v1 id")
+    batch = LearnerBatch([make_rules(game, **house_rules)], size, v0_actions=not version, **options)
+    return Opponents(batch, load_agent, opponent, partner)

@@ -9,7 +9,11 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-GAMES = {"wildsuit/CrazyEights-v0": "crazy-eights", "wildsuit/Uno-v0": "uno"}
+ENVIRONMENTS = {
+    f"wildsuit/{name}-v{version}": (game, version)
+    for version in (0, 1)
+    for name, game in (("CrazyEights", "crazy-eights"), ("Uno", "uno"))
+}
 
 
 def register_with_gymnasium() -> None:
@@ -21,12 +25,13 @@ def register_with_gymnasium() -> None:
 
 
 def _register(gymnasium: ModuleType) -> None:
-    for env_id, game in GAMES.items():
+    for env_id, (game, version) in ENVIRONMENTS.items():
+        suffix = f"V{version}" if version else ""
         if env_id not in gymnasium.registry:
             gymnasium.register(
                 env_id,
-                entry_point="wildsuit.environments:SingleEnv",
-                vector_entry_point="wildsuit.environments:VectorEnv",
+                entry_point=f"wildsuit.environments:SingleEnv{suffix}",
+                vector_entry_point=f"wildsuit.environments:VectorEnv{suffix}",
                 kwargs={"game": game},
                 order_enforce=False,  # Ours check this themselves, and each wrapper costs time.
                 disable_env_checker=True,

@@ -19,10 +19,11 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Self
 
+from wildsuit.envs.batch import Entrant
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.messages import error_text
 
-from .pairing import Entrant, Pairing
+from .pairing import Pairing
 from .workers import Played, play_stretch
 
 _CONNECT_SECONDS = 5
@@ -78,7 +79,7 @@ class Cluster:
         return True
 
     def start(self, pairing: Pairing, deals: range) -> Future[Played]:
-        terms = pairing.rules, pairing.deal_key, pairing.luck_key
+        terms = pairing.rules, pairing.deal_stream, pairing.agent_stream, pairing.target
         return self.call(_play, [pairing.challenger, pairing.opponent], terms, deals)
 
     def call(

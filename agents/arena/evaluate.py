@@ -4,11 +4,13 @@ import secrets
 from typing import Any
 
 from wildsuit.envs import seeds
+from wildsuit.envs.agent import name_of
+from wildsuit.envs.batch import Entrant
 from wildsuit.envs.checks import one_of, whole_number
 from wildsuit.envs.rules import Rules, make_rules
 
-from ..loader import AgentSpec, load_agent, name_of
-from .pairing import Entrant, Pairing
+from ..loader import AgentSpec, load_agent
+from .pairing import Pairing
 from .result import Interrupted, MatchResult
 from .schedule import OnProgress, ScheduledMatch, play_matches
 from .workers import Threads, Workers
@@ -61,7 +63,7 @@ def enter(agent: AgentSpec | Entrant, rules: Rules) -> Entrant:
 
 def deals_for(games: int, rules: Rules) -> int:
     """The deals that give this many games or, as each is played from every seat, a few more."""
-    return -(-whole_number("games", games, 1, MAX_GAMES) // rules.players)
+    return -(-whole_number("games", games, 1, MAX_GAMES) // rules.sides)
 
 
 def seed_or_new(seed: int | None) -> int:
@@ -78,4 +80,4 @@ def match_keys(seed: int, stream: str = "match") -> list[int]:
     """The key of the deals, and the key of the agents' luck."""
     if one_of("stream", stream, ("match", "validation")) == "validation":
         return seeds.keys(seed, "validation", 2).tolist()
-    return [seeds.key(seed, "match deals"), seeds.key(seed, "match luck")]
+    return [seeds.key(seed, "match deals"), seeds.key(seed, "match agents")]

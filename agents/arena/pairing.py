@@ -1,78 +1,56 @@
 """`Pairing`: two agents and the deals that they play."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from wildsuit.envs.agent import Agent, policy_of, seeded_choice
-from wildsuit.envs.engine import single
-from wildsuit.envs.engine.matches import RESULT, play_deals
-from wildsuit.envs.engine.policy import IN_PYTHON, POLICY
-from wildsuit.envs.engine.state import NOBODY, Array
-from wildsuit.envs.game import Game
+from wildsuit.envs.agent import answers_in_batches, is_compiled
+from wildsuit.envs.batch import Batch, Entrant
+from wildsuit.envs.engine.batch import DEAL, RESULT
+from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.rules.rulebook import rulebook
 
-from .failure import AgentFailure
-
-
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    agent: Agent
+_TABLES = 1024  # For an agent that answers in batches. Its `slot_count` never changes.
 
 
 @dataclass(frozen=True)
 class Pairing:
-    """The challenger plays each deal from each seat, and the opponent fills the other seats.
+    """The challenger plays each deal from each side, and the opponent fills the other seats.
 
-    Cards and luck follow from the keys and the deal's number, so a deal is the same anywhere.
+    Cards and the agents' random numbers follow from the two streams and the deal's number, so a
+    deal is the same anywhere.
     """
 
     challenger: Entrant
     opponent: Entrant
     rules: Rules
-    deal_key: int
-    luck_key: int
+    deal_stream: int
+    agent_stream: int
+    target: int | None = None  # With one, a deal is a whole match.
 
     @property
     def compiled(self) -> bool:
         """Whether the engine can play whole games without coming back to Python."""
-        return IN_PYTHON not in self._policies()["address"]
+        return is_compiled(self.challenger.agent) and is_compiled(self.opponent.agent)
 
-    def play(self, deals: range) -> Array:
-        """The challenger's `results[deal, seat]`."""
-        results = np.zeros((len(deals), self.rules.players), RESULT)
-        if self.compiled:
-            book, policies = rulebook(self.rules), self._policies()
-            play_deals(book, policies, self.deal_key, self.luck_key, deals.start, results)
-            return results
-        for row, deal in zip(results, deals, strict=True):
-            dealt = Game.from_key(self.rules, single.random_at(self.deal_key, deal))
-            for seat in range(self.rules.players):
-                game = dealt.copy()
-                self._play_out(game, seat, single.random_at(self.luck_key, deal))
-                winner = NOBODY if game.winner is None else game.winner
-                row[seat] = winner, game.points[seat], game.move_count
+    @property
+    def batched(self) -> bool:
+        return answers_in_batches(self.challenger.agent) or answers_in_batches(self.opponent.agent)
+
+    def play(self, deals: range, wanted: Callable[[], bool] = lambda: True) -> Array:
+        """The challenger's `results[deal, side]`, unless they are no longer wanted."""
+        rules = self.rules
+        # Otherwise one table, so that an agent that keeps state meets its games in a fixed order.
+        batch = Batch([rules], _TABLES if self.batched else 1, self.target)
+        ours = rules.side_of(0)
+        batch.seat_agents(
+            [self.challenger if n in ours else self.opponent for n in range(rules.players)]
+        )
+        batch.episodes["deal_stream"] = self.deal_stream
+        batch.episodes["agent_stream"] = self.agent_stream
+        results, setup = np.zeros((len(deals), rules.sides), RESULT), batch.setup
+        setup["results"], setup["deals_again"] = (results.ctypes.data, results.size), True
+        setup["first_deal"], setup["shuffled_deal"] = deals.start, -1
+        batch.run(np.full(batch.size, DEAL), wanted=wanted)
         return results
-
-    def _policies(self) -> Array:
-        sides = (self.challenger, self.opponent)
-        return np.array([policy_of(side.agent, self.rules) for side in sides], POLICY)
-
-    def _play_out(self, game: Game, challengers_seat: int, luck: int) -> None:
-        table = [self.opponent] * game.players
-        table[challengers_seat] = self.challenger
-        while (seat := game.to_move) is not None:
-            try:
-                move = seeded_choice(table[seat].agent, game.view(seat), luck)
-            except (Exception, SystemExit) as error:
-                raise AgentFailure.raised(error, game, _names(table), luck) from error
-            try:
-                game.play(move)
-            except ValueError as error:
-                raise AgentFailure.illegal(move, error, game, _names(table), luck) from None
-
-
-def _names(table: list[Entrant]) -> tuple[str, ...]:
-    return tuple(entrant.name for entrant in table)

@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from .failure import AgentFailure
+from wildsuit.envs.failure import AgentFailure
+
 from .pairing import Pairing
 from .tally import Tally
-from .workers import Played, Workers, play_stretch
+from .workers import GAMES_A_CALL, Played, Workers, play_stretch
 
 OnProgress = Callable[[int, int], object]  # Games played, and games in all.
 
@@ -24,7 +25,7 @@ class ScheduledMatch:
         self.size = len(deals)
         self.waiting = deals
         self.under_way: deque[Future[Played]] = deque()
-        self.tally = Tally.empty(pairing.rules.players)
+        self.tally = Tally.empty(pairing.rules.sides)
         self._seconds_a_deal = math.inf
 
     def take(self, count: int) -> range:
@@ -60,9 +61,8 @@ def play_matches(
             while len(running) < workers.count and (match := _furthest_behind(away)):
                 match.under_way.append(workers.start(match.pairing, match.next_stretch(workers)))
                 running.add(match.under_way[-1])
-            # One deal at a time: an agent that keeps state meets its games in a fixed order.
             if match := _furthest_behind(here):
-                match.tally += play_stretch(match.pairing, match.take(1))[0]
+                match.tally += play_stretch(match.pairing, match.take(_deals_at_once(match)))[0]
             running = wait(running, 0 if match else POLL_SECONDS, FIRST_COMPLETED).not_done
             for match in away:
                 match.collect()
@@ -73,6 +73,11 @@ def play_matches(
         raise
     finally:
         workers.abandon()
+
+
+def _deals_at_once(match: ScheduledMatch) -> int:
+    """For agents in Python. It does not go by the clock, so a seed repeats their batches too."""
+    return GAMES_A_CALL // match.tally.players if match.pairing.batched else 1
 
 
 def _furthest_behind(matches: list[ScheduledMatch]) -> ScheduledMatch | None:

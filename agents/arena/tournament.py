@@ -6,12 +6,13 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from wildsuit.envs.batch import Entrant
 from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.rules import Rules, make_rules
 
 from ..loader import AgentSpec
 from .evaluate import deals_for, enter, match_keys, seed_or_new, workers_from
-from .pairing import Entrant, Pairing
+from .pairing import Pairing
 from .ratings import all_connected
 from .result import Interrupted
 from .schedule import OnProgress, ScheduledMatch, play_matches

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Protocol, runtime_checkable
 
@@ -11,7 +12,7 @@ from .pairing import Pairing
 from .tally import Tally
 
 MAX_WORKERS = 256
-_GAMES_A_CALL = 8192  # This bounds memory, and keeps the sums in the processor's cache.
+GAMES_A_CALL = 8192  # This bounds memory, and keeps the sums in the processor's cache.
 
 Played = tuple[Tally, float]  # And the seconds that it took.
 
@@ -34,11 +35,14 @@ class Workers(Protocol):
         """Nobody waits any more for what is under way."""
 
 
-def play_stretch(pairing: Pairing, deals: range) -> Played:
-    started, players = time.perf_counter(), pairing.rules.players
-    tally, size = Tally.empty(players), _GAMES_A_CALL // players
+def play_stretch(
+    pairing: Pairing, deals: range, wanted: Callable[[], bool] = lambda: True
+) -> Played:
+    started, players = time.perf_counter(), pairing.rules.sides
+    tally, size = Tally.empty(players), GAMES_A_CALL // players
     for first in range(0, len(deals), size):
-        tally += Tally.of(pairing.play(deals[first : first + size]))
+        if wanted():
+            tally += Tally.of(pairing.play(deals[first : first + size], wanted))
     return tally, time.perf_counter() - started
 
 
@@ -49,6 +53,7 @@ class Threads:
 
     def __init__(self, count: int) -> None:
         self.count = whole_number("workers", count, 1, MAX_WORKERS)
+        self._round = 0
 
     def can_play(self, pairing: Pairing) -> bool:
         # An agent in Python would gain nothing, and may keep state or not be thread-safe.
@@ -57,9 +62,11 @@ class Threads:
     def start(self, pairing: Pairing, deals: range) -> Future[Played]:
         future: Future[Played] = Future()
 
+        begun_in = self._round
+
         def work() -> None:
             try:
-                future.set_result(play_stretch(pairing, deals))
+                future.set_result(play_stretch(pairing, deals, lambda: self._round == begun_in))
             except BaseException as error:
                 future.set_exception(error)
 
@@ -69,4 +76,5 @@ class Threads:
         return future
 
     def abandon(self) -> None:
-        """Each thread ends by itself, with its stretch."""
+        """Each thread ends when the engine next pauses."""
+        self._round += 1

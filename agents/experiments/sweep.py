@@ -11,18 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from wildsuit.envs.agent import Agent
+from wildsuit.envs.agent import Agent, name_of
+from wildsuit.envs.batch import Entrant
+from wildsuit.envs.failure import AgentFailure
 from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules, make_rules
 
 from ..arena.cluster import Cluster
 from ..arena.evaluate import enter, evaluate, seed_or_new, workers_from
-from ..arena.failure import AgentFailure
-from ..arena.pairing import Entrant
 from ..arena.result import Interrupted
 from ..arena.schedule import POLL_SECONDS
 from ..arena.workers import Workers
-from ..loader import BOT_FILE, AgentSpec, load_bot, name_of, names_code
+from ..loader import BOT_FILE, AgentSpec, load_bot, names_code
 from ..networks.bot import NetworkAgent
 from ..training.run_folder import SETTINGS_FILE, locked
 from ..training.settings import Budget, named_settings

@@ -1,21 +1,18 @@
 """`TrainingJob`: a training run against any agent, even one that exists only in memory."""
 
-import itertools
 import math
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.agent import Agent, CompiledAgent
+from wildsuit.envs.agent import Agent, answers_in_batches, is_compiled, name_of
+from wildsuit.envs.batch import Entrant
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.rules import Rules
 
 from ..arena.evaluate import enter, evaluate
-from ..arena.pairing import Entrant
 from ..arena.result import Interrupted
-from ..loader import name_of
 from ..networks.bot import Bot
 from ..search.expert import Expert
 from ..training.progress import Progress
@@ -25,7 +22,6 @@ from ..training.run_folder import SETTINGS_FILE
 from ..training.settings import SELF, Budget, Settings
 
 OnTraining = Callable[[Progress], object]
-_SECONDS_TO_REPRODUCE = 5
 
 
 @dataclass(frozen=True)
@@ -69,11 +65,6 @@ class TrainingJob:
                 run.train(rest, on_training)
         except KeyboardInterrupt:
             raise Interrupted(run) from None
-        except ValueError:
-            # The opponent may have failed. Training records no games, so look for the same
-            # failure in a match, whose error comes with a record to replay.
-            smoke_test(self.opponent, self.rules, _SECONDS_TO_REPRODUCE)
-            raise
         return run
 
     @property
@@ -81,22 +72,17 @@ class TrainingJob:
         return self.opponent.agent if self.opponent else None
 
 
-def smoke_test(entrant: Entrant | None, rules: Rules, seconds: float = 0) -> None:
-    """Play a user's agent for this long, or a few games. If it fails, `AgentFailure` tells how."""
-    if entrant is None or isinstance(entrant.agent, CompiledAgent):
-        return
-    deadline = time.monotonic() + seconds
-    for seed in itertools.count():
-        evaluate(entrant, "random", rules, games=10, seed=seed)
-        if time.monotonic() >= deadline:
-            return
+def smoke_test(entrant: Entrant | None, rules: Rules) -> None:
+    """Play a few games with a user's agent, so that most of its faults show before any work."""
+    if entrant is not None and not is_compiled(entrant.agent):
+        evaluate(entrant, "random", rules, games=10, seed=0)
 
 
 def _settings_for_speed(opponent: Entrant | None) -> dict[str, Any]:
     """Fewer tables for a slow agent, so that an update still comes every second or so."""
     if opponent is not None and isinstance(opponent.agent, Expert):
         tables = 8
-    elif opponent is None or isinstance(opponent.agent, CompiledAgent):
+    elif opponent is None or is_compiled(opponent.agent) or answers_in_batches(opponent.agent):
         return {}
     else:
         tables = 256

@@ -59,7 +59,7 @@ class Bot:
             widths, outputs = [features.WIDTH], [2]
         else:
             widths = [v0.width(players) for players in range(2, MAX_SEATS + 1)]
-            outputs = [len(self.rules.deck.moves), 2 * len(self.rules.deck.moves)]
+            outputs = [len(self.rules.deck.v0_moves), 2 * len(self.rules.deck.v0_moves)]
         for number, (weight, bias) in enumerate(self.layers):
             fits = weight.ndim == 2 and bias.shape == weight.shape[:1] and weight.shape[1] in widths
             if not fits or (number == len(self.layers) - 1 and len(bias) not in outputs):
@@ -86,7 +86,7 @@ class Bot:
         offers = {
             Phase.TURN: self.rules.draw_freely,
             Phase.DREW: self.rules.play_drawn == "may",
-            Phase.STACK: self.rules.stacking,
+            Phase.STACK: bool(self.rules.stacking),
             Phase.CHALLENGE: self.rules.draw4 == "challenge",
         }
         return [phase for phase in offers if offers[phase]]
@@ -126,15 +126,19 @@ class Bot:
 class NetworkAgent(CompiledAgent):
     """Plays the move that a bot rates highest."""
 
+    cost = 20
+
     def __init__(self, name: str, bot: Bot) -> None:
         super().__init__(name, network, bot.packed())
-        self.trained_for = bot.rules
+        self.trained_for, self._flat = bot.rules, bot.architecture == FLAT
 
     def check_rules(self, rules: Rules) -> None:
-        if rules.deck is not self.trained_for.deck:
+        if rules.deck.name != self.trained_for.deck.name:
             raise ValueError(
                 f"{self.name} was trained for {self.trained_for.game} and cannot play {rules.game}"
             )
+        if self._flat and (unknown := rules.beyond_v0()):
+            raise ValueError(f"{self.name} has the actions of -v0, and cannot play {unknown[0]}")
 
 
 def layers_in(tensors: dict[str, Array], prefix: str = "") -> list[tuple[Array, Array]]:

@@ -11,20 +11,19 @@ import numpy as np
 
 from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.machine import lowest, popcount, scratch
-from wildsuit.envs.engine.options import count_moves, list_moves, matching
+from wildsuit.envs.engine.options import count_moves, lays_a_card, list_moves, matching
 from wildsuit.envs.engine.state import (
     CHALLENGE,
     DRAW,
     KINDS,
     MAY_PASS,
-    OPTIONS,
     PASS,
     RANKS,
     SUITS,
     Array,
     Effect,
-    Record,
     Rulebook,
+    Struct,
     record,
 )
 from wildsuit.envs.observations import v0 as at
@@ -60,13 +59,13 @@ WIDTH = _MOVE + _HAND + _TABLE + _RIVALS + SUITS * _PER_SUIT
 def observed_options(seen: Array) -> int:
     """The options that an observation shows. A finished game shows none, and gets `pass`."""
     legal = 0
-    for option in range(OPTIONS):
+    for option in range(at.OPTIONS):
         legal |= (seen[at.LEGAL + option] > 0) << option
     return legal if legal else MAY_PASS
 
 
 @compiled
-def survey_position(rules: Rulebook, seen: Array, survey: Record) -> None:
+def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
     """What the descriptions of all moves have in common."""
     rival = at.OWN_WIDTH
     survey.held = survey.top = survey.suit = 0
@@ -97,7 +96,7 @@ def survey_position(rules: Rulebook, seen: Array, survey: Record) -> None:
 
 
 @compiled
-def _sum_cards(rules: Rulebook, seen: Array, survey: Record, cards: int, sums: Record) -> None:
+def _sum_cards(rules: Rulebook, seen: Array, survey: Struct, cards: int, sums: Struct) -> None:
     mine = tempo = penalties = value = unseen = np.float32(0)
     rival = rival_tempo = rival_penalties = np.float32(0)
     while cards:
@@ -124,8 +123,8 @@ def _is_tempo(rules: Rulebook, card: int) -> bool:
 
 
 @compiled
-def describe(rules: Rulebook, seen: Array, survey: Record, move: int, row: Array) -> None:
-    plays = move > CHALLENGE
+def describe(rules: Rulebook, seen: Array, survey: Struct, move: int, row: Array) -> None:
+    plays = lays_a_card(rules, move)
     card = rules.option_of[move] if plays else survey.top
     suit = rules.suit_after[move] if plays else survey.suit
     kept = survey.held & ~((plays & (seen[at.HAND + card] < 2)) << card)
@@ -151,7 +150,7 @@ def _responders_block(rules: Rulebook, card: int) -> int:
 
 @inline
 def _describe_move(rules: Rulebook, move: int, card: int, switches: bool, row: Array) -> None:
-    plays = move > CHALLENGE
+    plays = lays_a_card(rules, move)
     row[0] = move == DRAW
     row[1] = move == PASS
     row[2] = move == CHALLENGE
@@ -169,7 +168,7 @@ def _describe_move(rules: Rulebook, move: int, card: int, switches: bool, row: A
 def _describe_hand(
     rules: Rulebook,
     seen: Array,
-    survey: Record,
+    survey: Struct,
     plays: bool,
     card: int,
     suit: int,
@@ -244,7 +243,7 @@ def _count_held(seen: Array, cards: int, played: int, plays: bool) -> float:
 
 @inline
 def _chances_to_be_stuck(
-    rules: Rulebook, survey: Record, natural: int, card: int, suit: int
+    rules: Rulebook, survey: Struct, natural: int, card: int, suit: int
 ) -> tuple[float, float]:
     """That these cards cannot follow a random unseen card, and the rival's reply to this one."""
     ranks = _ranks(natural)
@@ -268,7 +267,7 @@ def _total(amounts: Array, cards: int) -> float:
 
 
 @inline
-def _describe_table(seen: Array, survey: Record, suit: int, row: Array) -> None:
+def _describe_table(seen: Array, survey: Struct, suit: int, row: Array) -> None:
     stock = seen[at.STOCK_SIZE] / at.STOCK_CARD
     row[0] = min(stock, 96) / 32
     row[1] = 4 / (4 + stock)
@@ -284,7 +283,7 @@ def _describe_table(seen: Array, survey: Record, suit: int, row: Array) -> None:
 def _describe_rivals(
     rules: Rulebook,
     seen: Array,
-    survey: Record,
+    survey: Struct,
     card: int,
     suit: int,
     responder: int,
@@ -318,7 +317,7 @@ def _describe_rivals(
 def _describe_suits(
     rules: Rulebook,
     seen: Array,
-    survey: Record,
+    survey: Struct,
     plays: bool,
     card: int,
     in_force: int,

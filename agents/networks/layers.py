@@ -16,7 +16,7 @@ from numba.core import cgutils
 
 from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import array_at, intrinsic, scratch, spread
-from wildsuit.envs.engine.state import Array, Record, record
+from wildsuit.envs.engine.state import Array, Struct, record
 
 SLAB = 64  # Eight AVX2 registers: enough sums in flight to keep the multipliers busy.
 MAX_HIDDEN_LAYERS = 8
@@ -66,7 +66,7 @@ def aligned(data: bytes) -> Array:
 
 
 @inline
-def header_at(network: int) -> Record:
+def header_at(network: int) -> Struct:
     return array_at(network, 1, NETWORK)[0]
 
 

@@ -4,12 +4,14 @@ import numpy as np
 
 from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import scratch
-from wildsuit.envs.engine.options import call_is_due, list_moves
+from wildsuit.envs.engine.options import call_is_due, lays_a_card, list_moves
 from wildsuit.envs.engine.state import (
     ANY_CARD,
-    CHALLENGE,
-    MAX_MOVE_KINDS,
+    MAX_LEGAL_MOVES,
+    MAY_CATCH,
+    MAY_SWAP,
     Array,
+    Known,
     Pile,
     Public,
     Rulebook,
@@ -18,6 +20,7 @@ from wildsuit.envs.engine.state import (
 from wildsuit.envs.observations import v0
 from wildsuit.envs.observations.v0 import MAX_WIDTH
 
+from ..scripted.heuristic import habitual_move
 from .features import SURVEY, WIDTH, describe, survey_position
 from .layers import WORKSPACE, forward, header_at, output
 
@@ -26,9 +29,11 @@ HOARD = 10  # Cards.
 RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that it expects.
 
 
-def network(rules: Rulebook, public: Public, hand: Pile, legal: int, _: int, address: int) -> int:
+def network(
+    rules: Rulebook, public: Public, hand: Pile, _known: Known, legal: int, _: int, address: int
+) -> int:
     """The move that the network rates highest."""
-    ratings = scratch(MAX_MOVE_KINDS, RATING)
+    ratings = scratch(MAX_LEGAL_MOVES, RATING)
     count = rate_moves(rules, public, hand, legal, address, ratings)
     return ratings[favourite(ratings[:count])].move
 
@@ -39,7 +44,7 @@ def rate_moves(
 ) -> int:
     """Rate the legal moves, and return how many there are."""
     header = header_at(address)
-    moves = scratch(MAX_MOVE_KINDS, np.int64)
+    moves = scratch(MAX_LEGAL_MOVES, np.int64)
     ratings = ratings[: list_moves(rules, legal, moves)]
     for place in range(len(ratings)):
         ratings[place].move = moves[place]
@@ -52,7 +57,14 @@ def rate_moves(
         _rate_by_observation(rules, public, seen, address, ratings)
     unlearnt = not header.learnt_phases >> public.phase & 1
     if legal & ~ANY_CARD and (unlearnt or (header.scores_moves and _is_hoarding(rules, public))):
-        _prefer_cards(ratings)
+        _prefer_cards(rules, ratings)
+    if legal & (MAY_CATCH | MAY_SWAP):  # Its features cannot tell these from other moves.
+        habit, highest = (
+            habitual_move(rules, public, hand, legal),
+            ratings[favourite(ratings)].logit,
+        )
+        for place in range(len(ratings)):
+            ratings[place].logit = highest - (ratings[place].move != habit)
     return len(ratings)
 
 
@@ -63,17 +75,18 @@ def _is_hoarding(rules: Rulebook, public: Public) -> bool:
 
 
 @inline
-def _prefer_cards(ratings: Array) -> None:
+def _prefer_cards(rules: Rulebook, ratings: Array) -> None:
     """For choices that a network has not learnt: play a card, else draw.
 
     The list has cards first, then draw, pass and challenge.
     """
     cards = 0
     for place in range(len(ratings)):
-        cards += ratings[place].move > CHALLENGE
+        cards += lays_a_card(rules, ratings[place].move)
     usual = max(cards, 1)
+    highest = ratings[favourite(ratings[:usual])].logit
     for place in range(usual, len(ratings)):
-        ratings[place].logit = ratings[favourite(ratings[:usual])].logit - 1
+        ratings[place].logit = highest - 1
 
 
 @inline
@@ -97,11 +110,11 @@ def _rate_by_observation(
     for column in range(v0.width(rules.players), header_at(address).inputs):
         seen[column] = 0
     forward(address, seen, hidden)
-    has_call_actions = header_at(address).outputs > rules.move_count
+    has_call_actions = header_at(address).outputs > rules.v0_move_count
     for place in range(len(ratings)):
         rating = ratings[place]
         called = has_call_actions and call_is_due(rules, public, rating.move)
-        rating.logit = output(address, hidden, rating.move + called * rules.move_count)
+        rating.logit = output(address, hidden, rating.move + called * rules.v0_move_count)
         rating.value = 0.0
 
 

@@ -19,7 +19,7 @@ from wildsuit.envs.files.disk import read_bytes, reading
 from wildsuit.envs.files.schema import parse_json
 from wildsuit.envs.observations import v0
 from wildsuit.envs.rules import Rules, make_rules, rules_from_dict
-from wildsuit.envs.rules.presets import DECKS
+from wildsuit.envs.rules.presets import PRESETS, whole_deck
 
 from .bot import FLAT, MAX_BYTES, Bot, layers_in
 
@@ -101,7 +101,7 @@ def _stock_policy(tensors: dict[str, Array], options: dict[str, Any], rules: Rul
     }
     layers = layers_in(numbered)
     actions = layers[-1][1].size
-    games = [g for g, deck in DECKS.items() if actions in (len(deck.moves), 2 * len(deck.moves))]
+    games = [g for g in PRESETS if actions / len(whole_deck(g).v0_moves) in (1, 2)]
     tables = [n for n in range(2, MAX_SEATS + 1) if layers[0][0].shape[1:] == (v0.width(n),)]
     if not games or not tables:
         raise ValueError("it was not trained on a wildsuit environment: its spaces differ")

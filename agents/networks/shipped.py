@@ -9,7 +9,7 @@ from .bot import Bot
 
 FOLDER = Path(__file__).parent / "weights"
 # A network's values stay usable when only these differ, and the table is of about its size.
-_MINOR_RULES = {"players", "hand_size", "uno_call", "max_moves"}
+_MINOR_RULES = {"players", "hand_size", "uno_call", "max_moves", "lead"}
 _MAX_TABLE_RATIO = 1.5
 
 
@@ -22,7 +22,7 @@ def shipped_bot(rules: Rules, reward: str = "win") -> Bot:
         differences = len(_major_differences(bot, rules))
         return other_kind, differences, _table_ratio(bot, rules), bot.reward != reward
 
-    return min((bot for bot in _all_bots() if bot.rules.deck is rules.deck), key=distance)
+    return min((bot for bot in _all_bots() if bot.rules.deck.name == rules.deck.name), key=distance)
 
 
 def values_hold(bot: Bot, rules: Rules, reward: str) -> bool:

@@ -42,20 +42,20 @@ def advise(
     actions = np.array(view.legal_actions())
     trials = np.empty((whole_number("worlds", worlds, 2, MAX_WORLDS), len(actions)), TRIAL)
     parts = np.array_split(trials, -(-worlds // _WORLDS_PER_CALL))
-    for part, luck in zip(parts, seeds.keys(seed, "agent", len(parts)).tolist(), strict=True):
+    for part, key in zip(parts, seeds.keys(seed, "agent", len(parts)).tolist(), strict=True):
         try_moves(
-            rulebook(view.rules), view.record, actions, luck, expert.settings.ctypes.data, part
+            rulebook(view.rules), view.record, actions, key, expert.settings.ctypes.data, part
         )
 
     for_wins = expert.objective == "win"
     win_rewards = trials["estimate" if for_wins else "win_reward"]
-    wins = (win_rewards * (view.players - 1) + 1) / view.players
+    wins = (win_rewards * (view.rules.sides - 1) + 1) / view.rules.sides
     points = trials["points"] if for_wins else trials["estimate"] * POINTS_PER_REWARD
     scores = wins if for_wins else points
     ranking = np.lexsort((-points.mean(axis=0), -scores.mean(axis=0)))
     return [
         Advice(
-            view.with_call(view.rules.deck.moves[actions[place]].name),
+            view.with_call(actions[place]),
             float(np.clip(wins[:, place].mean(), 0, 1)),
             _mean_and_margin(wins[:, place])[1],
             *_mean_and_margin(points[:, place]),

@@ -5,7 +5,9 @@ import numpy as np
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
 from wildsuit.envs.engine.jit import compiled, inline, kernel
-from wildsuit.envs.engine.machine import copy_record, scratch
+from wildsuit.envs.engine.log import detach
+from wildsuit.envs.engine.machine import copy_record, lowest, scratch
+from wildsuit.envs.engine.options import can_be_challenged
 from wildsuit.envs.engine.rng import below, keyed, shuffle
 from wildsuit.envs.engine.state import (
     ANY_CARD,
@@ -13,21 +15,23 @@ from wildsuit.envs.engine.state import (
     KINDS,
     MAX_CARDS,
     MAX_SEATS,
+    PRESUMED,
+    PROVED,
     Array,
-    Phase,
+    Known,
     Pile,
     Public,
-    Record,
     Rulebook,
+    Struct,
     Table,
     record,
 )
-from wildsuit.envs.engine.step import previous_seat
 
 from .tells import read_tells
 
 ATTEMPTS = 16
 FRESH = GROUPS
+ANY_SEAT = -1  # As a set.
 
 # A place in an opponent's hand that needs a card.
 SLOT = record(lacks="i8", seat="i1", filled="?")
@@ -35,7 +39,14 @@ SLOT = record(lacks="i8", seat="i1", filled="?")
 
 @compiled
 def determinise(
-    rules: Rulebook, public: Public, hand: Pile, legal: int, odds: Array, key: int, world: Table
+    rules: Rulebook,
+    public: Public,
+    hand: Pile,
+    known: Known,
+    legal: int,
+    odds: Array,
+    key: int,
+    world: Table,
 ) -> None:
     """Fill `world` with a table at which the mover would know just what it knows.
 
@@ -45,10 +56,11 @@ def determinise(
     unseen = scratch(KINDS, np.int64)
     for attempt in range(ATTEMPTS):
         for card in range(KINDS):
-            known = piles.copies(public.discards, card) + piles.copies(hand, card)
-            unseen[card] = rules.copies[card] - known
-        if _deal_hands(rules, public, odds, unseen, keyed(key, attempt), world):
+            seen = piles.copies(public.discards, card) + piles.copies(hand, card)
+            unseen[card] = rules.copies[card] - seen
+        if _deal_hands(rules, public, known, odds, unseen, keyed(key, attempt), world):
             break
+    detach(world)
     copy_record(world.public, public)
     copy_record(world.hands[public.to_move], hand)
 
@@ -62,14 +74,20 @@ def determinise(
         piles.add(world.public.discards, secrets.stock[place])
     secrets.drawn_card = legal & ANY_CARD
     secrets.scripted = secrets.bluffed = False
-    if public.phase == Phase.CHALLENGE:
-        suspect = world.hands[previous_seat(rules, public, public.to_move)]
+    if public.pending and can_be_challenged(rules, public.top):
+        suspect = world.hands[public.laid_by]
         secrets.bluffed = piles.held(suspect) & rules.of_suit[public.covered_suit] != 0
 
 
 @compiled
 def _deal_hands(
-    rules: Rulebook, public: Public, odds: Array, unseen: Array, key: int, world: Table
+    rules: Rulebook,
+    public: Public,
+    known: Known,
+    odds: Array,
+    unseen: Array,
+    key: int,
+    world: Table,
 ) -> bool:
     """Move cards from `unseen` to the opponents, and tell whether every clue was honoured."""
     slots = scratch(MAX_CARDS, SLOT)
@@ -78,48 +96,75 @@ def _deal_hands(
         piles.clear(world.hands[seat])
     honoured = True
 
+    for seat in range(rules.players * rules.hands_move):
+        cards = piles.held(known.held_by[seat])
+        while cards:
+            for _ in range(piles.copies(known.held_by[seat], lowest(cards))):
+                _fill(
+                    slots[_slot_for(slots, lowest(cards), 1 << seat)], lowest(cards), unseen, world
+                )
+            cards &= cards - 1
+
     # A card that was not in the last reshuffle cannot be in the stock.
     for card in range(KINDS):
         for _ in range(unseen[card] - piles.copies(public.stock_source, card)):
-            slot = slots[_slot_for(slots, card)]
-            honoured &= slot.lacks >> card & 1 == 0
-            slot.filled = True
-            piles.add(world.hands[slot.seat], card)
-            unseen[card] -= 1
+            honoured &= _fill(slots[_slot_for(slots, card, ANY_SEAT)], card, unseen, world)
 
     for place in range(len(slots)):
         slot = slots[place]
         if not slot.filled:
             card = _likely_card(odds[slot.seat], slot.lacks, unseen, keyed(key, place))
-            honoured &= slot.lacks >> card & 1 == 0
-            piles.add(world.hands[slot.seat], card)
-            unseen[card] -= 1
+            honoured &= _fill(slot, card, unseen, world)
     return honoured
+
+
+@inline
+def _fill(slot: Struct, card: int, unseen: Array, world: Table) -> bool:
+    """Put the card in the slot, and tell whether that honours the slot's clues."""
+    slot.filled = True
+    piles.add(world.hands[slot.seat], card)
+    unseen[card] -= 1
+    return slot.lacks >> card & 1 == 0
 
 
 @inline
 def _list_slots(rules: Rulebook, public: Public, key: int, slots: Array) -> int:
     """The hardest to fill come first, which are the oldest groups."""
-    size, first_seat = 0, below(key, rules.players)
+    size, first_seat, listed = 0, below(key, rules.players), scratch(MAX_SEATS, np.int64)
+    for seat in range(rules.players):
+        listed[seat] = 0
     for group in range(GROUPS + 1):
         for offset in range(rules.players):
             seat = (first_seat + offset) % rules.players
-            fresh = group == FRESH
-            cards = fresh_cards(public, seat) if fresh else public.group_sizes[seat, group] + 0
+            clues, fresh = public.clues[seat], group == FRESH
+            cards = (
+                fresh_cards(public, seat, PRESUMED) if fresh else clues.sizes[PRESUMED, group] + 0
+            )
             for _ in range(cards * (seat != public.to_move)):
                 slot = slots[size]
                 slot.seat, slot.filled = seat, False
-                slot.lacks = 0 if fresh else public.group_lacks[seat, group]
-                size += 1
+                slot.lacks = 0 if fresh else clues.lacks[PRESUMED, group]
+                slot.lacks |= _proved_of(clues, listed[seat])
+                size, listed[seat] = size + 1, listed[seat] + 1
     return size
 
 
 @inline
-def _slot_for(slots: Array, card: int) -> int:
-    """The first open slot that may hold the card, or failing that the last open one."""
+def _proved_of(clues: Struct, age: int) -> int:
+    """What is proved of the card at this place in a hand, counted from the oldest."""
+    for group in range(GROUPS):
+        age -= clues.sizes[PROVED, group]
+        if age < 0:
+            return clues.lacks[PROVED, group]
+    return 0
+
+
+@inline
+def _slot_for(slots: Array, card: int, seats: int) -> int:
+    """These seats' first open slot that may hold the card, or failing that the last open one."""
     last_open = 0
     for place in range(len(slots)):
-        if not slots[place].filled:
+        if not slots[place].filled and seats >> slots[place].seat & 1:
             last_open = place
             if slots[place].lacks >> card & 1 == 0:
                 break
@@ -127,12 +172,12 @@ def _slot_for(slots: Array, card: int) -> int:
 
 
 @inline
-def _likely_card(odds: Record, lacks: int, unseen: Array, luck: int) -> int:
+def _likely_card(odds: Struct, lacks: int, unseen: Array, key: int) -> int:
     running, total = scratch(KINDS, np.float64), 0.0
     for card in range(KINDS):
         total += unseen[card] * (1e-9 if lacks >> card & 1 else odds.of_card[card])
         running[card] = total
-    mark, chosen = total * below(luck, 1 << 22) / (1 << 22), 0
+    mark, chosen = total * below(key, 1 << 22) / (1 << 22), 0
     for card in range(KINDS):
         chosen += running[card] <= mark
     return chosen
@@ -144,5 +189,7 @@ def determinise_many(book: Array, views: Array, tells: Array, odds: Array, world
     rules, view = book[0], views[0]
     read_tells(rules, view.public, tells[0], odds)
     for number in range(len(worlds)):
-        luck = keyed(view.public.moves, number)
-        determinise(rules, view.public, view.hand, view.options, odds, luck, worlds[number])
+        key = keyed(view.public.moves, number)
+        determinise(
+            rules, view.public, view.hand, view.known, view.options, odds, key, worlds[number]
+        )

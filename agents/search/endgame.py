@@ -6,17 +6,18 @@ keep the turn until its hand is empty need not care about the other hands.
 
 import numpy as np
 
+from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import copy_record, scratch
 from wildsuit.envs.engine.options import is_over, list_moves, options
 from wildsuit.envs.engine.scoring import reward
 from wildsuit.envs.engine.state import (
     ANY_CARD,
-    MAX_MOVE_KINDS,
+    MAX_LEGAL_MOVES,
     TABLE,
     Public,
-    Record,
     Rulebook,
+    Struct,
     Table,
     record,
 )
@@ -27,12 +28,13 @@ UNSOLVED = -np.inf
 WORST, BEST = -1e3, 1e3
 
 # Numba cannot cache a recursive function, so alpha-beta keeps its own stack of these.
-FRAME = record(table=TABLE, low="f8", high="f8", untried="i8", moves=("i8", MAX_MOVE_KINDS))
+FRAME = record(table=TABLE, low="f8", high="f8", untried="i8", moves=("i8", MAX_LEGAL_MOVES))
 
 
 @inline
 def all_is_known(rules: Rulebook, public: Public) -> bool:
-    return rules.players == 2 and public.stock_size == 0 and not rules.reshuffle
+    all_named = piles.count(public.discards, ANY_CARD) == public.discard_size
+    return rules.players == 2 and public.stock_size == 0 and not rules.reshuffle and all_named
 
 
 @compiled
@@ -76,7 +78,7 @@ def assured_reward(
 
 
 @inline
-def _learn(frame: Record, seat: int, value: float) -> None:
+def _learn(frame: Struct, seat: int, value: float) -> None:
     if frame.table.public.to_move == seat:
         frame.low = max(frame.low, value)
     else:

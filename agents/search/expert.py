@@ -41,10 +41,11 @@ class Expert(CompiledAgent):
             simulations = SIMULATIONS // rules.players // (1 if trusted else LONG_PLAYOUT_COST)
         self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
 
-        tells = tuple(weights[rules.deck is UNO] for weights in WEIGHTS.values())
+        tells = tuple(weights[rules.deck.name == UNO.name] for weights in WEIGHTS.values())
         plan = np.array([(self.objective == "win", trusted, self.simulations, tells)], PLAN)
         settings = aligned(plan.tobytes().ljust(PLAN_BYTES, b"\0") + guide.packed().tobytes())
         super().__init__("expert", search, settings, seed)
+        self.cost = 10 * self.simulations
 
     @classmethod
     def from_options(cls, text: str, rules: Rules, seed: int | None) -> Self:
@@ -66,7 +67,7 @@ class Expert(CompiledAgent):
         return cls(rules, options.get("objective", "win"), int(count) if count else None, seed)
 
     def check_rules(self, rules: Rules) -> None:
-        if rules.deck is not self.rules.deck:
+        if rules.deck.name != self.rules.deck.name:
             raise ValueError(
                 f"expert was loaded for {self.rules.game} and cannot play {rules.game}"
             )

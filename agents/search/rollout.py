@@ -4,7 +4,7 @@ from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import array_at, copy_record, scratch
 from wildsuit.envs.engine.options import first_move, is_forced, is_over, options
 from wildsuit.envs.engine.scoring import reward
-from wildsuit.envs.engine.state import MAX_MOVE_KINDS, Record, Rulebook, Table, record
+from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Rulebook, Struct, Table, record
 from wildsuit.envs.engine.step import step
 
 from ..networks.network import RATING, favourite, rate_moves
@@ -20,7 +20,7 @@ PLAN_BYTES = -(-PLAN.itemsize // 64) * 64
 
 
 @inline
-def plan_at(address: int) -> Record:
+def plan_at(address: int) -> Struct:
     return array_at(address, 1, PLAN)[0]
 
 
@@ -34,7 +34,7 @@ def rollout(
     values at the mover's next few decisions stand in for the final reward: they hold far less luck.
     """
     plan, public, seat = plan_at(address), table.public, world.public.to_move
-    ratings = scratch(MAX_MOVE_KINDS, RATING)
+    ratings = scratch(MAX_LEGAL_MOVES, RATING)
     copy_record(table, world)
     estimate, unexplained, decisions = 0.0, 1.0, 0
     for _ in range(MAX_PLAYOUT_MOVES):

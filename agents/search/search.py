@@ -5,19 +5,20 @@ import math
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.machine import scratch
+from wildsuit.envs.engine.options import lays_a_card
 from wildsuit.envs.engine.rng import keyed
 from wildsuit.envs.engine.scoring import points, reward
 from wildsuit.envs.engine.state import (
-    CHALLENGE,
-    MAX_MOVE_KINDS,
+    MAX_LEGAL_MOVES,
     MAX_SEATS,
     NOBODY,
     TABLE,
     Array,
+    Known,
     Pile,
     Public,
-    Record,
     Rulebook,
+    Struct,
     Table,
     record,
 )
@@ -42,16 +43,18 @@ CANDIDATE = record(move="i8", handicap="f8", worlds="i8", gain="f8", gain_square
 TRIAL = record(estimate="f8", win_reward="f8", points="f8")
 
 
-def search(rules: Rulebook, public: Public, hand: Pile, legal: int, luck: int, address: int) -> int:
-    candidates = scratch(MAX_MOVE_KINDS, CANDIDATE)
+def search(
+    rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, key: int, address: int
+) -> int:
+    candidates = scratch(MAX_LEGAL_MOVES, CANDIDATE)
     plausible, count = _list_candidates(rules, public, hand, legal, address, candidates)
     world, odds = scratch(1, TABLE)[0], scratch(MAX_SEATS, ODDS)
     read_tells(rules, public, plan_at(address).tells, odds)
-    determinise(rules, public, hand, legal, odds, keyed(luck, -1), world)
+    determinise(rules, public, hand, known, legal, odds, keyed(key, -1), world)
     solved = _solve(rules, world, plan_at(address), candidates[:count])
     if solved != NOBODY:
         return solved
-    return _race(rules, public, hand, legal, odds, luck, address, candidates[:plausible])
+    return _race(rules, public, hand, known, legal, odds, key, address, candidates[:plausible])
 
 
 @compiled
@@ -59,7 +62,7 @@ def _list_candidates(
     rules: Rulebook, public: Public, hand: Pile, legal: int, address: int, candidates: Array
 ) -> tuple[int, int]:
     """List the moves, first choice first. Returns how many are worth a try, and the total."""
-    ratings = scratch(MAX_MOVE_KINDS, RATING)
+    ratings = scratch(MAX_LEGAL_MOVES, RATING)
     count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
     plausible, highest = 0, ratings[favourite(ratings[:count])].logit
     for place in range(count):
@@ -73,20 +76,21 @@ def _list_candidates(
 
 
 @inline
-def _solve(rules: Rulebook, world: Table, plan: Record, candidates: Array) -> int:
+def _solve(rules: Rulebook, world: Table, plan: Struct, candidates: Array) -> int:
     """A move that is proved best, if there is one.
 
     A lost game is left to the race, which looks for the move that a real opponent may fumble.
     """
     known = all_is_known(rules, world.public)
     may_run_out = piles.held(world.hands[world.public.to_move]) & rules.turn_keepers != 0
+    may_run_out &= not (rules.jump_in or rules.hands_move)  # Then the other hands matter.
     if not (known or (plan.for_wins and may_run_out)):
         return NOBODY
     positions = plan.simulations * POSITIONS_PER_SIMULATION // len(candidates)
     best_move, best = NOBODY, 0.5 if plan.for_wins else WORST
     for place in range(len(candidates)):
         move = candidates[place].move
-        if known or move > CHALLENGE:
+        if known or lays_a_card(rules, move):
             assured = assured_reward(rules, world, move, plan.for_wins, best, positions)
             if assured == UNSOLVED and not plan.for_wins:
                 return NOBODY
@@ -100,9 +104,10 @@ def _race(
     rules: Rulebook,
     public: Public,
     hand: Pile,
+    known: Known,
     legal: int,
     odds: Array,
-    luck: int,
+    key: int,
     address: int,
     candidates: Array,
 ) -> int:
@@ -110,7 +115,7 @@ def _race(
     world, table, rivals = tables[0], tables[1], candidates[1:]
     racing, spent, worlds = len(rivals), 0, 0
     while racing > 0 and spent + racing < plan.simulations:
-        determinise(rules, public, hand, legal, odds, keyed(luck, worlds), world)
+        determinise(rules, public, hand, known, legal, odds, keyed(key, worlds), world)
         usual = rollout(rules, world, candidates[0].move, address, False, table)
         for place in range(len(rivals)):
             rival = rivals[place]
@@ -146,7 +151,7 @@ def _thin_out(rivals: Array) -> int:
 
 
 @inline
-def _bound(candidate: Record, standard_errors: float) -> float:
+def _bound(candidate: Struct, standard_errors: float) -> float:
     """The mean gain after the handicap, plus so many standard errors."""
     if candidate.worlds < 2:
         return 0.0
@@ -158,14 +163,16 @@ def _bound(candidate: Record, standard_errors: float) -> float:
 
 @kernel
 def try_moves(
-    book: Array, views: Array, moves: Array, luck: int, address: int, trials: Array
+    book: Array, views: Array, moves: Array, key: int, address: int, trials: Array
 ) -> None:
     """Fill `trials[world, place]` by playing each move to the end of the game in each world."""
     rules, view, tables = book[0], views[0], scratch(2, TABLE)
     world, table, odds = tables[0], tables[1], scratch(MAX_SEATS, ODDS)
     read_tells(rules, view.public, plan_at(address).tells, odds)
     for number in range(len(trials)):
-        determinise(rules, view.public, view.hand, view.options, odds, keyed(luck, number), world)
+        determinise(
+            rules, view.public, view.hand, view.known, view.options, odds, keyed(key, number), world
+        )
         for place in range(len(moves)):
             trial = trials[number, place]
             trial.estimate = rollout(rules, world, moves[place], address, True, table)

@@ -8,18 +8,19 @@ import math
 
 from wildsuit.envs.engine.clues import fresh_cards, ruled_out
 from wildsuit.envs.engine.jit import compiled, inline
+from wildsuit.envs.engine.seats import previous_seat
 from wildsuit.envs.engine.state import (
     KINDS,
+    PRESUMED,
     RANKS,
     SUITS,
     Array,
     Phase,
     Public,
-    Record,
     Rulebook,
+    Struct,
     record,
 )
-from wildsuit.envs.engine.step import previous_seat
 
 # name: (weight with the standard deck, weight with UNO's)
 WEIGHTS = {
@@ -49,7 +50,7 @@ ODDS = record(of_card=("f8", KINDS))  # One for each seat.
 
 
 @compiled
-def read_tells(rules: Rulebook, public: Public, tells: Record, odds: Array) -> None:
+def read_tells(rules: Rulebook, public: Public, tells: Struct, odds: Array) -> None:
     """Fill in how much likelier than by chance each seat is to hold each card."""
     for seat in range(rules.players):
         for card in range(KINDS):
@@ -67,19 +68,23 @@ def read_tells(rules: Rulebook, public: Public, tells: Record, odds: Array) -> N
 @inline
 def _sifted(public: Public, seat: int) -> float:
     """How far the seat's hand consists of cards that it has passed over."""
-    fresh = fresh_cards(public, seat)
-    return math.log1p(public.shed[seat] / max(fresh, 1)) * fresh / max(public.hand_sizes[seat], 1)
+    fresh = fresh_cards(public, seat, PRESUMED)
+    return (
+        math.log1p(public.clues[seat].shed / max(fresh, 1))
+        * fresh
+        / max(public.hand_sizes[seat], 1)
+    )
 
 
 @inline
 def _near_the_end(public: Public, seat: int) -> float:
-    return (public.shed[seat] > 0) / max(public.hand_sizes[seat], 1) ** 2
+    return (public.clues[seat].shed > 0) / max(public.hand_sizes[seat], 1) ** 2
 
 
 @inline
-def _of_a_wild(rules: Rulebook, public: Public, tells: Record, seat: int) -> float:
-    fresh = fresh_cards(public, seat)
-    drawn = public.hand_sizes[seat] - fresh - ruled_out(public, seat, rules.wilds)
+def _of_a_wild(rules: Rulebook, public: Public, tells: Struct, seat: int) -> float:
+    fresh = fresh_cards(public, seat, PRESUMED)
+    drawn = public.hand_sizes[seat] - fresh - ruled_out(public, seat, rules.wilds, PRESUMED)
     after_wild = _laid_the_top_card(rules, public, seat) * (rules.wilds >> public.top & 1)
     return (
         tells.saved_wild * _sifted(public, seat)
@@ -90,7 +95,7 @@ def _of_a_wild(rules: Rulebook, public: Public, tells: Record, seat: int) -> flo
 
 
 @inline
-def _from_habits(rules: Rulebook, public: Public, tells: Record, seat: int, card: int) -> float:
+def _from_habits(rules: Rulebook, public: Public, tells: Struct, seat: int, card: int) -> float:
     keeps_turn = rules.turn_keepers >> card & 1
     saved = tells.saved_turn_keeper * keeps_turn + tells.saved_value * rules.value[card] / 10
     saved += tells.saved_penalty * (rules.penalties >> card & 1)
@@ -99,8 +104,8 @@ def _from_habits(rules: Rulebook, public: Public, tells: Record, seat: int, card
 
 
 @inline
-def _from_leaning(public: Public, tells: Record, seat: int, suit: int) -> float:
-    leaning, size = public.leaning[seat, suit], max(public.hand_sizes[seat], 1)
+def _from_leaning(public: Public, tells: Struct, seat: int, suit: int) -> float:
+    leaning, size = public.clues[seat].leaning[suit], max(public.hand_sizes[seat], 1)
     if leaning > 0:
         return tells.leans_to_suit * leaning / size
     return tells.leans_from_suit * -leaning / math.sqrt(size)
@@ -110,11 +115,11 @@ def _from_leaning(public: Public, tells: Record, seat: int, suit: int) -> float:
 def _laid_the_top_card(rules: Rulebook, public: Public, seat: int) -> bool:
     """Whether this seat seems to have just played, by choice, from cards it has not given away."""
     just_moved = seat == previous_seat(rules, public, public.to_move) and public.phase == Phase.TURN
-    return just_moved and public.shed[seat] > 0 and not rules.turn_keepers >> public.top & 1
+    return just_moved and public.clues[seat].shed > 0 and not rules.turn_keepers >> public.top & 1
 
 
 @inline
-def _from_top_card(rules: Rulebook, public: Public, tells: Record, seat: int, card: int) -> float:
+def _from_top_card(rules: Rulebook, public: Public, tells: Struct, seat: int, card: int) -> float:
     suit, by_wild = card // RANKS, rules.wilds >> public.top & 1
     switched = public.suit != public.covered_suit
     if suit == public.suit and by_wild:

@@ -11,10 +11,9 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
-from wildsuit.envs.adapters.sb3_vec_env import TableVecEnv
-from wildsuit.envs.batch import Batch
-from wildsuit.envs.engine.episodes import Status
+from wildsuit.envs.adapters.sb3_vec_env import SB3VecEnv
 from wildsuit.envs.engine.state import Array
+from wildsuit.envs.learner import LearnerBatch
 
 from .policy import Choices, MovePolicy
 from .settings import Settings
@@ -70,7 +69,9 @@ class Rollout:
 class Learner:
     """Drives a real MaskablePPO, `model`, on a batch of tables."""
 
-    def __init__(self, batch: Batch, settings: Settings, seed: int, device: torch.device) -> None:
+    def __init__(
+        self, batch: LearnerBatch, settings: Settings, seed: int, device: torch.device
+    ) -> None:
         self.batch, self.settings = batch, settings
         # A needless draw costs so little that the full bonus would buy it.
         self._entropy = settings.entropy / (10 if batch.rules.draw_freely else 1)
@@ -79,7 +80,7 @@ class Learner:
             torch.random.default_generator.manual_seed(seed)
             self.model = MaskablePPO(
                 MovePolicy,
-                TableVecEnv(batch),
+                SB3VecEnv(batch),
                 learning_rate=settings.learning_rate,
                 n_steps=settings.rollout,
                 batch_size=settings.tables,
@@ -150,13 +151,14 @@ class Learner:
             actions, values, log_probs = self.policy.act(self._choices, noise)
             step = self.batch.advance(self.batch.orders_for(actions.cpu().numpy()))
             # A game cut short by `max_moves` is scored, so there is no value to add to its reward.
-            finished = step.outcomes["status"] != Status.PLAYING.value
+            outcomes = step.outcomes.copy()
+            finished = outcomes["done"]
             self.batch.deal_again(finished, step)
 
             rollout.decisions.append((self._choices, actions, log_probs))
             rollout.values[now] = values.cpu().numpy()
-            rollout.rewards[now], rollout.ongoing[now] = step.outcomes["reward"], ~finished
-            ended.append(step.outcomes[finished])
+            rollout.rewards[now], rollout.ongoing[now] = outcomes["reward"], ~finished
+            ended.append(outcomes[finished])
             self._choices = self.policy.choices(step.observations)
 
         last_values = self.policy.act(self._choices, 0.0)[1].cpu().numpy()

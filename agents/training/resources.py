@@ -1,13 +1,10 @@
 """The things that a run's settings name: its opponent, its first weights and its device."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from wildsuit.envs.agent import Agent, CompiledAgent
+from wildsuit.envs.agent import Agent
 from wildsuit.envs.checks import at, quoted
-from wildsuit.envs.messages import error_text_with_place
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.view import View
 
 from ..loader import load_agent, load_bot
 from ..networks.bot import SCORER, Bot, NetworkAgent
@@ -29,8 +26,7 @@ def check_usable(
 
 def rival_for(rules: Rules, settings: Settings, given: Agent | None) -> Agent:
     """The fixed opponent. In self-play it anchors the league and judges the checkpoints."""
-    rival = load_agent(settings.rival if given is None else given, rules, seed=settings.seed)
-    return rival if isinstance(rival, CompiledAgent) else _UsersAgent(settings.rival, rival)
+    return load_agent(settings.rival if given is None else given, rules, seed=settings.seed)
 
 
 def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot | None:
@@ -80,27 +76,3 @@ def device_for(settings: Settings) -> "torch.device":
             f"torch has no device {quoted(settings.device)} here: try --device cpu"
         ) from None
     return torch.device(name)
-
-
-class _UsersAgent:
-    """Turns what a user's opponent raises into a message that names it."""
-
-    def __init__(self, name: str, agent: Agent) -> None:
-        self.name, self._agent = name, agent
-
-    def reseed(self, number: int) -> None:
-        if hasattr(self._agent, "reseed"):
-            self._call(self._agent.reseed, number)
-
-    def choose(self, view: View) -> str:
-        return self._call(self._agent.choose, view)
-
-    def _call(self, method: Callable[[Any], Any], argument: object) -> Any:
-        try:
-            return method(argument)
-        except (Exception, SystemExit) as error:
-            cause = error_text_with_place(error)
-            raise ValueError(f"the opponent {self.name} raised {cause}") from error
-
-    def __repr__(self) -> str:
-        return self.name

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from wildsuit.envs.agent import Agent
 from wildsuit.envs.checks import quoted
+from wildsuit.envs.failure import AgentFailure
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, FilePath, reading, write_atomically
 from wildsuit.envs.rules import Rules, rules_from_dict
@@ -85,4 +86,8 @@ class Run(RunFolder):
         with self.claimed():
             from .trainer import Trainer  # Brings torch with it.
 
-            Trainer(self).train(budget, on_progress)
+            try:
+                Trainer(self).train(budget, on_progress)
+            except AgentFailure as failure:
+                failure.save_record()
+                raise

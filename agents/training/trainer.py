@@ -9,9 +9,11 @@ import numpy as np
 import torch
 
 from wildsuit.envs import seeds
-from wildsuit.envs.batch import Batch
+from wildsuit.envs.agent import Agent
+from wildsuit.envs.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
+from wildsuit.envs.learner import LearnerBatch
 
 from ..loader import BOT_FILE
 from ..networks.bot import Bot, layers_in
@@ -40,14 +42,16 @@ class Trainer:
         self.run, self.settings = run, settings
         self.steps, self.seconds, self.history = saved.steps, saved.seconds, list(saved.history)
         self.rival = rival_for(rules, settings, run.opponent)
-        batch = Batch(
-            rules,
+        batch = LearnerBatch(
+            [rules],
             settings.tables,
-            [self.rival],
+            v0_actions=True,
+            observation="v0",
             reward=settings.reward,
             skip_forced=True,
             threads=settings.threads,
         )
+        self._seat(batch, [self.rival])
         # The seed includes the steps so far, so that a resumed run gets new deals.
         seed = seeds.key(settings.seed << 64 | self.steps, "training") % (1 << 63)
         self.learner = Learner(batch, settings, seed, device_for(settings))
@@ -89,7 +93,7 @@ class Trainer:
         began = clock() - self.seconds
         while done < 1 and not interrupted.is_set():
             if self.settings.self_play:
-                self.learner.batch.set_opponents(self.league.opponents(self._bot()))
+                self._seat(self.learner.batch, self.league.opponents(self._bot()))
             recent.append(self.learner.iterate(remaining=1 - spent() / (start + length)))
             self.steps += self.settings.tables * self.settings.rollout
             self.seconds = clock() - began
@@ -109,6 +113,10 @@ class Trainer:
                 if self.settings.self_play:
                     self.league.remember(self._bot())
                 self._save()
+
+    def _seat(self, batch: LearnerBatch, opponents: list[Agent]) -> None:
+        name = self.settings.rival.removeprefix("<").removesuffix(">")
+        batch.set_opponents([Entrant(name, agent) for agent in opponents])
 
     def _bot(self) -> Bot:
         """The learner as it is now."""

@@ -1,7 +1,6 @@
 """`Validator`: measures the learner now and then, and keeps the best bot so far."""
 
-from wildsuit.envs.agent import Agent, policy_of
-from wildsuit.envs.engine.policy import IN_PYTHON
+from wildsuit.envs.agent import Agent, is_compiled
 from wildsuit.envs.rules import Rules
 
 from ..arena.evaluate import evaluate
@@ -23,7 +22,7 @@ class Validator:
         self.best: Bot | None = None
         self._best_result: MatchResult | None = None
         self._rules, self._settings, self._rival = rules, settings, rival
-        slow = isinstance(rival, Expert) or policy_of(rival, rules)[0] == IN_PYTHON
+        slow = isinstance(rival, Expert) or not is_compiled(rival)
         self._steps_per_game = STEPS_PER_SLOW_GAME if slow else STEPS_PER_GAME
 
     def consider(self, bot: Bot, steps: int) -> MatchResult | None:

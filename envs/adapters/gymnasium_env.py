@@ -7,30 +7,33 @@ import gymnasium
 import numpy as np
 from numpy import empty
 
-from ..batch import FORFEITED, PLAYING, TRUNCATED, WAITING, Batch
-from ..engine.episodes import DEAL, RESUME, advance_one
+from ..actions import checked_action
+from ..engine.batch import DEAL, RESUME, advance_one
+from ..engine.episodes import Status
 from ..engine.jit import entry_point
 from ..engine.state import Array
-from ..observations.spaces import checked_action
-from .render import METADATA, checked_render_mode, render
+from ..learner import Step
+from ..observations.kinds import Observations
+from ..render import METADATA, checked_render_mode, render
+from .one_seat import OneSeat, Opponents
 
-_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # Looked up once, as is `empty`.
+# Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.
+_BYTE, _LEARNER, _OVER = np.dtype(np.int8), Status.LEARNER.value, Status.OVER.value
+Transition = tuple[Observations, float, bool, bool, dict[str, Any]]
 
 
-class TableEnv(gymnasium.Env[Array, Any]):
+class GymEnv(OneSeat, gymnasium.Env[Observations, Any]):
     """A learner against its opponents. docs/environments.md describes it."""
 
     metadata = METADATA
 
-    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
-        self.batch = batch
-        self.rules = batch.rules
+    def __init__(self, opponents: Opponents, render_mode: str | None = None) -> None:
+        self.observation_space, self.action_space = self._sit_down(opponents.batch, opponents)
         self.render_mode = checked_render_mode(render_mode)
-        self.action_names = batch.action_names
-        self.action_space = batch.action_space
-        self.observation_space = batch.observation_space
-        self._width, self._actions = batch.width, len(batch.action_names)
-        self._outcomes = batch.blank_step().outcomes
+        batch = self.batch
+        self._width, self._dtype = batch.kind.width(batch.players), batch.kind.dtype
+        self._actions, self._opponent = len(batch.action_names), 0
+        self._direct = not batch.kind.has_history and batch.illegal == "forfeit"
         self._playing = False
         self._engine: Callable[..., int] | None = None
 
@@ -39,51 +42,79 @@ class TableEnv(gymnasium.Env[Array, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         if seed is not None:
             super().reset(seed=seed)
-            self.batch.seed(seed)
-        self.batch.dealt = self._playing = True
-        observation, _, _, _, info = self._advance(DEAL)
+            self.batch.exclusively(self.batch.seed, seed)
+        if options or not self._direct:
+            observation, _, _, _, info = self._transition(self.batch.reset, options)
+        else:
+            observation, _, _, _, info = self._advance(DEAL)
+        self._playing = True
+        info["opponent"] = self._opponent = int(self.batch.outcomes["opponent"][0])
         return observation, info
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        if not self._playing:
+    def step(self, action: Any) -> Transition:
+        if not self._playing and not self.batch.busy:
             raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
         order = checked_action(action, self._actions)
-        if self.batch.raises:
-            self.batch.orders_for([order])
-        return self._advance(order)
+        if self._direct:
+            return self._advance(order)
+        return self._transition(self.batch.advance, self.batch.orders_for([order]))
 
     def action_masks(self) -> Array:
         """Which actions are legal now, as MaskablePPO asks for them."""
         return self.batch.masks()[0]
 
+    def state(self) -> Array:
+        """Every hand, for a critic."""
+        return self.batch.state()[0]
+
     def render(self) -> Any:
         return render(self.batch.view(0), self.render_mode)
 
-    def _advance(self, order: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+    def _advance(self, order: int) -> Transition:
+        """The short way to the engine, for the keywords that most steps are taken with."""
         batch = self.batch
-        observation, mask = empty(self._width, _FLOAT), empty(self._actions, _BYTE)
-        arguments = batch.setups, batch.episodes, order, observation, mask, self._outcomes
+        observation, mask = empty(self._width, self._dtype), empty(self._actions, _BYTE)
         if self._engine is None:
-            self._engine = entry_point(advance_one, arguments)
-        status = self._engine(*arguments)
-        if status == WAITING:
-            self._playing = False  # It stays so if the opponent raises.
-            batch.advance(np.full(1, RESUME))
-            self._playing = True
-            return self._advance(RESUME)
+            self._engine = entry_point(advance_one, (batch.setups, order, observation, mask))
+        if batch.busy:
+            batch.refuse_second_call()
+        batch.busy = batch.dealt = True
+        try:
+            status = self._engine(batch.setups, order, observation, mask)
+        finally:
+            batch.busy = False
+        if status == _LEARNER:
+            if self.render_mode == "human":
+                self.render()
+            return observation, 0.0, False, False, {"action_mask": mask, "opponent": self._opponent}
+        if status == _OVER:
+            return self._with_outcome(observation, mask)
+        return self._transition(batch.advance, np.full(1, RESUME))
+
+    def _transition(self, work: Callable[[Any], Step], argument: Any) -> Transition:
+        try:
+            seen, masks, _ = self.batch.exclusively(work, argument)
+        finally:
+            self._playing = self._playing and self.batch.dealt
+        if self.batch.kind.has_history:
+            return self._with_outcome({name: part[0] for name, part in seen.items()}, masks[0])
+        return self._with_outcome(seen[0], masks[0])
+
+    def _with_outcome(self, observation: Observations, mask: Array) -> Transition:
+        reward, points, opponent, _, done, won, winner, cut_short, illegal = (
+            self.batch.outcomes.item(0)
+        )
+        info = {"action_mask": mask, "opponent": opponent}
+        if done:
+            self._playing = False
+            info |= {"points": points, "won": won, "winner": winner}
+        if done or self.batch.illegal == "random":
+            info["illegal"] = illegal
+        if illegal:
+            self.batch.warn_of_forfeits()
         if self.render_mode == "human":
             self.render()
-        if status == PLAYING:
-            return observation, 0.0, False, False, {"action_mask": mask}
-        return self._last_step(observation, mask)
-
-    def _last_step(
-        self, observation: Array, mask: Array
-    ) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        self._playing = False
-        reward, points, status, won = self._outcomes.item(0)
-        info = {"action_mask": mask, "points": points, "won": won, "illegal": status == FORFEITED}
-        return observation, reward, status != TRUNCATED, status == TRUNCATED, info
+        return observation, reward, done, cut_short, info

@@ -7,28 +7,34 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..batch import FORFEITED, PLAYING, TRUNCATED, Batch
-from ..engine.episodes import DEAL
+from ..checks import whole_number
+from ..engine.batch import DEAL
 from ..engine.state import Array
-from .render import METADATA, checked_render_mode, render
+from ..learner import Step
+from ..observations.kinds import Observations
+from ..render import METADATA, checked_render_mode, render
+from .one_seat import OneSeat, Opponents
+
+Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]
 
 
-class TableVectorEnv(VectorEnv[Array, Array, Array]):
+class GymVectorEnv(OneSeat, VectorEnv[Observations, Array, Array]):
     """Many tables in one compiled call. A finished table deals again on its next step."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
-    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
-        self.batch = batch
-        self.rules = batch.rules
-        self.num_envs = batch.size
+    def __init__(
+        self, opponents: Opponents, render_mode: str | None, max_episode_steps: int | None
+    ) -> None:
+        self.single_observation_space, self.single_action_space = self._sit_down(
+            opponents.batch, opponents
+        )
+        self.num_envs = self.batch.size
         self.render_mode = checked_render_mode(render_mode)
-        self.action_names = batch.action_names
-        self.single_action_space = batch.action_space
-        self.single_observation_space = batch.observation_space
-        self.action_space = batch_space(batch.action_space, batch.size)
-        self.observation_space = batch_space(batch.observation_space, batch.size)
-        self._finished = np.zeros(batch.size, bool)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._limit = max_episode_steps and whole_number("max_episode_steps", max_episode_steps, 1)
+        self._finished, self._steps = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, int)
         self._all_tables = ~self._finished
 
     def reset(
@@ -36,43 +42,60 @@ class TableVectorEnv(VectorEnv[Array, Array, Array]):
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         if options and "reset_mask" in options:
             raise ValueError(
                 "reset_mask is not supported: finished tables deal again by themselves"
             )
-        if isinstance(seed, list | tuple):
-            self.batch.seed_each(seed)
-        elif seed is not None:
-            super().reset(seed=seed)  # type: ignore[arg-type]
-            self.batch.seed(self.np_random_seed)
-        step = self.batch.reset()
-        self._finished = np.zeros(self.num_envs, bool)
-        return step.observations, self._info(step.masks)
+        return self.batch.exclusively(self._reset, seed, options)
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        orders = self.batch.orders_for(actions, ignored=self._finished)
-        np.putmask(orders, self._finished, DEAL)
-        observations, masks, outcomes = self.batch.advance(orders)
-        status = outcomes["status"].copy()
-        self._finished = finished = status != PLAYING
-        truncated = status == TRUNCATED
-        info = self._info(masks)
-        if np.count_nonzero(finished):
-            info["points"], info["won"] = outcomes["points"].copy(), outcomes["won"].copy()
-            info["illegal"] = status == FORFEITED
-            for name in ("_points", "_won", "_illegal"):
-                info[name] = finished.copy()
-        return observations, outcomes["reward"].copy(), finished ^ truncated, truncated, info
+    def step(self, actions: Array) -> Transition:
+        return self.batch.exclusively(self._step, actions)
 
     def action_masks(self) -> Array:
         """Which actions are legal now, a row for each table."""
         return self.batch.masks()
 
+    def state(self) -> Array:
+        """Every hand, for a critic, a row for each table."""
+        return self.batch.state()
+
     def render(self) -> Any:
         return tuple(render(self.batch.view(n), self.render_mode) for n in range(self.num_envs))
 
-    def _info(self, masks: Array) -> dict[str, Any]:
+    def _reset(self, seed: Any, options: Any) -> tuple[Observations, dict[str, Any]]:
+        if isinstance(seed, list | tuple):
+            self.batch.seed_each(seed)
+        elif seed is not None:
+            super().reset(seed=seed)
+            self.batch.seed(self.np_random_seed)
+        step = self.batch.reset(options)
+        self._finished, self._steps[:] = np.zeros(self.num_envs, bool), 0
+        return step.observations, self._info(step)
+
+    def _step(self, actions: Array) -> Transition:
+        orders = self.batch.orders_for(actions, ignored=self._finished)
+        np.putmask(orders, self._finished, DEAL)
+        step = self.batch.advance(orders)
+        outcomes, info = step.outcomes, self._info(step)
+        terminated, truncated = outcomes["done"].copy(), outcomes["out_of_moves"].copy()
+        if self._limit:
+            self._steps = (self._steps + 1) * ~self._finished
+            truncated |= self._steps >= self._limit
+        self._finished = terminated | truncated
+        if np.count_nonzero(terminated):
+            for name in ("points", "won", "winner", "illegal"):
+                info[name], info[f"_{name}"] = outcomes[name].copy(), terminated.copy()
+        if self.batch.illegal == "random":
+            info["illegal"], info["_illegal"] = outcomes["illegal"].copy(), self._all_tables.copy()
+        return step.observations, outcomes["reward"].copy(), terminated, truncated, info
+
+    def _info(self, step: Step) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        return {"action_mask": masks, "_action_mask": self._all_tables.copy()}
+        return {
+            "action_mask": step.masks,
+            "_action_mask": self._all_tables.copy(),
+            "opponent": step.outcomes["opponent"].copy(),
+            "_opponent": self._all_tables.copy(),
+        }

@@ -7,71 +7,59 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
-from .. import seeds
-from ..checks import flag
-from ..engine import single
-from ..engine.state import PASS, Array
+from ..actions import checked_action
+from ..engine.state import KINDS, Array
 from ..game import Game
-from ..observations.spaces import action_names, action_space, checked_action, observation_space
+from ..learner import KEYWORDS, LearnerBatch, Step
+from ..observations.kinds import kind_named
+from ..observations.spaces import observation_space
+from ..render import METADATA, checked_render_mode, render
 from ..rules import Rules, make_rules, split_keywords
-from ..terms import Terms
-from ..view import IllegalMove
-from .render import METADATA, checked_render_mode, render
 
-_KEYWORDS = ("reward", "skip_forced", "illegal", "call", "render_mode")
+_KEYWORDS = (*(name for name in KEYWORDS if name not in ("copy", "threads")), "render_mode")
 
 
-def pettingzoo_env(game: str | Rules = "crazy-eights", **keywords: Any) -> "SeatsEnv":
+def pettingzoo_env(game: str | Rules = "crazy-eights", **keywords: Any) -> "PettingZooEnv":
     """An AEC environment. Its keywords are those of the others, but for `opponent` and `seat`."""
-    options, house_rules = split_keywords(keywords, _KEYWORDS)
-    return SeatsEnv(make_rules(game, **house_rules), **options)
+    options, house_rules = split_keywords({"observation": "v0"} | keywords, _KEYWORDS)
+    render_mode, v0 = (
+        options.pop("render_mode", None),
+        kind_named(options["observation"]).name == "v0",
+    )
+    batch = LearnerBatch([make_rules(game, **house_rules)], 1, v0_actions=v0, **options)
+    return PettingZooEnv(batch, render_mode)
 
 
-class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
+class PettingZooEnv(AECEnv[str, dict[str, Any], Any]):
     """The agent `player_N` has seat N. docs/environments.md describes the rest."""
 
     metadata = METADATA | {"name": "wildsuit_v0", "is_parallelizable": False}
 
-    def __init__(
-        self,
-        rules: Rules,
-        *,
-        reward: str = "points",
-        skip_forced: bool = False,
-        illegal: str = "forfeit",
-        call: str = "auto",
-        render_mode: str | None = None,
-    ) -> None:
+    def __init__(self, batch: LearnerBatch, render_mode: str | None = None) -> None:
         super().__init__()
-        self.rules = rules
+        self.batch, self.rules, self.action_names = batch, batch.rules, batch.action_names
+        batch.keep_logs()
         self.render_mode = checked_render_mode(render_mode)
-        self._terms = Terms(rules, reward, illegal, call)
-        self._must_call = self._terms.manual_call and rules.uno_call  # Then every move is a choice.
-        self._skips_forced = flag("skip_forced", skip_forced) and not self._must_call
-        self.action_names = action_names(rules, self._terms.manual_call)
-        self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
+        self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
         self.agents: list[str] = []
         # A space for each agent, as each space has a random generator of its own.
-        self.action_spaces = {
-            agent: action_space(rules, self._terms.manual_call) for agent in self.possible_agents
-        }
+        actions = len(self.action_names)
+        self.action_spaces = {agent: Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: Dict(
-                observation=observation_space(rules),
-                action_mask=Box(0, 1, (len(self.action_names),), np.int8),
+                observation=observation_space(batch.players, batch.kind),
+                action_mask=Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents
         }
-        self._game: Game | None = None
-        self._deal_key, self._deals = seeds.key(None, "environment deals"), 0
+        self.state_space = Box(0, 8, (batch.players * KINDS,), np.float32)
         self._over = False
 
     @property
     def game(self) -> Game:
-        """The game in play, with every hand. It is for records and debugging, not for agents."""
-        if self._game is None:
-            raise ResetNeeded("no episode is in play: call reset() first")
-        return self._game
+        """A copy of the game, with every hand. It is for records and debugging, not for agents."""
+        self.batch.require_deal()
+        return self.batch.game(0)
 
     def observation_space(self, agent: str) -> Dict:
         return self.observation_spaces[agent]
@@ -81,32 +69,28 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            self._deal_key, self._deals = seeds.key(seed, "environment deals"), 0
-        self._deals += 1
-        self._game = Game.from_key(self.rules, single.random_at(self._deal_key, self._deals))
-        # A game with no choice in it is not dropped: its first move is asked for.
-        if self._skips_forced and not (ahead := _after_forced_moves(self._game.copy())).over:
-            self._game = ahead
+            self.batch.exclusively(self.batch.seed, seed)
+        step = self.batch.exclusively(self.batch.reset, options)
         self._over = False
         self.agents = list(self.possible_agents)
-        self.agent_selection = self.agents[self._game.to_move or 0]
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._render_for_human()
+        self._go_on(step)
 
-    def observe(self, agent: str) -> dict[str, Array]:
+    def observe(self, agent: str) -> dict[str, Any]:
         view = self.game.view(self.possible_agents.index(agent))
-        mask = np.zeros(len(self.action_names), np.int8)
-        if self._over:
-            mask[PASS] = 1  # Samplers cannot take an empty mask.
-        else:
-            calls = 2 if self._must_call else 1
-            mask.reshape(-1, len(self.rules.deck.moves))[:calls, view.legal_actions()] = 1
-        return {"observation": view.observation(), "action_mask": mask}
+        asked = self._over or agent == self.agent_selection
+        mask = self._mask.copy() if asked else np.zeros_like(self._mask)
+        return {"observation": view.observation(self.batch.kind.name), "action_mask": mask}
+
+    def state(self) -> Array:
+        """Every hand, for a critic, in the order of play from the selected agent's."""
+        self.batch.require_deal()
+        return self.batch.state(np.array([self._seat]))[0]
 
     def step(self, action: Any) -> None:
         if not self.agents:
@@ -114,57 +98,45 @@ class SeatsEnv(AECEnv[str, dict[str, Array], Any]):
         if self._over:
             self._was_dead_step(action)
             return
-        game, move = self.game, self.action_names[checked_action(action, len(self.action_names))]
-        seat = self.possible_agents.index(self.agent_selection)
-        try:
-            game.play(move if self._terms.manual_call else game.view(seat).with_call(move))
-        except IllegalMove:
-            if self._terms.raises:
-                raise
-            self._forfeit(seat)
-        else:
-            if self._skips_forced:
-                _after_forced_moves(game)
-            if game.to_move is None:
-                self._finish(game.points, game.rewards(self._terms.for_wins), forfeiter=None)
-            else:
-                self.agent_selection = self.possible_agents[game.to_move]
-        self._render_for_human()
+        batch, mover = self.batch, self.agent_selection
+        orders = batch.orders_for([checked_action(action, len(self.action_names))])
+        step = batch.exclusively(batch.advance, orders)
+        if batch.illegal == "random":
+            self.infos[mover] = {"illegal": bool(step.outcomes[0]["illegal"])}
+        self._go_on(step)
 
     def render(self) -> Any:
         """The table as the selected agent sees it."""
-        seat = self.possible_agents.index(self.agent_selection) if self._game else 0
-        return render(self.game.view(seat), self.render_mode)
+        return render(self.game.view(self._seat), self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _forfeit(self, forfeiter: int) -> None:
-        """The others get nothing, so that no agent learns to count on a rival's blunder."""
-        points, rewards = [0] * self.rules.players, [0.0] * self.rules.players
-        points[forfeiter] = self._terms.forfeit_points
-        rewards[forfeiter] = self._terms.forfeit_reward
-        self._finish(points, rewards, forfeiter)
+    @property
+    def _seat(self) -> int:
+        return self.possible_agents.index(self.agent_selection)
 
-    def _finish(self, points: list[int], rewards: list[float], forfeiter: int | None) -> None:
-        self._over = True
-        truncated = self.game.phase == "out-of-moves"
-        for seat, agent in enumerate(self.agents):
-            self.rewards[agent] = rewards[seat]
-            self.terminations[agent], self.truncations[agent] = not truncated, truncated
-            self.infos[agent] = {
-                "points": points[seat],
-                "won": seat == self.game.winner,
-                "illegal": seat == forfeiter,
-            }
-        self._accumulate_rewards()
-
-    def _render_for_human(self) -> None:
+    def _go_on(self, step: Step) -> None:
+        self._mask = step.masks[0]
+        if step.outcomes[0]["done"]:
+            self._finish(step.outcomes[0])
+        else:
+            self.agent_selection = self.possible_agents[self.batch.seats()[0]]
         if self.render_mode == "human":
             self.render()
 
-
-def _after_forced_moves(game: Game) -> Game:
-    while game.to_move is not None and len(moves := game.legal_moves()) == 1:
-        game.play(game.view(game.to_move).with_call(moves[0]))
-    return game
+    def _finish(self, outcome: Any) -> None:
+        self._over = True
+        points, winner = self.batch.episodes[0]["points"].tolist(), int(outcome["winner"])
+        if outcome["illegal"] and self.batch.illegal == "forfeit":
+            points = [int(outcome["points"]) * (seat == self._seat) for seat in range(len(points))]
+        for seat, agent in enumerate(self.agents):
+            self.rewards[agent] = float(self.batch.rewards[0, seat])
+            self.terminations[agent], self.truncations[agent] = True, bool(outcome["out_of_moves"])
+            self.infos[agent] = {
+                "points": points[seat],
+                "won": winner >= 0 and seat in self.rules.side_of(winner),
+                "winner": winner,
+                "illegal": bool(outcome["illegal"]) and seat == self._seat,
+            }
+        self._accumulate_rewards()

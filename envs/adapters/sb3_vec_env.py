@@ -9,24 +9,29 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from ..batch import Batch
 from ..checks import whole_number
-from ..engine.episodes import Status
 from ..engine.state import Array
-from .render import METADATA, checked_render_mode, render
+from ..learner import LearnerBatch, Step
+from ..observations.kinds import Observations
+from ..render import METADATA, checked_render_mode, render
+from .one_seat import OneSeat, Opponents
 
 
-class TableVecEnv(VecEnv):
+class SB3VecEnv(OneSeat, VecEnv):
     """Many tables in one compiled call. A finished table deals again in the same step."""
 
-    def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
-        self.batch = batch
-        self.rules = batch.rules
-        self.action_names = batch.action_names
+    def __init__(
+        self,
+        batch: LearnerBatch,
+        opponents: Opponents | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        spaces = self._sit_down(batch, opponents)
+        self.batch.copies = True  # SB3 keeps what it is given.
         self.render_mode = checked_render_mode(render_mode)
-        super().__init__(batch.size, batch.observation_space, batch.action_space)
+        super().__init__(self.batch.size, *spaces)
         self.metadata = dict(METADATA)
-        self._lengths = np.zeros(batch.size, np.int64)
+        self._lengths = np.zeros(self.batch.size, np.int64)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the whole batch at the next reset.
@@ -37,66 +42,86 @@ class TableVecEnv(VecEnv):
         self._seeds = [checked] * self.num_envs
         return self._seeds
 
-    def reset(self) -> Array:
+    def reset(self) -> Observations:
+        return self.batch.exclusively(self._reset)
+
+    def step_async(self, actions: Array) -> None:
+        self._orders = self.batch.exclusively(self.batch.orders_for, actions)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        return self.batch.exclusively(self._step)
+
+    def _reset(self) -> Observations:
         if self._seeds[0] is not None:
             self.batch.seed(self._seeds[0])
+        step = self.batch.reset(self._options)
         self._reset_seeds()
         self._reset_options()
         self._lengths[:] = 0
-        step = self.batch.reset()
-        self.reset_infos = [{"action_mask": mask} for mask in step.masks]
+        self.reset_infos = _infos(step.masks, step.outcomes)
         return step.observations
 
-    def step_async(self, actions: Array) -> None:
-        self._orders = self.batch.orders_for(actions)
-
-    def step_wait(self) -> VecEnvStepReturn:
+    def _step(self) -> VecEnvStepReturn:
         step = self.batch.advance(self._orders)
-        finished = step.outcomes["status"] != Status.PLAYING.value
+        outcomes = step.outcomes.copy()
+        finished = outcomes["done"].copy()
         self._lengths += 1
         tables = np.flatnonzero(finished)
-        endings = (step.outcomes[tables].tolist(), self._lengths[tables].tolist())
-        last_seen = step.observations[tables]
+        endings = outcomes[tables].tolist(), self._lengths[tables].tolist(), _rows(step, tables)
         self._lengths[tables] = 0
         self.batch.deal_again(finished, step)
 
-        infos: list[dict[str, Any]] = [{"action_mask": mask} for mask in step.masks]
-        for table, outcome, length, seen in zip(tables.tolist(), *endings, last_seen, strict=True):
-            reward, points, status, won = outcome
+        infos = _infos(step.masks, outcomes)
+        if self.batch.illegal == "random":
+            for info, illegal in zip(infos, outcomes["illegal"].tolist(), strict=True):
+                info["illegal"] = illegal
+        for table, outcome, length, seen in zip(tables.tolist(), *endings, strict=True):
+            reward, points, _, _, _, won, winner, _, illegal = outcome
             infos[table] |= {
                 "points": points,
                 "won": won,
-                "illegal": status == Status.FORFEITED,
+                "winner": winner,
+                "illegal": illegal,
                 "terminal_observation": seen,
-                "TimeLimit.truncated": status == Status.TRUNCATED,
+                "TimeLimit.truncated": False,  # Even at max_moves, nothing is left to estimate.
                 "episode": {"r": reward, "l": length},  # What SB3's Monitor would add.
             }
         if self.render_mode == "human":
             self.render()
-        return step.observations, step.outcomes["reward"].astype(np.float32), finished, infos
+        return step.observations, outcomes["reward"].astype(np.float32), finished, infos
 
     def action_masks(self) -> Array:
         """Which actions are legal now, a row for each table."""
         return self.batch.masks()
 
+    def state(self) -> Array:
+        """Every hand, for a critic, a row for each table."""
+        return self.batch.state()
+
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name not in ("action_masks", "render"):
-            raise AttributeError(f"the tables have no method {method_name!r}")
+        tables = list(self._get_indices(indices))
         if method_name == "render":
-            return [
-                render(self.batch.view(n), self.render_mode) for n in self._get_indices(indices)
-            ]
-        return list(self.batch.masks()[list(self._get_indices(indices))])
+            return [render(self.batch.view(table), self.render_mode) for table in tables]
+        if method_name in ("action_masks", "state"):
+            return list(getattr(self, method_name)(*args, **kwargs)[tables])
+        if method_name != "set_opponents":
+            raise AttributeError(f"the tables have no method {method_name!r}")
+        self._require_all(indices)
+        self.set_opponents(*args, **kwargs)
+        return [None] * len(tables)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        self._require_all(indices)
+        setattr(self, attr_name, value)
+
+    def _require_all(self, indices: VecEnvIndices) -> None:
         if len(set(self._get_indices(indices))) != self.num_envs:
             raise ValueError("the tables share their attributes, so set one for all of them")
-        setattr(self, attr_name, value)
 
     def env_is_wrapped(
         self,
@@ -117,3 +142,16 @@ class TableVecEnv(VecEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+def _infos(masks: Array, outcomes: Array) -> list[dict[str, Any]]:
+    rows = zip(masks, outcomes["opponent"].tolist(), strict=True)
+    return [{"action_mask": mask, "opponent": opponent} for mask, opponent in rows]
+
+
+def _rows(step: Step, tables: Array) -> Sequence[Observations]:
+    """A copy of each of these tables' observations."""
+    if isinstance(step.observations, dict):
+        parts = step.observations.items()
+        return [{name: part[table].copy() for name, part in parts} for table in tables]
+    return step.observations[tables]

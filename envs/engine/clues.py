@@ -2,12 +2,28 @@
 
 A player who draws lacks everything that matched. That stays true of the cards it held then, so its
 hand falls into *groups* by age, oldest first, each with the set of cards it cannot contain. Cards
-taken since the last such moment are *fresh*, and could be anything. Where the rules let a player
-hold back a playable card, these are presumptions and not certainties.
+taken since the last such moment are *fresh*, and could be anything.
+
+There are two such accounts. `PRESUMED` takes it that nobody holds back a playable card. `PROVED`
+has only what the rules make certain, and each proof goes into the log as well.
 """
 
-from .jit import inline
-from .state import GROUPS, SUITS, Phase, Public, Rulebook
+from .jit import compiled, inline
+from .log import Event, note
+from .options import barred, draw_or_pass, matching
+from .state import (
+    ANY_CARD,
+    GROUPS,
+    MAY_DRAW,
+    PRESUMED,
+    PROVED,
+    Draw4,
+    Phase,
+    PlayDrawn,
+    Public,
+    Rulebook,
+    Table,
+)
 
 MAX_LEANING = 3
 MAX_SHED = 15
@@ -15,36 +31,87 @@ _MAX_GROUPED = 127
 
 
 @inline
-def forget_clues(public: Public, seat: int) -> None:
-    public.shed[seat] = 0
-    for group in range(GROUPS):
-        public.group_sizes[seat, group] = public.group_lacks[seat, group] = 0
-    for suit in range(SUITS):
-        public.leaning[seat, suit] = 0
-
-
-@inline
-def fresh_cards(public: Public, seat: int) -> int:
+def fresh_cards(public: Public, seat: int, account: int) -> int:
     fresh = public.hand_sizes[seat] + 0
     for group in range(GROUPS):
-        fresh -= public.group_sizes[seat, group]
+        fresh -= public.clues[seat].sizes[account, group]
     return fresh
 
 
 @inline
-def ruled_out(public: Public, seat: int, cards: int) -> int:
+def ruled_out(public: Public, seat: int, cards: int, account: int) -> int:
     """How many of the seat's cards can be none of this set."""
-    total = 0
+    total, clues = 0, public.clues[seat]
     for group in range(GROUPS):
-        total += public.group_sizes[seat, group] * (cards & ~public.group_lacks[seat, group] == 0)
+        total += clues.sizes[account, group] * (cards & ~clues.lacks[account, group] == 0)
     return total
 
 
 @inline
-def note_lack(public: Public, seat: int, lacked: int) -> None:
-    """The seat has shown that it holds none of these cards."""
-    sizes, lacks = public.group_sizes[seat], public.group_lacks[seat]
-    fresh = fresh_cards(public, seat)
+def infer_from_no_play(rules: Rulebook, table: Table, passes: bool) -> None:
+    """The mover is about to draw or pass."""
+    public = table.public
+    seat, clues = public.to_move, public.clues[public.to_move]
+    lacked = matching(rules, public.top, public.suit) & ~barred(rules, public)
+    may_keep = passes and public.phase == Phase.DREW and rules.play_drawn == PlayDrawn.MAY
+
+    # Good players keep a wild that they have just drawn.
+    add_lack(public, seat, lacked & ~rules.wilds if may_keep else lacked, PRESUMED, 0)
+    clues.shed = clues.leaning[public.suit] = 0
+    if public.phase == Phase.TURN:
+        if not rules.draw_freely:
+            prove_lack(table, seat, lacked)
+    elif not may_keep:
+        _prove_drawn_card_useless(rules, table, lacked)
+    elif draw_or_pass(rules, public) == MAY_DRAW:  # With a useless card it would have drawn again.
+        note(table, Event.DREW_ONE_OF, seat, lacked)
+
+
+@compiled
+def _prove_drawn_card_useless(rules: Rulebook, table: Table, lacked: int) -> None:
+    public = table.public
+    if rules.draw4 == Draw4.NO_SUIT:
+        lacked &= ~rules.draw4s
+    note(table, Event.DREW_ONE_OF, public.to_move, ANY_CARD & ~lacked)
+    # Then the whole hand lacks them, unless it was never shown to or a fine has added to it.
+    if not rules.draw_freely and fresh_cards(public, public.to_move, PROVED) == 1:
+        add_lack(public, public.to_move, lacked & ~rules.never_last, PROVED, 0)
+
+
+@inline
+def infer_from_challenge(rules: Rulebook, table: Table) -> None:
+    """The challenge shows whether the top card's player held the suit that it covered."""
+    public = table.public
+    seat, cards = public.laid_by, rules.of_suit[public.covered_suit]
+    note(table, Event.BLUFFED if table.secrets.bluffed else Event.DID_NOT_BLUFF, seat, cards)
+    if not table.secrets.bluffed:
+        add_lack(public, seat, cards, PROVED, public.hand_sizes[seat] - public.kept)
+
+
+@inline
+def infer_from_lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
+    """The mover is about to lay this card, which leaves this suit in force."""
+    public = table.public
+    seat, clues = public.to_move, public.clues[public.to_move]
+    if rules.draw4 == Draw4.NO_SUIT and rules.draw4s >> card & 1:
+        prove_lack(table, seat, rules.of_suit[public.suit])
+    _update_leaning(rules, public, card, suit)
+    _remove_card(public, card, PROVED)
+    was_fresh = _remove_card(public, card, PRESUMED)
+    clues.shed += was_fresh & (clues.shed < MAX_SHED) & (public.phase != Phase.DREW)
+
+
+@inline
+def prove_lack(table: Table, seat: int, lacked: int) -> None:
+    note(table, Event.LACKED, seat, lacked)
+    add_lack(table.public, seat, lacked, PROVED, 0)
+
+
+@inline
+def add_lack(public: Public, seat: int, lacked: int, account: int, newer: int) -> None:
+    """The seat holds none of these cards, but for the `newer` cards that it has taken since."""
+    sizes, lacks = public.clues[seat].sizes[account], public.clues[seat].lacks[account]
+    fresh = fresh_cards(public, seat, account) - newer
     if fresh > 0 and public.hand_sizes[seat] <= _MAX_GROUPED:
         # Make room by closing up an empty group, or else by merging the two oldest.
         if sizes[2] > 0:
@@ -55,33 +122,32 @@ def note_lack(public: Public, seat: int, lacked: int) -> None:
         sizes[2], lacks[2] = fresh, 0
     for group in range(GROUPS):
         lacks[group] |= lacked
-    public.shed[seat] = public.leaning[seat, public.suit] = 0
 
 
 @inline
-def note_play(rules: Rulebook, public: Public, seat: int, card: int, suit: int) -> None:
-    """The seat is about to lay this card, which leaves this suit in force."""
-    _note_leaning(rules, public, seat, card, suit)
-    sizes = public.group_sizes[seat]
+def _remove_card(public: Public, card: int, account: int) -> bool:
+    """Take the mover's card out of a group, and tell whether it was a fresh one instead."""
+    clues = public.clues[public.to_move]
+    sizes = clues.sizes[account]
     # Charging the oldest group that could have held it assumes the least about the rest.
     for group in range(GROUPS):
-        if (sizes[group] > 0) & (public.group_lacks[seat, group] >> card & 1 == 0):
+        if (sizes[group] > 0) & (clues.lacks[account, group] >> card & 1 == 0):
             sizes[group] -= 1
-            return
-    if fresh_cards(public, seat) > 0:
-        public.shed[seat] += (public.shed[seat] < MAX_SHED) & (public.phase != Phase.DREW)
-        return
+            return False
+    if fresh_cards(public, public.to_move, account) > 0:
+        return True
     # The seat had held this card back.
     for group in range(GROUPS - 1, -1, -1):
         if sizes[group] > 0:
             sizes[group] -= 1
-            return
+            break
+    return False
 
 
 @inline
-def _note_leaning(rules: Rulebook, public: Public, seat: int, card: int, suit: int) -> None:
+def _update_leaning(rules: Rulebook, public: Public, card: int, suit: int) -> None:
     """Players move to suits they hold and away from suits they lack, most of all with a wild."""
-    leaning = public.leaning[seat]
+    leaning = public.clues[public.to_move].leaning
     named = rules.suit_namers >> card & 1
     chosen = public.phase == Phase.TURN
     switched = suit != public.suit

@@ -41,6 +41,16 @@ def copy_record(_typing: Any, target: Any, source: Any) -> Any:
 
 
 @intrinsic
+def clear_record(_typing: Any, target: Any) -> Any:
+    """Fill a record with zeros."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        cgutils.memset(builder, args[0], context.get_constant(types.intp, target.size), 0)
+
+    return types.none(target), emit
+
+
+@intrinsic
 def prefetch(_typing: Any, record: Any) -> Any:
     """Start to bring a record into the processor's cache."""
 
@@ -57,7 +67,7 @@ def prefetch(_typing: Any, record: Any) -> Any:
 
 @intrinsic
 def paint(_typing: Any, row: Any, start: Any, width: Any, sets: Any, values: Any) -> Any:
-    """Write a constant number of float32 columns, many at a time and with no branch.
+    """Write a constant number of a row's columns, many at a time and with no branch.
 
     Column `start + n` gets the value of the last of the sets that has bit `n`, or else 0.
     """
@@ -72,16 +82,16 @@ def paint(_typing: Any, row: Any, start: Any, width: Any, sets: Any, values: Any
         last = width.literal_value - lanes
         own_bits = ir.VectorType(cgutils.int32_t, lanes)([1 << n for n in range(lanes)])
         for done in (*range(0, last, lanes), last):
-            columns = ir.VectorType(ir.FloatType(), lanes)(None)
+            columns = ir.VectorType(context.get_data_type(row.dtype), lanes)(None)
             for bits, value in coats:
                 part = builder.trunc(builder.lshr(bits, bits.type(done)), cgutils.int32_t)
                 hits = builder.and_(spread(builder, part, lanes), own_bits)
                 covered = builder.icmp_unsigned("==", hits, own_bits)
                 columns = builder.select(covered, spread(builder, value, lanes), columns)
             place = builder.gep(first, [cgutils.intp_t(done)])
-            builder.store(columns, builder.bitcast(place, columns.type.as_pointer()), align=4)
+            builder.store(columns, builder.bitcast(place, columns.type.as_pointer()), align=1)
 
-    sets_type, values_type = (types.UniTuple(t, len(sets)) for t in (types.int64, types.float32))
+    sets_type, values_type = (types.UniTuple(t, len(sets)) for t in (types.int64, row.dtype))
     return types.none(row, types.intp, width, sets_type, values_type), emit
 
 

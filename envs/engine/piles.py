@@ -6,7 +6,7 @@ hearts" or "how many playable cards" takes four popcounts, whatever the size of 
 
 from .jit import inline
 from .machine import lowest, popcount
-from .state import Array, Pile, Rulebook
+from .state import NO_SUIT, RANKS, Array, Pile, Rulebook
 
 
 @inline
@@ -30,6 +30,33 @@ def remove(pile: Pile, card: int) -> None:
     pile.twos, borrow = pile.twos ^ borrow, ~pile.twos & borrow
     pile.fours, borrow = pile.fours ^ borrow, ~pile.fours & borrow
     pile.eights ^= borrow
+
+
+@inline
+def keep(pile: Pile, cards: int) -> None:
+    """Remove every card that is not in the set."""
+    pile.ones, pile.twos = pile.ones & cards, pile.twos & cards
+    pile.fours, pile.eights = pile.fours & cards, pile.eights & cards
+
+
+@inline
+def differing(pile: Pile, other: Pile) -> int:
+    """The set of cards of which the two piles have different numbers."""
+    low = pile.ones ^ other.ones | pile.twos ^ other.twos
+    return low | pile.fours ^ other.fours | pile.eights ^ other.eights
+
+
+@inline
+def exchange(pile: Pile, other: Pile) -> None:
+    pile.ones, other.ones = other.ones, pile.ones
+    pile.twos, other.twos = other.twos, pile.twos
+    pile.fours, other.fours = other.fours, pile.fours
+    pile.eights, other.eights = other.eights, pile.eights
+
+
+@inline
+def suit_of(rules: Rulebook, card: int) -> int:
+    return NO_SUIT if rules.wilds >> card & 1 else card // RANKS
 
 
 @inline

@@ -5,22 +5,28 @@ import numpy as np
 from .jit import inline
 from .state import Array
 
-_STRIDE = 0x9E3779B97F4A7C15 - (1 << 64)
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inline
 def keyed(key: int, index: int) -> int:
     """The 63 random bits at this index of the key's stream."""
-    bits = np.uint64(key + (index + 1) * _STRIDE)
+    bits = np.uint64(key) + np.uint64(index + 1) * _STRIDE  # Unsigned, as the sum must wrap.
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
 
 
 @inline
-def below(luck: int, bound: int) -> int:
+def widened(bits: int) -> int:
+    """63 random bits, and one more above them."""
+    return bits | keyed(bits, -2) << 63
+
+
+@inline
+def below(bits: int, bound: int) -> int:
     """A number in 0..bound-1 from a random int64. The bias is under bound / 2**40."""
-    return (luck & (1 << 40) - 1) * bound >> 40
+    return (bits & (1 << 40) - 1) * bound >> 40
 
 
 @inline

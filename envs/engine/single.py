@@ -1,15 +1,17 @@
-"""Python's entry points for one table. Records arrive as arrays of one, which pass fastest."""
+"""Python's entry points for one table or view. Records pass fastest as arrays of one."""
 
-from ..observations.v0 import observe
+from .clues import add_lack, prove_lack
+from .deal import deal, shuffle_deck
 from .jit import kernel
-from .machine import copy_record
-from .options import call_is_due, list_moves, options
-from .policy import ask
-from .rng import keyed
-from .scoring import points, reward
-from .state import Array
+from .log import attach, detach, seen_by
+from .machine import call_at
+from .options import call_is_due, list_moves
+from .policy import call_policy, decision_key
+from .rng import keyed, widened
+from .scoring import add_game, points, reward
+from .state import PRESUMED, Array
 from .step import step
-from .stock import deal, deal_from_stock
+from .views import look
 
 
 @kernel
@@ -18,17 +20,21 @@ def random_at(key: int, index: int) -> int:
 
 
 @kernel
-def start(book: Array, table: Array, key: int, stacked: bool) -> None:
+def start(book: Array, table: Array, events: Array, key: int, stacked: bool) -> None:
+    attach(table[0], events, table[:0])
     if stacked:
         table[0].secrets.rng = key
-        deal_from_stock(book[0], table[0])
     else:
-        deal(book[0], table[0], key)
+        shuffle_deck(book[0], table[0].secrets, key)
+    deal(book[0], table[0])
+    detach(table[0])
 
 
 @kernel
-def play(book: Array, table: Array, move: int, called: bool) -> None:
+def play(book: Array, table: Array, events: Array, known: Array, move: int, called: bool) -> None:
+    attach(table[0], events, known)
     step(book[0], table[0], move, called != call_is_due(book[0], table[0].public, move))
+    detach(table[0])
 
 
 @kernel
@@ -38,13 +44,28 @@ def score(book: Array, table: Array, seat: int, for_wins: bool) -> tuple[int, fl
 
 
 @kernel
-def look(book: Array, table: Array, seat: int, view: Array) -> None:
-    """Copy what the seat knows."""
-    public, seen = table[0].public, view[0]
-    copy_record(seen.public, public)
-    copy_record(seen.hand, table[0].hands[seat])
-    seen.seat = seat
-    seen.options = options(book[0], table[0]) if seat == public.to_move else 0
+def tally_game(book: Array, scores: Array, winner: int, winnings: int) -> None:
+    add_game(book[0], scores[0], winner, winnings)
+
+
+@kernel
+def state_lack(table: Array, events: Array, seat: int, cards: int) -> None:
+    """For a typed position: the seat is known to hold none of these cards."""
+    attach(table[0], events, table[:0])
+    add_lack(table[0].public, seat, cards, PRESUMED, 0)
+    prove_lack(table[0], seat, cards)
+    detach(table[0])
+
+
+@kernel
+def take_view(
+    book: Array, table: Array, events: Array, known: Array, seat: int, view: Array, seen: Array
+) -> int:
+    """Copy what the seat knows and the events that it saw, and return how many those are."""
+    attach(table[0], events, known)
+    look(book[0], table[0], seat, view[0])
+    detach(table[0])
+    return seen_by(events[: table[0].log.size], seat, seen)
 
 
 @kernel
@@ -58,12 +79,30 @@ def needs_call(book: Array, view: Array, move: int) -> bool:
 
 
 @kernel
-def observation(book: Array, view: Array, out: Array) -> None:
-    seen = view[0]
-    observe(book[0], seen.public, seen.hand, seen.seat, seen.options, out)
+def calls_due(books: Array, book_of: Array, views: Array, moves: Array, due: Array) -> None:
+    for row in range(len(views)):
+        due[row] = call_is_due(books[book_of[row]], views[row].public, moves[row])
 
 
 @kernel
-def choose(policy: Array, book: Array, view: Array, luck: int) -> int:
+def key_for(view: Array, game_key: int) -> int:
+    return widened(decision_key(game_key, view[0].public))
+
+
+@kernel
+def observe(observer: int, book: Array, view: Array, row: Array) -> None:
     seen = view[0]
-    return ask(policy[0], book[0], seen.public, seen.hand, seen.options, luck)
+    facts = book[0], seen.public, seen.hand, seen.known, seen.options, seen.seat
+    call_at(observer, (*facts, row.ctypes.data))
+
+
+@kernel
+def choose(
+    policy: Array, books: Array, book_of: Array, views: Array, keys: Array, moves: Array
+) -> None:
+    """A compiled agent's move for each view."""
+    for row in range(len(views)):
+        view, rules = views[row], books[book_of[row]]
+        moves[row] = call_policy(
+            policy[0], rules, view.public, view.hand, view.known, view.options, keys[row]
+        )

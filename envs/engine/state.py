@@ -1,8 +1,8 @@
 """The layout of a game in memory.
 
-A *card* is a kind of card, numbered `suit * 13 + rank`, with UNO's two wilds at 52 and 53. A set
-of cards is an int64 with one bit each. Three more bits stand for draw, pass and challenge, so
-everything a player may do is one int64 too: its *options*. A *move* is an index into the deck's
+A *card* is a kind of card, numbered `suit * 13 + rank`, with the joker or UNO's two wilds from 52.
+A set of cards is an int64 with one bit each. Five more bits stand for the moves that lay no card,
+so everything a player may do is one int64 too: its *options*. A *move* is an index into the deck's
 list of moves, the same number that the environments take as an action.
 """
 
@@ -12,20 +12,33 @@ from typing import Any, TypeAlias
 import numpy as np
 
 SUITS = 4
+NO_SUIT = SUITS  # In force after a wild start card.
 RANKS = 13
 KINDS = 54
 MAX_SEATS = 10
 MAX_CARDS = 216
-MAX_MOVE_KINDS = 79
+MAX_MOVE_KINDS = 277
+MAX_LEGAL_MOVES = 96
 GROUPS = 3
 NOBODY = -1
 CALL_FINE = 2
 CHALLENGE_FINE = 2
 
-DRAW, PASS, CHALLENGE = 0, 1, 2
+DRAW, PASS, CHALLENGE = 0, 1, 2  # Moves that have these numbers in both decks.
 ANY_CARD = (1 << KINDS) - 1
-MAY_DRAW, MAY_PASS, MAY_CHALLENGE = (1 << KINDS + move for move in (DRAW, PASS, CHALLENGE))
-OPTIONS = KINDS + 3
+OPTIONS = KINDS + 5
+MAY_DRAW, MAY_PASS, MAY_CHALLENGE, MAY_CATCH, MAY_SWAP = (1 << n for n in range(KINDS, OPTIONS))
+
+
+class MoveKind(IntEnum):
+    """Those that lay no card are in the order of their options."""
+
+    DRAW = 0
+    PASS = 1
+    CHALLENGE = 2
+    CATCH = 3
+    SWAP = 4
+    CARD = 5
 
 
 class Phase(IntEnum):
@@ -33,9 +46,13 @@ class Phase(IntEnum):
     DREW = 1  # Only the card just drawn may be played.
     STACK = 2  # A penalty waits to be passed on or taken.
     CHALLENGE = 3  # A draw 4 waits to be challenged or taken.
-    WENT_OUT = 4
-    BLOCKED = 5
-    OUT_OF_MOVES = 6
+    SWAP = 4  # The mover picks a seat to change hands with.
+    SET = 5  # The mover is offered to lay another card of the top card's rank.
+    JUMP_IN = 6  # The mover is offered to lay the top card's twin.
+    OFFER = 7  # What the other seats are shown in place of those two.
+    WENT_OUT = 8
+    BLOCKED = 9
+    OUT_OF_MOVES = 10
 
 
 class Effect(IntEnum):
@@ -43,9 +60,12 @@ class Effect(IntEnum):
     SKIP = 1
     REVERSE = 2
     AGAIN = 3
-    PENALTY = 4
+    SWAP = 4
+    ROTATE = 5
+    PENALTY = 6
 
 
+# The house rules that take words, in the order of their declared choices.
 class PlayDrawn(IntEnum):
     NEVER = 0
     MAY = 1
@@ -59,6 +79,18 @@ class Draw4(IntEnum):
     CHALLENGE = 2
 
 
+class Call(IntEnum):
+    NONE = 0
+    FINED = 1
+    CAUGHT = 2
+
+
+class Lead(IntEnum):
+    FIRST = 0
+    ROTATE = 1
+    WINNER = 2
+
+
 def record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
@@ -66,7 +98,11 @@ def record(**fields: Any) -> np.dtype[np.void]:
 # How many of each card: four sets, one per binary digit of the count. See piles.py.
 PILE = record(ones="i8", twos="i8", fours="i8", eights="i8")
 
+# The cards that one seat knows to be in each other hand, because it gave them away.
+KNOWN = record(held_by=(PILE, MAX_SEATS))
+
 RULEBOOK = record(
+    # House rules, copied by name. Words become their place among the rule's choices.
     players="i8",
     hand_size="i8",
     draw_freely="?",
@@ -74,10 +110,24 @@ RULEBOOK = record(
     play_drawn="i8",
     reshuffle="?",
     penalty_skips="?",
-    stacking="?",
+    stacking="i8",
     draw4="i8",
-    uno_call="?",
+    uno_call="i8",
+    skip_names_suit="?",
     max_moves="i8",
+    start_card="i8",
+    last_card="i8",
+    sets="?",
+    jump_in="?",
+    teams="?",
+    lead="i8",
+    # What follows from them.
+    sides="i8",
+    hands_move="?",
+    suits_in_play="i8",  # As a set.
+    suit_count="i8",
+    wild_ranks="i8",  # As a set.
+    log_margin="i8",  # The most events that one move or one deal can cause.
     deck=PILE,
     deck_size="i8",
     deck_cards=("i1", MAX_CARDS),
@@ -88,25 +138,46 @@ RULEBOOK = record(
     starters="i8",
     penalties="i8",
     turn_keepers="i8",  # At this table size, their player moves next.
-    of_suit=("i8", SUITS),  # Wilds belong to no suit.
+    never_last="i8",
+    of_suit=("i8", SUITS + 1),  # Wilds belong to no suit.
+    on_suit=("i8", SUITS + 1),  # What may be laid for its suit, or for being wild.
     # One row per card.
     copies=("i8", KINDS),
     same_rank=("i8", KINDS),
+    answers=("i8", KINDS),  # What passes on a stacked penalty with this card on top.
     rank=("i8", KINDS),
     value=("i8", KINDS),
     effect=("i8", KINDS),
     penalty=("i8", KINDS),
-    # Moves, and their options and suits.
+    card_bytes=("u1", 3 * KINDS),  # Copies, values and effects, as observations show them.
+    # Moves, and their kinds, options and suits.
     move_count="i8",
-    option_of=("i8", MAX_MOVE_KINDS),
-    suit_after=("i8", MAX_MOVE_KINDS),
-    move_of=("i8", OPTIONS),  # A card that names a suit has four moves in a row, from this one.
+    v0_move_count="i8",
+    kind_of=("i1", MAX_MOVE_KINDS),
+    option_of=("i1", MAX_MOVE_KINDS),
+    suit_after=("i1", MAX_MOVE_KINDS),
+    move_of=("i8", OPTIONS),  # The first of an option's moves, which lie in a row.
+    move_sets=("i8", OPTIONS),  # Which of that row are in play: suits to name, or seats.
+    nothing_known=KNOWN,
 )
 
-# What the last move caused, for telling it in words.
-AFTERMATH = record(fined="i1", victim="i1", dealt="i2", skipped="i1", reshuffled="?")
+# What a seat's moves gave away about its hand. See clues.py.
+PRESUMED, PROVED = 0, 1
+CLUES = record(
+    lacks=("i8", (2, GROUPS)), sizes=("i1", (2, GROUPS)), leaning=("i1", SUITS + 1), shed="i1"
+)
 
-# What everyone at the table has seen.
+# How a match stands. A target of 0 is none.
+SCORE = record(
+    target="i4",
+    tally=("i4", MAX_SEATS),
+    scoreless="i4",  # Games in a row that paid nothing.
+    leader="i1",
+    winner="i1",
+    over="?",
+)
+
+# What everyone at the table has seen. During an offer, `to_move` and `phase` are the mover's alone.
 PUBLIC = record(
     moves="i4",
     phase="i1",
@@ -115,39 +186,45 @@ PUBLIC = record(
     top="i1",
     suit="i1",
     covered_suit="i1",  # The suit in force before the top card was laid.
+    laid_by="i1",
     passes="i1",
     winner="i1",
-    drawn="i2",  # In this turn.
+    # The effects of the cards just laid, until they act: a set of `Effect`, and the skips.
+    effects="i1",
+    skips="i1",
     pending="i2",  # The penalty that waits.
+    drawn="i2",  # In this turn.
+    kept="i2",  # The cards that the top card's player had left.
+    exposed="i2",  # The seats that can be caught without their call, as a set.
     stock_size="i2",
     discard_size="i2",
-    last=AFTERMATH,
     hand_sizes=("i2", MAX_SEATS),
     discards=PILE,  # With the top card.
-    # What each seat's moves gave away. See clues.py.
-    shed=("i1", MAX_SEATS),
-    group_sizes=("i1", (MAX_SEATS, GROUPS)),
-    leaning=("i1", (MAX_SEATS, SUITS)),
-    group_lacks=("i8", (MAX_SEATS, GROUPS)),
     stock_source=PILE,  # The cards of the last shuffle. The stock holds no others.
+    score=SCORE,
+    clues=(CLUES, MAX_SEATS),
 )
 
 SECRETS = record(
-    stock=("i1", MAX_CARDS),  # Drawn from the end.
     rng="i8",
     drawn_card="i8",  # As a set.
     bluffed="?",  # The waiting draw 4 came from a hand with the suit in force.
     scripted="?",  # The next reshuffle's order lies at the far end of `stock`.
+    stock=("i1", MAX_CARDS),  # Drawn from the end.
 )
 
-TABLE = record(public=PUBLIC, hands=(PILE, MAX_SEATS), secrets=SECRETS)
+# What is kept beside a table, so that a search does not copy it. An address of 0 keeps nothing.
+LOG = record(events="i8", size="i8", capacity="i8", known="i8")
 
-# All that one seat knows. Agents are handed these four fields and never a table.
-VIEW = record(public=PUBLIC, hand=PILE, seat="i8", options="i8")
+TABLE = record(public=PUBLIC, log=LOG, secrets=SECRETS, hands=(PILE, MAX_SEATS))
+
+# All that one seat knows of the present. Agents are handed these fields and never a table.
+VIEW = record(public=PUBLIC, hand=PILE, known=KNOWN, seat="i8", options="i8")
 
 # Compiled code reads the records above by attribute, which NumPy's types cannot express.
-Record: TypeAlias = Any
+Struct: TypeAlias = Any
 Pile: TypeAlias = Any
+Known: TypeAlias = Any
 Rulebook: TypeAlias = Any
 Public: TypeAlias = Any
 Table: TypeAlias = Any

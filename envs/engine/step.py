@@ -1,202 +1,164 @@
 """One move, from the card laid to the next player's turn."""
 
 from . import piles
-from .clues import note_lack, note_play
+from .clues import infer_from_challenge, infer_from_lay, infer_from_no_play
+from .effects import deal_penalty, gather_effect, take_effect
+from .hands import forget_laid, swap_hands
 from .jit import compiled, inline
-from .options import is_over, matching
+from .log import Cause, Event, note, note_move
+from .offers import make_next_offer
+from .options import call_is_due, is_offer, is_over
 from .scoring import lowest_hand
+from .seats import seat_ahead
 from .state import (
     CALL_FINE,
     CHALLENGE,
     CHALLENGE_FINE,
-    DRAW,
     PASS,
+    Call,
     Draw4,
-    Effect,
+    MoveKind,
     Phase,
     PlayDrawn,
-    Public,
     Rulebook,
     Table,
 )
-from .stock import clear_aftermath, take, take_one
+from .stock import take, take_one
+from .turn_order import end_game, end_turn, lose_turns, start_turn
 
 
 @compiled
 def step(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
     """Play a legal move. `miscalled`: the call was left out where due, or made where not."""
-    public = table.public
-    clear_aftermath(public)
-    fine = CALL_FINE if miscalled else 0
-    if move > CHALLENGE:
-        _play_card(rules, table, move, fine)
-    elif move == PASS:
-        _pass(rules, table, fine)
-    elif move == DRAW and public.pending == 0:
-        _draw(rules, table, fine)
-    else:
-        _answer_penalty(rules, table, move, fine)
+    public, kind = table.public, rules.kind_of[move]
+    if move == PASS and is_offer(public):
+        note_move(table, move, False, False)
+        _offer_or_take_effect(rules, table)
+        return
 
+    note_move(table, move, call_is_due(rules, public, move) != miscalled, miscalled)
     public.moves += 1
+    if kind == MoveKind.CATCH:
+        _catch(rules, table)
+    if not is_offer(public):
+        public.exposed = 0
+
+    if kind == MoveKind.CARD:
+        _play_card(rules, table, move, miscalled)
+    elif kind == MoveKind.PASS:
+        _pass(rules, table, miscalled)
+    elif kind == MoveKind.DRAW and public.pending == 0:
+        _draw(rules, table, miscalled)
+    elif kind == MoveKind.SWAP:
+        _swap(rules, table, move, miscalled)
+    elif kind != MoveKind.CATCH:
+        _answer_penalty(rules, table, move, miscalled)
+
     if public.moves >= rules.max_moves and not is_over(public):
-        _end(public, Phase.OUT_OF_MOVES, lowest_hand(rules, table))
+        end_game(public, Phase.OUT_OF_MOVES, lowest_hand(rules, table))
 
 
 @inline
-def next_seat(rules: Rulebook, public: Public, seat: int) -> int:
-    return _wrapped(rules, seat + public.direction)
-
-
-@inline
-def previous_seat(rules: Rulebook, public: Public, seat: int) -> int:
-    return _wrapped(rules, seat - public.direction)
-
-
-@inline
-def _wrapped(rules: Rulebook, seat: int) -> int:
-    return seat + rules.players * ((seat < 0) - (seat >= rules.players))  # `%` is far slower.
-
-
-@inline
-def _play_card(rules: Rulebook, table: Table, move: int, fine: int) -> None:
+def _play_card(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
     public = table.public
     seat, card = public.to_move, rules.option_of[move]
-    if rules.draw4 == Draw4.CHALLENGE:
-        table.secrets.bluffed = piles.held(table.hands[seat]) & rules.of_suit[public.suit] != 0
+    if public.phase != Phase.JUMP_IN:  # A twin's effect takes the place of the one that it cancels.
+        gather_effect(rules, public, card)
     _lay(rules, table, card, rules.suit_after[move])
-    _pay_fine(rules, table, fine)
-    went_out = public.hand_sizes[seat] == 0
-
-    effect = rules.effect[card]
-    if effect == Effect.NONE:
-        _end_turn(rules, public)
-    elif effect == Effect.PENALTY:
-        _impose_penalty(rules, table, card, went_out)
-    elif effect == Effect.AGAIN:
-        _start_turn(public)
-    elif effect == Effect.REVERSE and rules.players > 2:
-        public.direction = -public.direction
-        _end_turn(rules, public)
+    if miscalled and rules.uno_call == Call.CAUGHT and public.hand_sizes[seat] == 1:
+        public.exposed |= 1 << seat
+    _fine(rules, table, miscalled)
+    if public.hand_sizes[seat] > 0:
+        _offer_or_take_effect(rules, table)
     else:
-        _end_turn(rules, public)
-        _lose_turn(rules, public)
-
-    if went_out:
-        _end(public, Phase.WENT_OUT, seat)
+        take_effect(rules, table)
+        end_game(public, Phase.WENT_OUT, seat)
 
 
 @inline
 def _lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
     public = table.public
     seat = public.to_move
-    note_play(rules, public, seat, card, suit)
+    if rules.draw4 == Draw4.CHALLENGE:
+        table.secrets.bluffed = piles.held(table.hands[seat]) & rules.of_suit[public.suit] != 0
+    infer_from_lay(rules, table, card, suit)
+    forget_laid(rules, table, seat, card)
     piles.remove(table.hands[seat], card)
     public.hand_sizes[seat] -= 1
     piles.add(public.discards, card)
     public.discard_size += 1
     public.top, public.suit, public.covered_suit = card, suit, public.suit
-    public.passes = 0
+    public.laid_by, public.kept, public.passes = seat, public.hand_sizes[seat], 0
+    start_turn(public)
 
 
 @inline
-def _draw(rules: Rulebook, table: Table, fine: int) -> None:
+def _offer_or_take_effect(rules: Rulebook, table: Table) -> None:
+    if not ((rules.sets or rules.jump_in) and make_next_offer(rules, table)):
+        take_effect(rules, table)
+
+
+@inline
+def _draw(rules: Rulebook, table: Table, miscalled: bool) -> None:
     public = table.public
-    note_lack(public, public.to_move, matching(rules, public.top, public.suit))
-    table.secrets.drawn_card = 1 << take_one(table, public.to_move)
+    infer_from_no_play(rules, table, False)
+    table.secrets.drawn_card = 1 << take_one(table, public.to_move, Cause.DRAW)
     public.drawn += 1
     public.passes = 0
-    _pay_fine(rules, table, fine)
+    _fine(rules, table, miscalled)
     if rules.play_drawn == PlayDrawn.NEVER:
-        _end_turn(rules, public)
+        end_turn(rules, public)
     elif rules.play_drawn != PlayDrawn.ANY:
         public.phase = Phase.DREW.value
 
 
 @inline
-def _pass(rules: Rulebook, table: Table, fine: int) -> None:
+def _pass(rules: Rulebook, table: Table, miscalled: bool) -> None:
     public = table.public
-    lacked = matching(rules, public.top, public.suit)
-    if public.phase == Phase.DREW and rules.play_drawn == PlayDrawn.MAY:
-        lacked &= ~rules.wilds  # Good players keep a wild that they have just drawn.
-    note_lack(public, public.to_move, lacked)
+    infer_from_no_play(rules, table, True)
     public.passes += public.drawn == 0
-    _pay_fine(rules, table, fine)
-    _end_turn(rules, public)
+    _fine(rules, table, miscalled)
+    end_turn(rules, public)
     if public.passes == rules.players:
-        _end(public, Phase.BLOCKED, lowest_hand(rules, table))
-
-
-@inline
-def _impose_penalty(rules: Rulebook, table: Table, card: int, went_out: bool) -> None:
-    public = table.public
-    public.pending += rules.penalty[card]
-    _end_turn(rules, public)
-    if rules.stacking and not went_out:
-        public.phase = Phase.STACK.value
-    elif rules.draw4 == Draw4.CHALLENGE and rules.draw4s >> card & 1 and not went_out:
-        public.phase = Phase.CHALLENGE.value
-    else:
-        _deal_penalty(rules, table, public.to_move)
-        _resume_after_penalty(rules, public)
+        end_game(public, Phase.BLOCKED, lowest_hand(rules, table))
 
 
 @compiled
-def _answer_penalty(rules: Rulebook, table: Table, move: int, fine: int) -> None:
+def _answer_penalty(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
     """The victim of a waiting penalty takes it, or challenges it."""
     public = table.public
-    if move == CHALLENGE and table.secrets.bluffed:
-        _pay_fine(rules, table, fine)
-        _deal_penalty(rules, table, previous_seat(rules, public, public.to_move))
-        _start_turn(public)
-        return
     if move == CHALLENGE:
+        infer_from_challenge(rules, table)
+        if table.secrets.bluffed:
+            _fine(rules, table, miscalled)
+            deal_penalty(rules, table, public.laid_by)
+            start_turn(public)
+            return
         public.pending += CHALLENGE_FINE
-    _deal_penalty(rules, table, public.to_move)
-    _pay_fine(rules, table, fine)
-    _resume_after_penalty(rules, public)
+    deal_penalty(rules, table, public.to_move)
+    _fine(rules, table, miscalled)
+    start_turn(public)
+    lose_turns(rules, table, 1 if rules.penalty_skips else 0)
 
 
-@inline
-def _deal_penalty(rules: Rulebook, table: Table, victim: int) -> None:
+@compiled
+def _swap(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
     public = table.public
-    public.last.victim = victim
-    public.last.dealt = take(rules, table, victim, public.pending)
-    public.pending = 0
+    places = 1 + move - rules.move_of[rules.option_of[move]]
+    _fine(rules, table, miscalled)
+    swap_hands(rules, table, public.to_move, seat_ahead(rules, public, public.to_move, places))
+    take_effect(rules, table)
+
+
+@compiled
+def _catch(rules: Rulebook, table: Table) -> None:
+    for seat in range(rules.players):
+        if table.public.exposed >> seat & 1 and seat != table.public.to_move:
+            note(table, Event.PENALISED, seat, 0)
+            take(rules, table, seat, CALL_FINE, Cause.PENALTY)
 
 
 @inline
-def _resume_after_penalty(rules: Rulebook, public: Public) -> None:
-    if rules.penalty_skips:
-        _lose_turn(rules, public)
-    else:
-        _start_turn(public)
-
-
-@inline
-def _pay_fine(rules: Rulebook, table: Table, fine: int) -> None:
-    if fine:
-        table.public.last.fined = take(rules, table, table.public.to_move, fine)
-
-
-@inline
-def _start_turn(public: Public) -> None:
-    public.phase = Phase.TURN.value
-    public.drawn = 0
-
-
-@inline
-def _end_turn(rules: Rulebook, public: Public) -> None:
-    public.to_move = next_seat(rules, public, public.to_move)
-    _start_turn(public)
-
-
-@inline
-def _lose_turn(rules: Rulebook, public: Public) -> None:
-    public.last.skipped = public.to_move
-    _end_turn(rules, public)
-
-
-@inline
-def _end(public: Public, ending: Phase, winner: int) -> None:
-    public.phase = ending.value
-    public.winner = winner
+def _fine(rules: Rulebook, table: Table, miscalled: bool) -> None:
+    if miscalled and rules.uno_call == Call.FINED:
+        take(rules, table, table.public.to_move, CALL_FINE, Cause.FINE)

@@ -1,55 +1,11 @@
-"""Dealing, and taking cards from the stock."""
+"""Taking cards from the stock, and refilling it."""
 
 from . import piles
-from .clues import forget_clues
 from .jit import compiled, inline
+from .log import CAUSE, Cause, Event, note
 from .machine import copy_record
 from .rng import shuffle
-from .state import MAX_CARDS, NOBODY, Phase, Public, Rulebook, Table
-
-
-@compiled
-def deal(rules: Rulebook, table: Table, key: int) -> None:
-    """Start a game from a shuffled deck."""
-    stock = table.secrets.stock
-    for place in range(MAX_CARDS):
-        stock[place] = rules.deck_cards[place]
-    table.secrets.rng = shuffle(stock, rules.deck_size, key)
-    deal_from_stock(rules, table)
-
-
-@compiled
-def deal_from_stock(rules: Rulebook, table: Table) -> None:
-    """Start a game from the whole deck as it lies in the stock."""
-    public, secrets = table.public, table.secrets
-    public.moves = public.to_move = public.passes = public.drawn = public.pending = 0
-    public.phase = Phase.TURN.value
-    public.direction = 1
-    public.winner = NOBODY
-    public.stock_size = rules.deck_size
-    copy_record(public.stock_source, rules.deck)
-    clear_aftermath(public)
-    for seat in range(rules.players):
-        piles.clear(table.hands[seat])
-        public.hand_sizes[seat] = 0
-        forget_clues(public, seat)
-        for _ in range(rules.hand_size):
-            _take_top(table, seat)
-
-    while not rules.starters >> secrets.stock[public.stock_size - 1] & 1:
-        secrets.rng = shuffle(secrets.stock, public.stock_size, secrets.rng)
-    public.stock_size -= 1
-    public.top = secrets.stock[public.stock_size]
-    public.suit = public.covered_suit = rules.suit_after[rules.move_of[public.top]]
-    _keep_only_top(public)
-
-
-@inline
-def clear_aftermath(public: Public) -> None:
-    last = public.last
-    last.fined = last.dealt = 0
-    last.victim = last.skipped = NOBODY
-    last.reshuffled = False
+from .state import MAX_CARDS, Public, Rulebook, Table
 
 
 @inline
@@ -58,31 +14,26 @@ def can_take(rules: Rulebook, public: Public) -> bool:
 
 
 @inline
-def take_one(table: Table, seat: int) -> int:
+def take_one(table: Table, seat: int, cause: Cause) -> int:
     """Give the seat a card, which `can_take` has promised, and return it."""
-    if table.public.stock_size == 0:
-        _reshuffle(table)
-    return _take_top(table, seat)
-
-
-@compiled
-def take(rules: Rulebook, table: Table, seat: int, wanted: int) -> int:
-    """Give the seat cards as far as they reach, and return how many it got."""
-    taken = 0
-    while taken < wanted and can_take(rules, table.public):
-        take_one(table, seat)
-        taken += 1
-    return taken
-
-
-@inline
-def _take_top(table: Table, seat: int) -> int:
     public = table.public
+    if public.stock_size == 0:
+        _reshuffle(table)
     public.stock_size -= 1
     card = table.secrets.stock[public.stock_size]
     piles.add(table.hands[seat], card)
     public.hand_sizes[seat] += 1
+    note(table, Event.TOOK, seat, card | cause.value << CAUSE)
     return card
+
+
+@compiled
+def take(rules: Rulebook, table: Table, seat: int, wanted: int, cause: Cause) -> None:
+    """Give the seat cards, as far as they reach."""
+    for _ in range(wanted):
+        if not can_take(rules, table.public):
+            break
+        take_one(table, seat, cause)
 
 
 @compiled
@@ -99,12 +50,12 @@ def _reshuffle(table: Table) -> None:
         piles.lay_out(public.stock_source, secrets.stock)
         secrets.rng = shuffle(secrets.stock, size, secrets.rng)
     public.stock_size = size
-    public.last.reshuffled = True
-    _keep_only_top(public)
+    keep_only_top(public)
+    note(table, Event.RESHUFFLED, 0, 0)
 
 
 @inline
-def _keep_only_top(public: Public) -> None:
+def keep_only_top(public: Public) -> None:
     piles.clear(public.discards)
     piles.add(public.discards, public.top)
     public.discard_size = 1

@@ -6,18 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..checks import at, one_of, quoted
-from ..rules import Rules, checked_rule, make_rules
-from ..rules.presets import DECKS, PRESETS, RULE_NAMES
+from ..rules import RULE_NAMES, RULES, Rules, checked_rule, make_rules
+from ..rules.presets import PRESETS
 from .disk import FilePath, read_text, reading
 
 MAX_BYTES = 32_768
 MAX_LINE = 2_000  # Also bounds the depth of a dotted key, which costs tomllib its square.
 
 _DEFAULT_GAME = "crazy-eights"
-_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
-_QUOTES = "\"'“”‘’"
 
 
 def load_rules(path: FilePath) -> Rules:
@@ -39,7 +35,7 @@ def gather_rules(
     with reading(path):
         game, stored = _parse_file(read_text(path, MAX_BYTES), game)
     for name, value in flags.items():
-        checked_rule(name, value, DECKS[game])  # So that the file is not blamed for a flag.
+        checked_rule(name, value, game)  # So that the file is not blamed for a flag.
     with at(f"{path} with the command line's rules" if flags else str(path)):
         return make_rules(game, **stored | flags)
 
@@ -56,7 +52,7 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
         name = one_of("rule", typed, RULE_NAMES)
         if name in rules:
             raise ValueError(f"the rule {name} is given twice")
-        rules[name] = _typed_value(name, value)
+        rules[name] = RULES[name].kind.from_text(name, value)
     return rules
 
 
@@ -64,11 +60,13 @@ def as_toml(rules: Rules) -> str:
     """A rules file that spells out every one of these rules."""
     values = rules.as_dict()
     effects = [f'{target} = "{effect}"' for target, effect in values.pop("effects").items()]
+    worth = ", ".join(f"{target} = {value}" for target, value in values["values"].items())
     lines = [
         f'{name} = "{value}"' if isinstance(value, str) else f"{name} = {value}".lower()
         for name, value in values.items()
+        if name != "values"
     ]
-    return "\n".join([*lines, "", "[effects]", *effects, ""])
+    return "\n".join([*lines, f"values = {{{worth}}}", "", "[effects]", *effects, ""])
 
 
 def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
@@ -92,15 +90,18 @@ def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
             if name == "effects" and isinstance(value, dict):
                 _refuse_rules_among(value)
             typed = isinstance(value, str | int)  # So that `"3"` is a number, and `1` is true.
-            rules[name] = _typed_value(name, str(value)) if typed else value
-            checked_rule(name, rules[name], DECKS[game])
+            rules[name] = RULES[name].kind.from_text(name, str(value)) if typed else value
+            checked_rule(name, rules[name], game)
     return game, rules
 
 
 def _refuse_rules_among(effects: dict[str, Any]) -> None:
     """In TOML, a line added at the end of a file falls into its last table."""
     for key in effects:
-        if key.replace("-", "_") in ("game", *RULE_NAMES) and key != "draw4":  # Also a card.
+        if key.replace("-", "_") in ("game", *RULE_NAMES) and key not in (
+            "draw4",
+            "wild",
+        ):  # Also cards.
             raise ValueError(f"effects: {key} is a rule, so move it above [effects]")
 
 
@@ -120,34 +121,3 @@ def _place_of(key: str, lines: list[str]) -> str:
     start = re.compile(rf"[\s\[\"']*{re.escape(key)}[\s\"']*[=.\]]")
     places = (f"line {number}" for number, line in enumerate(lines, 1) if start.match(line))
     return next(places, f"key {quoted(key)}")
-
-
-def _typed_value(name: str, text: str) -> Any:
-    """The text as the kind of value that the rule takes, or as it is if it is no such value."""
-    word, kind = _bare(text), type(PRESETS[_DEFAULT_GAME][name])
-    if kind is bool:
-        return _TRUTHS.get(word.lower(), word)
-    if kind is int and re.fullmatch(r"[+-]?\d{1,20}|\d{1,3}([,_]\d{3}){1,6}", word):
-        return int(word.replace(",", ""))
-    return _typed_effects(word) if kind is dict else word
-
-
-def _typed_effects(text: str) -> dict[str, str]:
-    """A table typed as TOML or JSON, with or without the braces and quotes that a shell eats."""
-    effects: dict[str, str] = {}
-    if text.lower() == "none":
-        return effects
-    for entry in re.split("[,;]", text.removeprefix("{").removesuffix("}")):
-        if not entry.strip():
-            continue
-        parts = [_bare(part) for part in re.split("[=:]", entry)]
-        if len(parts) != 2:
-            raise ValueError(f"effects are written as Q=skip,2=draw2, not {quoted(entry.strip())}")
-        if parts[0] in effects:
-            raise ValueError(f"effects: {quoted(parts[0])} is given twice")
-        effects[parts[0]] = parts[1]
-    return effects
-
-
-def _bare(text: str) -> str:
-    return text.strip().strip(_QUOTES).strip()

@@ -4,37 +4,40 @@ Stored bots read these columns. A change of meaning is a new version beside this
 """
 
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from ..engine import piles
 from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards, ruled_out
 from ..engine.jit import compiled, inline
-from ..engine.machine import lowest, paint
+from ..engine.machine import array_at, paint
+from ..engine.seats import next_seat
 from ..engine.state import (
     KINDS,
     MAX_CARDS,
     MAX_SEATS,
-    OPTIONS,
+    PRESUMED,
     RANKS,
     SUITS,
     Array,
+    Known,
     Phase,
     Pile,
     Public,
     Rulebook,
 )
-from ..engine.step import next_seat
+from .columns import TOP_RANKS, ranks_lacked, suits_lacked, write_pile
 
 VERSION = 0
 CARD = np.float32(1 / 8)  # What one card adds to the size of a hand, suit or penalty.
 STOCK_CARD = np.float32(1 / 64)
-TOP_RANKS = RANKS + 2  # With UNO's two wilds.
+OPTIONS = KINDS + 3  # With draw, pass and challenge.
 PHASES = 3  # Drew, stack and challenge.
 _MOST = MAX_CARDS * CARD
 
 # name: (columns, lowest value, highest value)
-OWN_SLICES = {
+OWN_SLICES: dict[str, tuple[int, Any, Any]] = {
     "hand": (KINDS, 0, 8),
     "discards": (KINDS, 0, 8),
     "options": (OPTIONS, 0, 1),
@@ -51,7 +54,7 @@ OWN_SLICES = {
     "moves": (1, 0, 1),
     "own_lacks": (SUITS, 0, 1),
 }
-OPPONENT_SLICES = {
+OPPONENT_SLICES: dict[str, tuple[int, Any, Any]] = {
     "cards": (1, 0, _MOST),
     "fresh": (1, 0, _MOST),
     "shed": (1, 0, MAX_SHED * CARD),
@@ -76,11 +79,26 @@ def width(players: int) -> int:
     return OWN_WIDTH + (players - 1) * OPPONENT_WIDTH
 
 
+def slices_for(players: int) -> dict[str, tuple[int, float, float]]:
+    """Each part of a row, in order."""
+    parts = dict(OWN_SLICES)
+    for place in range(1, players):
+        parts |= {f"opponent{place}.{name}": part for name, part in OPPONENT_SLICES.items()}
+    return parts
+
+
+def v0(
+    rules: Rulebook, public: Public, hand: Pile, _: Known, legal: int, seat: int, address: int
+) -> int:
+    observe(rules, public, hand, seat, legal, array_at(address, width(rules.players), np.float32))
+    return 0
+
+
 @compiled
 def observe(rules: Rulebook, public: Public, hand: Pile, seat: int, legal: int, row: Array) -> None:
     """Write the first `width(rules.players)` columns of the row."""
-    _write_pile(row, HAND, hand)
-    _write_pile(row, DISCARDS, public.discards)
+    write_pile(row, HAND, hand)
+    write_pile(row, DISCARDS, public.discards)
     paint(row, LEGAL, OPTIONS, (legal,), (1.0,))
     paint(row, TOP_RANK, TOP_RANKS, (1 << rules.rank[public.top],), (1.0,))
     paint(row, SUIT, SUITS, (1 << public.suit,), (1.0,))
@@ -91,13 +109,13 @@ def observe(rules: Rulebook, public: Public, hand: Pile, seat: int, legal: int, 
     row[DRAWN] = public.drawn * CARD
     row[PASSES] = public.passes / rules.players
     row[MOVES] = public.moves / rules.max_moves
-    in_each_suit = piles.count(rules.deck, rules.of_suit[0])
     for suit in range(SUITS):
-        mine = piles.count(hand, rules.of_suit[suit])
-        unseen = in_each_suit - mine - piles.count(public.discards, rules.of_suit[suit])
+        cards = rules.of_suit[suit]
+        mine = piles.count(hand, cards)
+        unseen = piles.count(rules.deck, cards) - mine - piles.count(public.discards, cards)
         row[HAND_BY_SUIT + suit] = np.float32(mine) * CARD
         row[UNSEEN_BY_SUIT + suit] = np.float32(unseen) * CARD
-    _write_suits_lacked(rules, public, seat, row, OWN_LACKS)
+    paint(row, OWN_LACKS, SUITS, suits_lacked(rules, public, seat, PRESUMED), _shares(public, seat))
 
     for block in range(OWN_WIDTH, width(rules.players), OPPONENT_WIDTH):
         seat = next_seat(rules, public, seat)
@@ -106,52 +124,19 @@ def observe(rules: Rulebook, public: Public, hand: Pile, seat: int, legal: int, 
 
 @inline
 def _write_opponent(rules: Rulebook, public: Public, seat: int, row: Array, block: int) -> None:
-    cards, lacks = public.hand_sizes[seat], public.group_lacks[seat]
+    cards, clues, shares = public.hand_sizes[seat], public.clues[seat], _shares(public, seat)
     row[block + CARDS] = cards * CARD
-    row[block + FRESH] = np.float32(fresh_cards(public, seat)) * CARD
-    row[block + SHED] = public.shed[seat] * CARD
-    row[block + LACKS_WILD] = ruled_out(public, seat, rules.wilds) * (1 / max(cards, 1))
-    _write_suits_lacked(rules, public, seat, row, block + LACKS_SUIT)
-    ranks = _ranks_in(rules, lacks[0]), _ranks_in(rules, lacks[1]), _ranks_in(rules, lacks[2])
-    paint(row, block + LACKS_RANK, RANKS, ranks, _shares(public, seat))
+    row[block + FRESH] = np.float32(fresh_cards(public, seat, PRESUMED)) * CARD
+    row[block + SHED] = clues.shed * CARD
+    row[block + LACKS_WILD] = ruled_out(public, seat, rules.wilds, PRESUMED) * (1 / max(cards, 1))
+    paint(row, block + LACKS_SUIT, SUITS, suits_lacked(rules, public, seat, PRESUMED), shares)
+    paint(row, block + LACKS_RANK, RANKS, ranks_lacked(rules, clues.lacks[PRESUMED]), shares)
     for suit in range(SUITS):
-        row[block + LEANING + suit] = public.leaning[seat, suit] / MAX_LEANING
-
-
-@inline
-def _write_suits_lacked(rules: Rulebook, public: Public, seat: int, row: Array, start: int) -> None:
-    lacks = public.group_lacks[seat]
-    suits = _suits_in(rules, lacks[0]), _suits_in(rules, lacks[1]), _suits_in(rules, lacks[2])
-    paint(row, start, SUITS, suits, _shares(public, seat))
+        row[block + LEANING + suit] = clues.leaning[suit] / MAX_LEANING
 
 
 @inline
 def _shares(public: Public, seat: int) -> tuple[float, float, float]:
     """The share of the hand that lacks what each group does: older groups lack it too."""
-    sizes, share = public.group_sizes[seat], 1 / max(public.hand_sizes[seat], 1)
+    sizes, share = public.clues[seat].sizes[PRESUMED], 1 / max(public.hand_sizes[seat], 1)
     return sizes[0] * share, (sizes[0] + sizes[1]) * share, (sizes[0] + sizes[1] + sizes[2]) * share
-
-
-@inline
-def _ranks_in(rules: Rulebook, cards: int) -> int:
-    """The ranks that lie wholly in this set."""
-    cards &= ~rules.wilds
-    return cards & cards >> RANKS & cards >> 2 * RANKS & cards >> 3 * RANKS
-
-
-@inline
-def _suits_in(rules: Rulebook, cards: int) -> int:
-    """The suits that lie wholly in this set."""
-    suits = 0
-    for suit in range(SUITS):
-        suits |= (rules.of_suit[suit] & ~cards == 0) << suit
-    return suits
-
-
-@inline
-def _write_pile(row: Array, start: int, pile: Pile) -> None:
-    paint(row, start, KINDS, (pile.ones, pile.twos, pile.ones & pile.twos), (1.0, 2.0, 3.0))
-    plentiful = pile.fours | pile.eights
-    while plentiful:
-        row[start + lowest(plentiful)] = piles.copies(pile, lowest(plentiful))
-        plentiful &= plentiful - 1

@@ -1,6 +1,8 @@
 """What a game is: its cards, its house rules and its presets. Nothing here plays one."""
 
 from .house_rules import (
+    RULE_NAMES,
+    RULES,
     Rules,
     checked_rule,
     make_rules,
@@ -10,6 +12,8 @@ from .house_rules import (
 )
 
 __all__ = [
+    "RULES",
+    "RULE_NAMES",
     "Rules",
     "checked_rule",
     "make_rules",

@@ -31,12 +31,12 @@ def _deal(rules: Rules) -> Iterable[str]:
         f"{rules.players} players get {_cards(rules.hand_size)} each from {decks} "
         f"({len(rules.all_cards())} cards)."
     )
-    start = "a number card" if rules.deck is UNO else "any card but an 8"
+    start = "a number card" if rules.deck.name == UNO.name else "any card but an 8"
     yield f"The discard pile starts with {start}, which has no effect."
 
 
 def _playing(rules: Rules) -> Iterable[str]:
-    if rules.deck is UNO:
+    if rules.deck.name == UNO.name:
         yield "Play a card of the colour in force, or with the top card's number or symbol."
         yield "A wild or a draw 4 goes on any card, and names the next colour."
     else:
@@ -86,7 +86,7 @@ def _special_cards(rules: Rules) -> Iterable[str]:
 
 def _spoken(rules: Rules, target: str) -> str:
     deck = rules.deck
-    if deck is UNO:
+    if deck.name == UNO.name:
         return target.replace("-", " ").replace("draw", "draw ").capitalize()
     if target in deck.ranks:
         return _RANK_WORDS.get(target, target)
@@ -137,7 +137,7 @@ def _winning(rules: Rules) -> Iterable[str]:
 
 def _points(rules: Rules) -> Iterable[str]:
     yield "Each other player pays the winner what their hand is worth, less the winner's own."
-    if rules.deck is UNO:
+    if rules.deck.name == UNO.name:
         yield "A wild or a draw 4 is worth 50, a skip, reverse or draw 2 is worth 20,"
     else:
         yield "An 8 is worth 50, a Jack, Queen or King 10, an Ace 1,"

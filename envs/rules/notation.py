@@ -6,25 +6,26 @@ import unicodedata
 from collections.abc import Iterable
 
 from ..checks import quoted
-from .cards import CALL, FRENCH, PLAIN_MOVES, UNO, Deck
+from .cards import CALL, CATCH, FRENCH, JOKER, PLAIN_MOVES, SWAP, UNO, Deck
 
 MAX_LENGTH = 10_000
 
 _NUMBERS = "zero one two three four five six seven eight nine ten".split()
 _SPELLINGS = {
-    FRENCH: {
+    FRENCH.name: {
         **{str(n): f"{n}|{_NUMBERS[n]}" for n in range(2, 10)},
         "10": "10|ten|t",
         "A": "ace|a",
         "J": "jack|j",
         "Q": "queen|q",
         "K": "king|k",
+        JOKER: "joker|🃏",
         "C": "clubs?|c|♣|♧",
         "D": "diamonds?|d|♦|♢",
         "H": "hearts?|h|♥|♡",
         "S": "spades?|s|♠|♤",
     },
-    UNO: {
+    UNO.name: {
         "draw4": r"wild[ -]draw[ -](?:4|four)|(?:draw|plus|d|\+)[ -]?(?:4|four)",
         "draw2": r"(?:draw|plus|d|\+)[ -]?(?:2|two)",
         **{str(n): f"{n}|{_NUMBERS[n]}" for n in range(10)},
@@ -37,19 +38,24 @@ _SPELLINGS = {
         "blue": "blue|b",
     },
 }
-_EXAMPLES = {FRENCH: "4D, QS or 8S:H", UNO: "red-5, blue-skip or wild:green"}
+_EXAMPLES = {FRENCH.name: "4D, QS or 8S:H", UNO.name: "red-5, blue-skip or wild:green"}
+_SWAP = re.compile(
+    rf"({CALL}\W*)?{SWAP}[\s:]*(?:with )?(?:seat )?(\+?[0-9])?(?:\W*({CALL}))?[\s.!]*"
+)
 _FILLER = re.compile(r"(?:[\s\-:,;.!\"'\ufe0e\ufe0f\ufeff]|of\b)*")
 
 
 def parse_move(deck: Deck, text: str) -> tuple[str, bool]:
-    """The move, and whether the call came with it. A wild may come back without its suit."""
+    """The move, and whether the call came with it. It may lack the suit or seat that it needs."""
     if isinstance(text, str) and (printed := text.removesuffix(f" {CALL}")) in deck.move_number:
         return printed, printed != text
+    if swap := _SWAP.fullmatch(_tidied(deck, text, "move")):
+        return ":".join(filter(None, (SWAP, swap[2]))), bool(swap[1] or swap[3])
     words = _words(deck, text, "move")
     called = CALL in words
     if called:
         words.remove(CALL)
-    if len(words) == 1 and words[0] in PLAIN_MOVES:
+    if len(words) == 1 and words[0] in (*PLAIN_MOVES, CATCH):
         return words[0], called
     if words[:2] == ["wild", "draw4"]:
         del words[0]
@@ -105,6 +111,16 @@ def parse_card_or_rank(deck: Deck, text: str) -> str:
     return words[0] if len(words) == 1 and words[0] in deck.ranks else parse_card(deck, text)
 
 
+def parse_rank(deck: Deck, text: str) -> str:
+    try:
+        (rank,) = _words(deck, text, "rank")
+    except ValueError:
+        rank = ""
+    if rank not in deck.ranks:
+        raise ValueError(f"{quoted(text)} is not a rank: choose from {' '.join(deck.ranks)}")
+    return rank
+
+
 def parse_suit(deck: Deck, text: str) -> str:
     try:
         (suit,) = _words(deck, text, deck.suit_word)
@@ -122,9 +138,7 @@ def _card(deck: Deck, rank: str, suit: str | None) -> str | None:
 
 def _words(deck: Deck, text: str, wanted: str) -> list[str]:
     """The ranks, suits, plain moves and calls in the text. The longest reading wins."""
-    if not isinstance(text, str) or len(text) > MAX_LENGTH:
-        raise _not_a(deck, text, wanted)
-    rest = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+    rest = _tidied(deck, text, wanted)
     words: list[str] = []
     unbroken = rest
     while True:
@@ -133,7 +147,8 @@ def _words(deck: Deck, text: str, wanted: str) -> list[str]:
             rest = unbroken = rest[gap.end() :]
         if not rest:
             return words
-        readings = [(found.end(), word) for word, p in _patterns(deck) if (found := p.match(rest))]
+        patterns = _patterns(deck.name)
+        readings = [(found.end(), word) for word, p in patterns if (found := p.match(rest))]
         if not readings:
             raise _not_a(deck, text if wanted == "move" else unbroken.split()[0], wanted)
         end, word = max(readings)
@@ -141,12 +156,19 @@ def _words(deck: Deck, text: str, wanted: str) -> list[str]:
         rest = rest[end:]
 
 
+def _tidied(deck: Deck, text: str, wanted: str) -> str:
+    if not isinstance(text, str) or len(text) > MAX_LENGTH:
+        raise _not_a(deck, text, wanted)
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+
+
 @functools.cache
-def _patterns(deck: Deck) -> list[tuple[str, re.Pattern[str]]]:
-    spellings = _SPELLINGS[deck] | {word: word for word in (*PLAIN_MOVES, CALL)}
+def _patterns(deck: str) -> list[tuple[str, re.Pattern[str]]]:
+    spellings = _SPELLINGS[deck] | {word: word for word in (*PLAIN_MOVES, CATCH, CALL)}
     return [(word, re.compile(pattern)) for word, pattern in spellings.items()]
 
 
 def _not_a(deck: Deck, text: object, wanted: str) -> ValueError:
-    examples = _EXAMPLES[deck] if wanted == "move" else re.sub(r":\w+", "", _EXAMPLES[deck])
-    return ValueError(f"{quoted(text)} is not a {wanted} of {deck.name}, such as {examples}")
+    moves = _EXAMPLES[deck.name]
+    examples = moves if wanted == "move" else re.sub(r":\w+", "", moves)
+    return ValueError(f"{quoted(text)} is not a {wanted} of {deck.title}, such as {examples}")

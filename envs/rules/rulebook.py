@@ -6,9 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.state import KINDS, PILE, RULEBOOK, Array, Draw4, Effect, PlayDrawn
-from .cards import PLAIN_MOVES, Card, Deck
-from .house_rules import Rules
+from ..engine.state import (
+    ANY_CARD,
+    KINDS,
+    NO_SUIT,
+    OPTIONS,
+    PILE,
+    RULEBOOK,
+    Array,
+    Effect,
+    MoveKind,
+)
+from .cards import Card, Deck, Move
+from .house_rules import RULES, Rules
+
+_EVENTS_BESIDE_CARDS = 48  # Of one move: itself, its proofs, and each seat skipped or penalised.
 
 
 @functools.lru_cache(maxsize=256)
@@ -16,18 +28,23 @@ def rulebook(rules: Rules) -> Array:
     """The engine's record of these rules, in an array of one. It is shared, so never change it."""
     books = np.zeros(1, RULEBOOK)
     book, deck = books[0], rules.deck
-    for name, value in vars(rules).items():
-        if isinstance(value, int) and name in (RULEBOOK.names or ()):
-            book[name] = value
-    book["play_drawn"] = PlayDrawn[rules.play_drawn.upper()]
-    book["draw4"] = Draw4[rules.draw4.upper().replace("-", "_")]
+    for name, rule in RULES.items():
+        if name in (RULEBOOK.names or ()):
+            value, choices = getattr(rules, name), getattr(rule.kind, "choices", None)
+            book[name] = choices.index(value) if choices else value
+    book["sides"] = rules.sides
+    book["suits_in_play"] = sum(1 << deck.suits.index(suit) for suit in deck.suits_in_play)
+    book["suit_count"] = len(deck.suits_in_play)
 
     cards = rules.all_cards()
     book["deck"] = pile_of(deck, cards)
     book["deck_size"] = len(cards)
     book["deck_cards"][: len(cards)] = [deck.card_number[card] for card in cards]
     _fill_cards(book, rules)
+    _fill_card_sets(book, rules)
     _fill_moves(book, rules)
+    # Each card can be taken once in a move, and received in both a swap and a rotation.
+    book["log_margin"] = len(cards) * (3 if book["hands_move"] else 1) + _EVENTS_BESIDE_CARDS
     return books
 
 
@@ -54,42 +71,69 @@ def cards_in(deck: Deck, pile: np.void) -> list[str]:
 
 def _fill_cards(book: Any, rules: Rules) -> None:
     deck = rules.deck
-
-    def where(test: Callable[[Card], object]) -> int:
-        return sum(1 << number for number, card in enumerate(deck.cards) if test(card))
-
-    book["wilds"] = where(lambda card: card.wild)
-    book["draw4s"] = where(lambda card: card.rank == "draw4")
-    book["starters"] = where(lambda card: card.starts)
-    book["suit_namers"] = where(rules.names_suit)
     for number, card in enumerate(deck.cards):
-        effect = rules.effect_of(card) or "none"
+        effect = (card.copies and rules.effect_of(card)) or "none"
         penalty = int(effect.removeprefix("draw")) if effect.startswith("draw") else 0
-        skips = effect in ("skip", "reverse") or (penalty > 0 and rules.penalty_skips)
         book["rank"][number] = deck.ranks.index(card.rank)
-        book["same_rank"][number] = sum(
-            1 << n for n, other in enumerate(deck.cards) if other.rank == card.rank
-        )
         book["copies"][number] = card.copies * rules.decks
         book["value"][number] = card.value
         book["effect"][number] = Effect.PENALTY if penalty else Effect[effect.upper()]
         book["penalty"][number] = penalty
-        book["penalties"] |= (penalty > 0) << number
-        book["turn_keepers"] |= (effect == "again" or (skips and rules.players == 2)) << number
-        if card.suit and not card.wild:
-            book["of_suit"][deck.suits.index(card.suit)] |= 1 << number
+    effects = book["effect"] + np.maximum(book["penalty"] - 1, 0)
+    book["card_bytes"] = np.concatenate([book["copies"], book["value"], effects])
+    book["hands_move"] = np.isin(book["effect"], (Effect.SWAP, Effect.ROTATE)).any()
+
+
+def _fill_card_sets(book: Any, rules: Rules) -> None:
+    deck, effect, penalty = rules.deck, book["effect"], book["penalty"]
+
+    def where(test: Callable[[Card], object]) -> int:
+        return sum(1 << number for number, card in enumerate(deck.cards) if test(card))
+
+    book["wilds"] = wilds = where(lambda card: card.wild)
+    book["wild_ranks"] = sum({1 << deck.ranks.index(c.rank) for c in deck.cards if c.wild})
+    book["draw4s"] = where(lambda card: card.rank == "draw4")
+    book["starters"] = where(rules.may_start)
+    book["suit_namers"] = where(rules.names_suit)
+    book["penalties"] = penalties = _as_set(penalty > 0)
+    skips = np.isin(effect, (Effect.SKIP, Effect.REVERSE)) | (penalty > 0) & rules.penalty_skips
+    book["turn_keepers"] = _as_set((effect == Effect.AGAIN) | skips & (rules.players == 2))
+    never_last = {"any": 0, "no-wild": wilds, "plain": wilds | _as_set(effect != Effect.NONE)}
+    book["never_last"] = never_last[rules.last_card]
+    for number, suit in enumerate(deck.suits):
+        book["of_suit"][number] = _as_set([card.suit == suit for card in deck.cards]) & ~wilds
+    book["on_suit"] = book["of_suit"] | wilds
+    book["on_suit"][NO_SUIT] = ANY_CARD
+    for number in range(len(deck.cards)):
+        same_rank = _as_set((book["rank"] == book["rank"][number])[: len(deck.cards)])
+        higher = _as_set(penalty >= penalty[number])
+        answers = {False: 0, True: same_rank, "any": ANY_CARD, "higher": higher}[rules.stacking]
+        book["same_rank"][number], book["answers"][number] = same_rank, answers & penalties
+
+
+def _as_set(chosen: Any) -> int:
+    return sum(1 << int(number) for number in np.flatnonzero(chosen))
 
 
 def _fill_moves(book: Any, rules: Rules) -> None:
     deck = rules.deck
-    book["move_count"] = len(deck.moves)
+    book["move_count"], book["v0_move_count"] = len(deck.moves), len(deck.v0_moves)
+    book["move_sets"] = [1] * OPTIONS
     for number, move in enumerate(deck.moves):
-        if move.card is None:
-            option = KINDS + PLAIN_MOVES.index(move.name)
-        else:
-            option = deck.card_number[move.card.name]
-            book["suit_after"][number] = deck.suits.index(move.named_suit or move.card.suit or "")
+        book["kind_of"][number] = kind = _kind_of(move)
+        option = deck.card_number[move.card.name] if move.card else KINDS + kind
         book["option_of"][number] = option
-        names_suit = move.card is not None and rules.names_suit(move.card)
-        if move.named_suit == (deck.suits[0] if names_suit else None):
+        if move.card is None:
+            if move.places <= 1:
+                book["move_of"][option] = number
+            continue
+        book["suit_after"][number] = deck.suits.index(move.named_suit or move.card.suit or "")
+        if not rules.names_suit(move.card) and move.named_suit is None:
             book["move_of"][option] = number
+        elif rules.names_suit(move.card) and move.named_suit == deck.suits[0]:
+            book["move_of"][option], book["move_sets"][option] = number, book["suits_in_play"]
+    book["move_sets"][KINDS + MoveKind.SWAP] = (1 << rules.players - 1) - 1
+
+
+def _kind_of(move: Move) -> MoveKind:
+    return MoveKind.CARD if move.card else MoveKind[move.name.partition(":")[0].upper()]

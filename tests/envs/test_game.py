@@ -11,7 +11,7 @@ from wildsuit import Game, IllegalMove, make_rules
 
 
 def state(game):
-    return repr(game._table.tolist()), list(game.history), list(game.reshuffles)
+    return repr(game.table.record.tolist()), list(game.history), list(game.reshuffles)
 
 
 def test_a_seed_fixes_the_deal():
@@ -46,7 +46,8 @@ def test_a_view_stays_as_it_is_and_holds_only_its_own_copy():
     view = game.view(0)
     game.play("5H")
     assert (view.hand, view.top, view.legal_moves()) == (["3C", "5H"], "4H", ["5H"])
-    assert (set(vars(view)), view.record.base) == ({"rules", "record"}, None)
+    assert set(vars(view)) == {"rules", "record", "_events", "_origin", "_to_game"}
+    assert view.record.base is view._events.base is None
     assert pickle.loads(pickle.dumps(view)).legal_moves() == ["5H"]
     assert game.view(0).legal_moves() == []
 

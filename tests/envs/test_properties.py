@@ -25,7 +25,7 @@ def positions(games, seed):
 def test_cards_are_conserved():
     for game in positions(60, seed=1):
         hands = [game.hand(seat) for seat in range(game.players)]
-        stock = game._stock_from_top(game.stock_size)
+        stock = game._names(game._stock[: game.stock_size])
         found = Counter(card for pile in (*hands, game.discards, stock) for card in pile)
         assert found == Counter(game.rules.all_cards()), game.rules
         assert game.hand_sizes == [len(hand) for hand in hands]
@@ -58,7 +58,7 @@ def test_what_a_seat_cannot_see_changes_nothing_that_it_is_given():
 def test_the_mask_is_the_legal_moves_and_the_observation_is_the_views(call):
     rng, actions = random.Random(4), np.random.default_rng(4)
     for seed in range(40):
-        rules = random_rules(rng)
+        rules = random_rules(rng, v0=True)
         env = gymnasium.make("wildsuit/Uno-v0", game=rules, call=call, illegal="raise").unwrapped
         observation, info = env.reset(seed=seed)
         for _ in range(40):

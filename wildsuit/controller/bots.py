@@ -4,10 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from wildsuit.agents.loader import BUILT_IN, load_agent, names_code
-from wildsuit.envs.agent import Agent, seeded_choice
+from wildsuit.envs.agent import Agent
 from wildsuit.envs.checks import quoted
-from wildsuit.envs.messages import error_text
-from wildsuit.envs.view import View
 
 from .lineup import Lineup
 
@@ -26,16 +24,6 @@ def load_bots(lineup: Lineup, named: Collection[str] | None = None) -> dict[int,
         for number, seat in enumerate(lineup.seats)
         if seat.bot
     }
-
-
-def bots_move(agent: Agent, name: str, view: View, key: int) -> str:
-    """The agent's legal move. Whatever goes wrong in a user's agent is blamed on it by name."""
-    try:
-        move = seeded_choice(agent, view, key)
-        view.read_move(move)
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"{name} could not move: {error_text(error)}") from error
-    return move
 
 
 def _without_code(agent: str) -> str | Path:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from wildsuit.envs.files.record import Record
-from wildsuit.envs.game import Game, Turn
+from wildsuit.envs.game import Game
+from wildsuit.envs.history import Turn
 from wildsuit.envs.view import View
 
 from .narration import cards_phrase, in_force, move_in_words, move_phrase

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
+from wildsuit.envs.failure import move_of
 from wildsuit.envs.game import Game
 from wildsuit.envs.messages import printable
 from wildsuit.envs.view import View
 
 from . import results, scoresheet
 from .autosave import Autosave
-from .bots import bots_move, load_bots
+from .bots import load_bots
 from .narration import Event, card_of, event_between, events_of, narrate
 from .saves import SaveFile
 from .sitting import Match
@@ -67,10 +68,17 @@ class Controller:
         return self.game.view(self.game.to_move or 0)
 
     def bots_choice(self) -> Callable[[], str]:
-        """A function that gives the bot's move. It holds only a view, so any thread may call it."""
+        """What gives the bot's move. It holds a copy of the game, so any thread may call it."""
         view = self.movers_view()
-        bot, name = self._bots[view.seat], self.names[view.seat]
-        return partial(bots_move, bot, name, view, self.match.agent_key(view.seat))
+        first = all(turn.seat != view.seat for turn in view.history)
+        return partial(
+            move_of,
+            self._bots[view.seat],
+            self.game.copy(),
+            self.names,
+            self.match.agent_key(view.seat),
+            first,
+        )
 
     def play(self, move: str) -> Event:
         """Make the mover's move and save the match. `IllegalMove` costs nothing."""

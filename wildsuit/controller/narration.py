@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from wildsuit.envs.files.record import Record
-from wildsuit.envs.game import Game, Turn
+from wildsuit.envs.game import Game
+from wildsuit.envs.history import Turn
 from wildsuit.envs.rules.cards import CALL, Deck
 from wildsuit.envs.view import View
 

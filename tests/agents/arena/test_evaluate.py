@@ -10,7 +10,7 @@ from wildsuit import Interrupted, evaluate, load_agent, make_rules
 from wildsuit.agents.arena.report import verdict
 from wildsuit.agents.arena.statistics import games_to_settle, mean_and_spread
 from wildsuit.agents.arena.tally import Tally
-from wildsuit.envs.engine.matches import RESULT
+from wildsuit.envs.engine.batch import RESULT
 from wildsuit.envs.engine.state import NOBODY
 
 

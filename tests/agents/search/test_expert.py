@@ -16,7 +16,6 @@ from wildsuit.agents.search.tells import ODDS
 from wildsuit.commands import main
 from wildsuit.envs.engine.state import MAX_SEATS, TABLE
 from wildsuit.envs.rules.rulebook import cards_in, rulebook
-from wildsuit.envs.view import view_of
 
 
 def worlds_for(view, count):
@@ -39,7 +38,9 @@ def test_worlds_agree_with_the_view_under_any_rules_and_after_reshuffles():
                 view = game.view(game.to_move)
                 after_reshuffles += bool(game.reshuffles)
                 for hands, stock, table in worlds_for(view, 3):
-                    seen = view_of(game.rules, table, view.seat)
+                    seen = Game.from_table(game.rules, game.table._replace(record=table)).view(
+                        view.seat
+                    )
                     assert (seen.hand, seen.legal_moves()) == (view.hand, view.legal_moves())
                     assert np.array_equal(seen.observation(), view.observation())
                     assert [len(hand) for hand in hands] == view.hand_sizes

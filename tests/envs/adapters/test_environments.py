@@ -42,7 +42,7 @@ def allowed(env, info):
 
 
 @both_ids
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*-v0 is out of date")
 @pytest.mark.parametrize("keywords", [{}, {"players": 4, "call": "manual", "skip_forced": True}])
 def test_both_checkers_pass_with_no_warning(env_id, keywords):
     from stable_baselines3.common.env_checker import check_env
@@ -133,10 +133,10 @@ class TestRewards:
             (-0.5, False),
         }
 
-    def test_max_moves_truncates_and_a_tie_pays_nothing(self):
+    def test_max_moves_terminates_as_it_truncates_and_a_tie_pays_nothing(self):
         env = gymnasium.make(EIGHTS, reward="win", max_moves=1, seat=0)
         endings = {steps[-1][1:4] for steps in episodes(env, 300)}
-        assert endings == {(reward, False, True) for reward in (-1, 0, 1)}
+        assert endings == {(reward, True, True) for reward in (-1, 0, 1)}
 
 
 class TestOpponents:

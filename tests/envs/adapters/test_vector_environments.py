@@ -192,4 +192,4 @@ class TestStableBaselines3:
 
     def test_a_mistyped_id_gets_a_suggestion(self):
         with pytest.raises(ValueError, match="did you mean 'wildsuit/Uno-v0'"):
-            wildsuit.make_sb3_vec_env("wildsuit/Uno-v1")
+            wildsuit.make_sb3_vec_env("wildsuit/Unno-v0")

@@ -78,7 +78,7 @@ def test_a_flag_as_people_type_it(assignment, rule):
     [
         (["stacking"], "a rule is NAME=VALUE"),
         (["stackin=true"], "did you mean 'stacking'"),
-        (["stacking=maybe"], "stacking must be true or false, not 'maybe'"),
+        (["stacking=maybe"], "stacking must be true or false, or else any or higher, not 'maybe'"),
         (["decks=1", "Decks=2"], "decks is given twice"),
         (["effects=Q"], "effects are written as Q=skip"),
         (["effects=Q=skip,queen=again"], "effects: Q is given twice"),

@@ -54,7 +54,7 @@ def test_all_that_we_print_reads_back_in_any_case(deck):
     ids=lambda value: str(value)[:12],
 )
 def test_what_is_no_move_is_refused_briefly(deck, text):
-    with pytest.raises(ValueError, match=f"is not a move of {deck.name}, such as") as refusal:
+    with pytest.raises(ValueError, match=f"is not a move of {deck.title}, such as") as refusal:
         parse_move(deck, text)
     assert len(str(refusal.value)) < 160
 

@@ -58,5 +58,5 @@ def cards_on(rows, deck):
     names += ["wild"] * ("★" in text) + ["draw4"] * bool(re.search(r"[│┃] ?\+4", text))
     for rank, mark in marked:
         suit = _SUITS.get(mark, "?")
-        names.append(f"{suit}-{_RANKS.get(rank, rank)}" if deck is UNO else rank + suit)
+        names.append(f"{suit}-{_RANKS.get(rank, rank)}" if deck.name == UNO.name else rank + suit)
     return set(names) & set(deck.card_number)

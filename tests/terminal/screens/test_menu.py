@@ -6,7 +6,8 @@ from seating import play_on, seated
 
 from wildsuit import make_rules
 from wildsuit.controller.lineup import Seat
-from wildsuit.envs.rules.presets import PRESETS, RULE_NAMES, preset
+from wildsuit.envs.rules import RULE_NAMES
+from wildsuit.envs.rules.presets import PRESETS, preset
 from wildsuit.terminal.screens.app import ContinueApp, PlayApp
 from wildsuit.terminal.screens.house_rules import OFFERED
 

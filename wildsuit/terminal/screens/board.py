@@ -11,7 +11,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from wildsuit.controller.words import Phrase, joined
-from wildsuit.envs.view import PublicFacts
+from wildsuit.envs.facts import PublicFacts
 from wildsuit.terminal import faces
 
 from .hand import Hand

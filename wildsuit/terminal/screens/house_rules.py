@@ -13,7 +13,7 @@ from textual.widgets import Footer, Input, Label, Static
 from wildsuit.envs.files.rules_file import parse_assignments
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules import Rules, make_rules
-from wildsuit.envs.rules.presets import DECKS, preset
+from wildsuit.envs.rules.presets import whole_deck
 
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Dialog, button
 from .spinner import Spinner
@@ -82,11 +82,11 @@ class HouseRules(Dialog[dict[str, Any] | None]):
 
     def __init__(self, game: str, players: int, changes: dict[str, Any]) -> None:
         super().__init__()
-        self._game, self._usual = game, preset(game, players)
+        self._game, self._usual = game, make_rules(game, players=players).as_dict()
         self._start = self._usual | changes
 
     def compose(self) -> ComposeResult:
-        ranks = DECKS[self._game].ranks
+        ranks = whole_deck(self._game).ranks
         effects = ", ".join(f"{card}={does}" for card, does in self._start["effects"].items())
         with Vertical(classes="box") as box:
             box.border_title = "House rules"

@@ -12,7 +12,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from wildsuit.controller.words import counted
-from wildsuit.envs.view import PublicFacts
+from wildsuit.envs.facts import PublicFacts
 from wildsuit.terminal import faces
 
 from .themes import BADGE

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..checks import one_of
-from ..engine.state import Array
-from ..view import View
+from .checks import one_of
+from .engine.state import Array
+from .view import View
 
 if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
@@ -59,13 +59,13 @@ def as_picture(view: View) -> Array:
 
 
 def _table_lines(view: View) -> list[str]:
+    suit = view.rules.deck.suit_names[view.suit] if view.suit else "nothing"
     if not view.over:
         status = f"Seat {view.to_move} is to move."
     else:
         status = "Nobody won." if view.winner is None else f"Seat {view.winner} won."
     return [
-        f"Top card {view.top}, {view.rules.deck.suit_names[view.suit]} in force, "
-        f"{view.stock_size} in the stock.",
+        f"Top card {view.top}, {suit} in force, {view.stock_size} in the stock.",
         f"Cards held by each seat: {' '.join(map(str, view.hand_sizes))}. {status}",
     ]
 

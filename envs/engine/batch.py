@@ -1,0 +1,339 @@
+"""Many episodes in one call: the kernel under the environments, the arena and training."""
+
+import numpy as np
+
+from .deal import deal, shuffle_deck
+from .episodes import EPISODE, Status, episode_reward, open_episode, play_on
+from .hands import known_to
+from .jit import compiled, inline, kernel
+from .log import attach
+from .machine import array_at, call_at, copy_record, prefetch, scratch
+from .options import allows, call_is_due, count_moves, is_over, list_moves, write_mask
+from .policy import POLICY, decision_key
+from .rng import below, keyed
+from .scoring import POINTS_PER_REWARD, has_won
+from .seats import partner_of
+from .state import (
+    KNOWN,
+    MAX_LEGAL_MOVES,
+    MAX_SEATS,
+    MAY_PASS,
+    NOBODY,
+    PASS,
+    RULEBOOK,
+    SECRETS,
+    Array,
+    Phase,
+    Rulebook,
+    Struct,
+    record,
+)
+from .step import step
+
+MAX_OPPONENTS = 256
+MICROSECONDS_A_CALL = 100_000
+_LOOKAHEAD = 2  # A large batch's tables come from memory, in the time that two steps take.
+
+# Orders that stand in for an action.
+DEAL, RESUME, IDLE = -1, -2, -3
+PREPARE = -4  # Deal and make no move, so that another game can be put in its place.
+MISCALL = 1 << 12  # Added to an agent's move.
+DRAWN = -1  # In a line-up: the opponent that the episode has drawn.
+FORFEIT, RANDOM = 0, 1  # What an illegal action leads to.
+
+SLICE = record(address="i8", size="i8")  # An array that Python keeps alive.
+SETUP = record(
+    books=SLICE,
+    policies=SLICE,
+    episodes=SLICE,
+    outcomes=SLICE,
+    events=SLICE,  # `size` is each table's share, for these three.
+    known=SLICE,
+    rewards=SLICE,
+    target="i8",
+    seat="i8",  # The learner's, or nobody's to draw one for each episode.
+    lineup=("i4", MAX_SEATS),  # The policy of that seat, and of each higher one in turn.
+    # For a learner.
+    observer="i8",
+    moves="i8",  # The actions without the call.
+    illegal="i8",
+    forfeits="i8",  # It rises with each, and falls with each episode played out.
+    for_wins="?",
+    manual_call="?",
+    every_seat="?",  # The learner has them all, and each gets its reward.
+    deals_again="?",  # At once, when an episode ends.
+    # For the arena, which plays each deal from each side and keeps the results.
+    results=SLICE,
+    first_deal="i8",
+    begun="i8",
+    shuffled_deal="i8",
+    shuffled=SECRETS,
+    opponent_count="i8",
+    opponents=("i4", MAX_OPPONENTS),
+)
+OUTCOME = record(
+    reward="f8",
+    points="i4",
+    opponent="i2",
+    status="i1",
+    done="?",  # An episode ended in this step. The next five fields are of that one.
+    won="?",
+    winner="i1",
+    out_of_moves="?",
+    illegal="?",
+)
+RESULT = record(winner="i8", points="i8", moves="i8")  # The points of the challenger's side.
+
+
+@kernel
+def advance(setups: Array, first: int, orders: Array, rows: Array, masks: Array) -> int:
+    """Carry out an action or order at each table from `first`, and write what its learner sees.
+
+    Returns how many of the tables wait for something other than the learner.
+    """
+    setup, budget = setups[0], scratch(1, np.int64)
+    unsettled = 0
+    budget[0] = MICROSECONDS_A_CALL
+    for place in range(len(orders)):
+        if orders[place] != IDLE:
+            prefetch(episode_at(setup, min(first + place + _LOOKAHEAD, setup.episodes.size - 1)))
+            status = _advance(setup, first + place, orders[place], budget)
+            if status == Status.AGENT or status == Status.PAUSED:
+                unsettled += 1
+            elif len(masks):
+                show_learner(setup, first + place, rows[place].ctypes.data, masks[place])
+    return unsettled
+
+
+@kernel
+def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
+    """`advance` for a lone table, where the call is most of the cost. Returns its status."""
+    budget = scratch(1, np.int64)
+    budget[0] = MICROSECONDS_A_CALL
+    status = _advance(setups[0], 0, order, budget)
+    show_learner(setups[0], 0, row.ctypes.data, mask)
+    return status.value
+
+
+@inline
+def episode_at(setup: Struct, index: int) -> Struct:
+    return array_at(setup.episodes.address, setup.episodes.size, EPISODE)[index]
+
+
+@inline
+def rules_of(setup: Struct, episode: Struct) -> Rulebook:
+    return array_at(setup.books.address, setup.books.size, RULEBOOK)[episode.book]
+
+
+@inline
+def outcome_of(setup: Struct, index: int) -> Struct:
+    return array_at(setup.outcomes.address, setup.outcomes.size, OUTCOME)[index]
+
+
+@inline
+def opened(setup: Struct, index: int) -> Struct:
+    """The episode at this table, with its log attached."""
+    episode, events, known = episode_at(setup, index), setup.events, setup.known
+    attach(
+        episode.table,
+        array_at(events.address, (index + 1) * events.size, np.int64)[index * events.size :],
+        array_at(known.address, (index + 1) * known.size, KNOWN)[index * known.size :],
+    )
+    if episode.table.log.size < 0:  # This game began before anyone asked for a log.
+        episode.table.log.events = 0
+    return episode
+
+
+@compiled
+def _advance(setup: Struct, index: int, order: int, budget: Array) -> Status:
+    episode, outcome = opened(setup, index), outcome_of(setup, index)
+    policies = array_at(setup.policies.address, setup.policies.size, POLICY)
+    rules, mover = rules_of(setup, episode), episode.table.public.to_move
+    status = Status.LEARNER
+    if order == DEAL or order == PREPARE:
+        _clear(setup, index, outcome)
+        status = _begin(setup, index)
+        if order == PREPARE:
+            return Status.PAUSED
+    elif order >= 0 and outcome.status == Status.AGENT:
+        episode.asked |= 1 << mover
+        step(rules, episode.table, order % MISCALL, order >= MISCALL)
+    elif order >= 0:
+        _clear(setup, index, outcome)
+        if not _act(setup, rules, episode, order, outcome):
+            _forfeit(setup, index, rules, episode, outcome)
+            status = _begin(setup, index) if setup.deals_again else Status.OVER
+
+    while status != Status.OVER:
+        rules = rules_of(setup, episode)
+        status = play_on(rules, policies, episode, budget)
+        if status != Status.OVER:
+            break
+        if setup.results.size:
+            _keep_result(setup, rules, episode)
+        elif episode.decided:
+            _report(setup, index, rules, episode, outcome)
+        else:
+            status = _ask_anyway(setup, index, episode)
+            if episode.scored:
+                break
+            continue
+        if setup.deals_again:
+            status = _begin(setup, index)
+    outcome.status, outcome.opponent = status.value, episode.opponent
+    return status
+
+
+@compiled
+def _begin(setup: Struct, index: int) -> Status:
+    """Seat the agents and deal, unless the arena has no more deals to play."""
+    episode = episode_at(setup, index)
+    rules = rules_of(setup, episode)
+    if setup.results.size:
+        if setup.begun == setup.results.size:
+            return Status.OVER
+        episode.number = setup.first_deal + setup.begun // rules.sides
+        episode.seat = setup.begun % rules.sides
+        setup.begun += 1
+        open_episode(episode, setup.target)
+        if setup.shuffled_deal != episode.number:  # One shuffle serves all sides.
+            shuffle_deck(rules, setup.shuffled, episode.deal_key)
+            setup.shuffled_deal = episode.number
+        copy_record(episode.table.secrets, setup.shuffled)
+    else:
+        episode.number += 1
+        open_episode(episode, setup.target)
+        episode.book = below(keyed(episode.agent_key, -4), setup.books.size)
+        rules = rules_of(setup, episode)
+        drawn_seat = below(keyed(episode.agent_key, -2), rules.players)
+        episode.seat = drawn_seat if setup.seat == NOBODY else setup.seat
+        episode.opponent = below(keyed(episode.agent_key, -3), setup.opponent_count)
+        shuffle_deck(rules, episode.table.secrets, episode.deal_key)
+    seat_agents(setup, rules, episode)
+    episode.table.log.size = 0
+    deal(rules, opened(setup, index).table)
+    if not episode.table.log.events:
+        episode.table.log.size = -1
+    return Status.LEARNER
+
+
+@inline
+def seat_agents(setup: Struct, rules: Rulebook, episode: Struct) -> None:
+    seat = episode.seat + 0
+    for place in range(rules.players):
+        policy = setup.lineup[place]
+        episode.policies[seat] = setup.opponents[episode.opponent] if policy == DRAWN else policy
+        seat = seat + 1 if seat + 1 < rules.players else 0
+
+
+@inline
+def _ask_anyway(setup: Struct, index: int, episode: Struct) -> Status:
+    """No game is dropped for ending before the learner had a choice.
+
+    In one seat, the learner ends it with a pass. In every seat, it is asked for the first move.
+    """
+    if setup.every_seat:
+        episode.number -= 1
+        _begin(setup, index)
+        episode.asks_forced = True
+    else:
+        episode.options = MAY_PASS
+    return Status.LEARNER
+
+
+@inline
+def _act(setup: Struct, rules: Rulebook, episode: Struct, action: int, outcome: Struct) -> bool:
+    """Play the learner's action, and tell whether the game goes on without a forfeit."""
+    table = episode.table
+    called = action >= setup.moves
+    move = action - setup.moves * called
+    episode.decided, episode.asks_forced = True, False
+    episode.asked |= 1 << table.public.to_move
+    callable_ = rules.uno_call != 0 and not episode.scored
+    outcome.illegal = not allows(rules, episode.options, move) or (called and not callable_)
+    if outcome.illegal and setup.illegal == FORFEIT:
+        return False
+    if not episode.scored:
+        miscalled = setup.manual_call and called != call_is_due(rules, table.public, move)
+        if outcome.illegal:
+            move, miscalled = _any_move(rules, episode), False
+        step(rules, table, move, miscalled)
+    return True
+
+
+@compiled
+def _any_move(rules: Rulebook, episode: Struct) -> int:
+    moves = scratch(MAX_LEGAL_MOVES, np.int64)
+    list_moves(rules, episode.options, moves)
+    key = keyed(decision_key(episode.agent_key, episode.table.public), -1)
+    return moves[below(key, count_moves(rules, episode.options))]
+
+
+@inline
+def _pay(setup: Struct, index: int, seat: int, reward: float) -> None:
+    size = setup.rewards.size
+    array_at(setup.rewards.address, (index + 1) * size, np.float64)[index * size + seat] = reward
+
+
+@inline
+def _clear(setup: Struct, index: int, outcome: Struct) -> None:
+    for seat in range(setup.rewards.size * outcome.done * setup.every_seat):
+        _pay(setup, index, seat, 0.0)
+    outcome.reward, outcome.points, outcome.winner = 0.0, 0, 0
+    outcome.done = outcome.won = outcome.out_of_moves = outcome.illegal = False
+
+
+@compiled
+def _report(setup: Struct, index: int, rules: Rulebook, episode: Struct, outcome: Struct) -> None:
+    if setup.forfeits:
+        setup.forfeits = max(setup.forfeits - 4, 0)
+    outcome.done, outcome.winner = True, episode.winner
+    outcome.reward = episode_reward(rules, episode, episode.seat, setup.for_wins)
+    outcome.points = episode.points[episode.seat]
+    outcome.won = has_won(rules, episode.winner, episode.seat)
+    outcome.out_of_moves = episode.table.public.phase == Phase.OUT_OF_MOVES and not setup.target
+    for seat in range(rules.players * setup.every_seat):
+        _pay(setup, index, seat, episode_reward(rules, episode, seat, setup.for_wins))
+
+
+@compiled
+def _forfeit(setup: Struct, index: int, rules: Rulebook, episode: Struct, outcome: Struct) -> None:
+    """It pays less than any episode played out. The other seats get nothing for a blunder."""
+    worst = (rules.players - 1) * setup.target
+    for card in range(rules.deck_size):
+        worst += rules.value[rules.deck_cards[card]]
+    setup.forfeits += 1
+    outcome.done, outcome.points, outcome.winner = True, -worst, NOBODY
+    outcome.reward = -1.0 if setup.for_wins else -worst / POINTS_PER_REWARD
+    if setup.every_seat:
+        _pay(setup, index, episode.table.public.to_move, outcome.reward)
+
+
+@inline
+def _keep_result(setup: Struct, rules: Rulebook, episode: Struct) -> None:
+    place = (episode.number - setup.first_deal) * rules.sides + episode.seat
+    result, seat = array_at(setup.results.address, setup.results.size, RESULT)[place], episode.seat
+    result.winner = NOBODY if episode.winner == NOBODY else episode.winner % rules.sides
+    result.points = episode.points[seat] + rules.teams * episode.points[partner_of(rules, seat)]
+    result.moves = episode.moves
+
+
+@inline
+def learners_seat(setup: Struct, episode: Struct) -> int:
+    return episode.table.public.to_move if setup.every_seat else episode.seat
+
+
+@compiled
+def show_learner(setup: Struct, index: int, row: int, mask: Array) -> None:
+    """Write the learner's mask and, unless the row's address is 0, its observation."""
+    episode = opened(setup, index)
+    rules, table, seat = rules_of(setup, episode), episode.table, learners_seat(setup, episode)
+    legal = episode.options if outcome_of(setup, index).status == Status.LEARNER else 0
+    if row:
+        facts = rules, table.public, table.hands[seat], known_to(rules, table, seat), legal, seat
+        call_at(setup.observer, (*facts, row))
+    if legal and not is_over(table.public):
+        write_mask(rules, legal, mask, setup.moves if setup.manual_call and rules.uno_call else 0)
+    else:
+        write_mask(rules, 0, mask, 0)
+        mask[PASS] = 1  # Samplers cannot take an empty mask.

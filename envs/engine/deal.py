@@ -1,0 +1,59 @@
+"""The start of a game. `public.score` says who leads, and stays as it is."""
+
+from . import piles
+from .effects import act_as_start_card
+from .hands import forget_known
+from .jit import compiled, inline
+from .log import Cause, Event, note
+from .machine import clear_record, copy_record
+from .rng import shuffle
+from .seats import previous_seat
+from .state import MAX_CARDS, NO_SUIT, NOBODY, Phase, Rulebook, Struct, Table
+from .stock import keep_only_top, take_one
+
+
+@compiled
+def shuffle_deck(rules: Rulebook, secrets: Struct, key: int) -> None:
+    stock = secrets.stock
+    for place in range(MAX_CARDS):
+        stock[place] = rules.deck_cards[place]
+    secrets.rng = shuffle(stock, rules.deck_size, key)
+    secrets.scripted = False
+
+
+@compiled
+def deal(rules: Rulebook, table: Table) -> None:
+    """Start a game from the whole deck as it lies in the stock."""
+    public = table.public
+    public.moves = public.passes = public.drawn = public.pending = 0
+    public.effects = public.skips = public.exposed = public.kept = table.log.size = 0
+    public.phase = Phase.TURN.value
+    public.direction = 1
+    public.to_move = public.score.leader
+    public.winner = NOBODY
+    public.stock_size = rules.deck_size
+    copy_record(public.stock_source, rules.deck)
+    forget_known(rules, table)
+    for seat in range(rules.players):
+        piles.clear(table.hands[seat])
+        public.hand_sizes[seat] = 0
+        clear_record(public.clues[seat])
+        for _ in range(rules.hand_size):
+            take_one(table, seat, Cause.DEAL)
+    _turn_up_start_card(rules, table)
+    if rules.start_card:
+        act_as_start_card(rules, table)
+
+
+@inline
+def _turn_up_start_card(rules: Rulebook, table: Table) -> None:
+    public, secrets = table.public, table.secrets
+    while not rules.starters >> secrets.stock[public.stock_size - 1] & 1:
+        secrets.rng = shuffle(secrets.stock, public.stock_size, secrets.rng)
+    public.stock_size -= 1
+    public.top = secrets.stock[public.stock_size]
+    public.suit = piles.suit_of(rules, public.top)
+    public.covered_suit = NO_SUIT
+    public.laid_by = previous_seat(rules, public, public.to_move)
+    keep_only_top(public)
+    note(table, Event.STARTED, public.laid_by, public.top)

@@ -1,0 +1,101 @@
+"""Python's entry points for the tables of a batch that wait for a move."""
+
+import numpy as np
+
+from . import piles
+from .batch import MISCALL, episode_at, opened, outcome_of, rules_of, seat_agents, show_learner
+from .episodes import Status
+from .hands import known_to
+from .jit import kernel
+from .machine import call_at, lowest
+from .options import allows, options, write_mask
+from .policy import decision_key
+from .rng import widened
+from .seats import seat_ahead
+from .state import KINDS, NOBODY, Array
+from .views import look
+
+
+@kernel
+def list_waiting(setups: Array, tables: Array) -> tuple[int, int]:
+    """List the tables that wait for one agent in Python. Returns its place, and their number."""
+    policy, count = NOBODY, 0
+    for index in range(len(tables)):
+        if outcome_of(setups[0], index).status == Status.AGENT:
+            episode = episode_at(setups[0], index)
+            asked = episode.policies[episode.table.public.to_move]
+            policy = asked if count == 0 else policy
+            tables[count] = index
+            count += asked == policy
+    return policy, count
+
+
+@kernel
+def describe_turns(setups: Array, tables: Array, seats: Array, first: Array, keys: Array) -> None:
+    for row in range(len(tables)):
+        episode = episode_at(setups[0], tables[row])
+        seats[row] = seat = episode.table.public.to_move
+        first[row] = episode.asked >> seat & 1 == 0
+        keys[row] = np.uint64(widened(decision_key(episode.agent_key, episode.table.public)))
+
+
+@kernel
+def write_masks(setups: Array, tables: Array, masks: Array) -> None:
+    """The movers' legal moves, without the call."""
+    for row in range(len(tables)):
+        episode = episode_at(setups[0], tables[row])
+        write_mask(rules_of(setups[0], episode), episode.options, masks[row], 0)
+
+
+@kernel
+def write_learners_masks(setups: Array, masks: Array) -> None:
+    for index in range(len(masks)):
+        show_learner(setups[0], index, 0, masks[index])
+
+
+@kernel
+def observe_movers(setups: Array, observer: int, tables: Array, rows: Array) -> None:
+    for row in range(len(tables)):
+        episode = opened(setups[0], tables[row])
+        rules, table = rules_of(setups[0], episode), episode.table
+        seat = table.public.to_move
+        facts = rules, table.public, table.hands[seat], known_to(rules, table, seat)
+        call_at(observer, (*facts, options(rules, table), seat, rows[row].ctypes.data))
+
+
+@kernel
+def view_movers(setups: Array, tables: Array, views: Array) -> None:
+    for row in range(len(tables)):
+        episode = opened(setups[0], tables[row])
+        look(rules_of(setups[0], episode), episode.table, episode.table.public.to_move, views[row])
+
+
+@kernel
+def give_orders(setups: Array, tables: Array, moves: Array, orders: Array) -> int:
+    """Make an agent's moves the tables' orders. Returns the first illegal one's row, or -1."""
+    for row in range(len(tables)):
+        episode = episode_at(setups[0], tables[row])
+        if not allows(rules_of(setups[0], episode), episode.options, moves[row] % MISCALL):
+            return row
+        orders[tables[row]] = moves[row]
+    return NOBODY
+
+
+@kernel
+def reseat(setups: Array, index: int) -> None:
+    episode = episode_at(setups[0], index)
+    seat_agents(setups[0], rules_of(setups[0], episode), episode)
+
+
+@kernel
+def count_hands(setups: Array, seats: Array, counts: Array) -> None:
+    """Every hand, in the order of play from each table's seat, into rows of zeros."""
+    for index in range(len(counts)):
+        episode = episode_at(setups[0], index)
+        rules, table = rules_of(setups[0], episode), episode.table
+        for places in range(rules.players):
+            hand = table.hands[seat_ahead(rules, table.public, seats[index], places)]
+            cards = piles.held(hand)
+            while cards:
+                counts[index, places * KINDS + lowest(cards)] = piles.copies(hand, lowest(cards))
+                cards &= cards - 1

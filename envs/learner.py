@@ -1,0 +1,295 @@
+"""`LearnerBatch`: a batch that a learner steps. It is the core of every environment."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from . import seeds
+from .actions import action_names, checked_actions
+from .batch import NO_MASKS, NO_ROWS, Batch, Entrant
+from .checks import flag, one_of, quoted, whole_number
+from .engine import single, waiting
+from .engine.batch import DEAL, DRAWN, FORFEIT, IDLE, MAX_OPPONENTS, PREPARE, RANDOM, RESUME
+from .engine.episodes import LEARNER
+from .engine.policy import address_of
+from .engine.state import KINDS, NOBODY, Array
+from .failure import AgentFailure
+from .game import Game
+from .observations.kinds import Observations, kind_named, require_shown
+from .rules import Rules
+from .view import IllegalMove, View
+
+KEYWORDS = ("reward", "skip_forced", "illegal", "call", "observation", "target", "copy", "threads")
+_FORFEITS_TO_WARN = 50
+_HOW_TO_MASK = (
+    "nearly every episode is being forfeited by an illegal action, so nothing can be learnt. "
+    'Choose among the actions in info["action_mask"] (as sb3-contrib\'s evaluate_policy does), '
+    'use wildsuit.sb3_policy with a -v1 id, or pass illegal="random"'
+)
+
+
+class Step(NamedTuple):
+    """A row for each table. `outcomes` is the batch's own array, which the next call overwrites."""
+
+    observations: Observations
+    masks: Array
+    outcomes: Array
+
+
+class LearnerBatch(Batch):
+    """The learner has every seat, until `set_opponents`. docs/environments.md has the keywords."""
+
+    def __init__(
+        self,
+        rules: Sequence[Rules],
+        size: int,
+        *,
+        v0_actions: bool = False,
+        observation: str = "summary",
+        reward: str = "points",
+        seat: int | None = None,
+        skip_forced: bool = False,
+        illegal: str = "forfeit",
+        call: str = "auto",
+        target: int | None = None,
+        copy: bool = True,
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(rules, size, target, threads)
+        self.rules, self.kind = self.mix[0], kind_named(observation)
+        for each in self.mix:
+            require_shown(each, self.kind, target)
+        self.illegal = one_of("illegal value", illegal, ("forfeit", "raise", "random"))
+        manual_call = one_of("call value", call, ("auto", "manual")) == "manual"
+        self.action_names = action_names(self.rules, v0_actions, manual_call)
+        self.copies = flag("copy", copy)
+
+        setup = self.setup
+        setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        setup["moves"] = len(self.action_names) // (2 if manual_call else 1)
+        setup["illegal"] = RANDOM if self.illegal == "random" else FORFEIT
+        setup["for_wins"] = one_of("reward", reward, ("points", "win")) == "win"
+        setup["manual_call"], setup["every_seat"] = manual_call, True
+        setup["observer"] = address_of(self.kind.observer)
+        # Where the learner makes the call, every move of its own is a choice.
+        must_call = manual_call and any(each.uno_call for each in self.mix)
+        self.policies["skips_forced"][LEARNER] = flag("skip_forced", skip_forced) and not must_call
+        self.rewards = np.zeros((self.size, self.players))
+        self._link()
+        if self.kind.has_history:
+            self.keep_logs()
+
+        self.every_table = np.arange(self.size)
+        self.dealt = self.busy = self._warned = False
+        self.wraps_errors = True  # Or else what an agent raises comes through as it is.
+        self._buffers: tuple[Array, Array] | None = None
+        self.seed(None)
+
+    def set_opponents(self, opponents: Sequence[Entrant], partner: Entrant | None = None) -> None:
+        """The learner has one seat. Each episode draws one of these agents for the others."""
+        whole_number("the number of opponents", len(opponents), 1, MAX_OPPONENTS)
+        lineup: list[Entrant | int] = [LEARNER, *[DRAWN] * (self.players - 1)]
+        if partner is not None:
+            if not self.rules.teams:
+                raise ValueError("partner needs teams=True")
+            lineup[self.rules.sides] = partner
+        self.exclusively(self.seat_agents, lineup, opponents)
+        self.setup["every_seat"] = False
+
+    def seed(self, seed: int | None, tables: slice = slice(None)) -> None:
+        """Start these tables on new streams of games, from their next deal."""
+        episodes = self.episodes[tables]
+        episodes["deal_stream"] = seeds.keys(seed, "environment deals", len(episodes))
+        episodes["agent_stream"] = seeds.keys(seed, "environment agents", len(episodes))
+        episodes["number"] = 0
+
+    def seed_each(self, table_seeds: Sequence[int | None]) -> None:
+        """Seed each table as a lone environment would be. `None` leaves one as it is."""
+        if len(table_seeds) != self.size:
+            raise ValueError(f"expected {self.size} seeds, not {len(table_seeds)}")
+        for table, seed in enumerate(table_seeds):
+            if seed is not None:
+                self.seed(seed, slice(table, table + 1))
+
+    def exclusively(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """Do the work, unless another thread or a callback of this one is at the tables."""
+        if self.busy:
+            self.refuse_second_call()
+        self.busy = True
+        try:
+            return work(*arguments)
+        finally:
+            self.busy = False
+
+    def refuse_second_call(self) -> NoReturn:
+        raise RuntimeError("this environment is in use: one call must end before the next begins")
+
+    def reset(self, options: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None) -> Step:
+        """Begin an episode at every table. `options` is for all, or a list with each one's."""
+        if not any(options or ()):
+            return self.advance(np.full(self.size, DEAL))
+        if isinstance(options, list | tuple):
+            starts = [self._checked_start(each) for each in options]
+        else:
+            starts = [self._checked_start(options)] * self.size
+        self._call_engine(np.full(self.size, PREPARE), NO_ROWS, NO_MASKS)
+        for table, start in enumerate(starts):
+            if start is not None:
+                self._start_from(table, start)
+        return self.advance(np.full(self.size, RESUME))
+
+    def orders_for(self, actions: Any, ignored: Array | None = None) -> Array:
+        """A checked copy of the learner's actions. Nothing else may reach the engine."""
+        self.require_deal()
+        orders = checked_actions(actions, self.size, len(self.action_names))
+        if self.illegal == "raise":
+            masks = self.masks()
+            illegal = masks[self.every_table, orders] == 0
+            for table in np.flatnonzero(illegal if ignored is None else illegal & ~ignored):
+                self._refuse(int(table), self.action_names[orders[table]], masks[table])
+        return orders
+
+    def advance(self, orders: Array) -> Step:
+        """Carry out checked actions, or the engine's orders."""
+        step = self._blank_step()
+        self._settle(orders, step)
+        if self.kind.has_history:
+            step.observations["history"] = self.histories(self.every_table, of_learner=True)
+        self.warn_of_forfeits()
+        return step
+
+    def deal_again(self, finished: Array, step: Step) -> None:
+        """Start new episodes at these tables, and put their first observations in the step."""
+        self._settle(np.where(finished, DEAL, IDLE), step)
+        if self.kind.has_history:
+            tables = np.flatnonzero(finished)
+            step.observations["history"][tables] = self.histories(tables, of_learner=True)
+
+    def warn_of_forfeits(self) -> None:
+        if self.setup["forfeits"] >= _FORFEITS_TO_WARN and not self._warned:
+            self._warned = True
+            warnings.warn(_HOW_TO_MASK, stacklevel=4)
+
+    def masks(self) -> Array:
+        """The learner's legal actions now, in a new array."""
+        self.require_deal()
+        masks = np.empty((self.size, len(self.action_names)), np.int8)
+        waiting.write_learners_masks(self.setups, masks)
+        return masks
+
+    def seats(self) -> Array:
+        """The learner's seat at each table."""
+        self.require_deal()
+        movers = self.episodes["table"]["public"]["to_move"]
+        return (movers if self.setup["every_seat"] else self.episodes["seat"]).astype(np.int64)
+
+    def view(self, table: int) -> View:
+        """What this table's learner knows."""
+        self.require_deal()
+        episode = self.episodes[table]
+        mover = episode["table"]["public"]["to_move"]
+        return self.game(table).view(mover if self.setup["every_seat"] else episode["seat"])
+
+    def state(self, seats: Array | None = None) -> Array:
+        """The copies of each card in each hand, in the order of play from the learner's seat."""
+        counts = np.zeros((self.size, self.players * KINDS), np.float32)
+        waiting.count_hands(self.setups, self.seats() if seats is None else seats, counts)
+        return counts
+
+    def _refuse(self, table: int, move: str, mask: Array) -> NoReturn:
+        reason = ""
+        try:
+            self.view(table).read_move(move)
+        except IllegalMove as error:
+            reason = f"{str(error).partition(' (')[0]}, and "
+        legal = ", ".join(self.action_names[each] for each in np.flatnonzero(mask))
+        raise IllegalMove(
+            f"action {self.action_names.index(move)} ({move}) is illegal"
+            + (f" at table {table}" if self.size > 1 else "")
+            + f": {reason}the legal moves are {legal}"
+        )
+
+    def _settle(self, orders: Array, step: Step) -> None:
+        try:
+            self.run(orders, *self._arrays_for_engine(step))
+        except BaseException as error:
+            self.dealt = False  # Some tables are in the middle of other seats' moves.
+            if isinstance(error, AgentFailure) and error.__cause__ and not self.wraps_errors:
+                raise error.__cause__ from error.__cause__.__cause__
+            raise
+        self.dealt = True
+
+    def _blank_step(self) -> Step:
+        if self.copies or self._buffers is None:
+            rows = self.blank_rows(self.size, self.kind)
+            masks = np.empty((self.size, len(self.action_names)), np.int8)
+            self._buffers = None if self.copies else (rows, masks)
+        else:
+            rows, masks = self._buffers
+            if len(self.mix) > 1:  # A smaller table may follow a larger one.
+                rows[:, self.kind.width(min(each.players for each in self.mix)) :] = 0
+        return Step({"summary": rows} if self.kind.has_history else rows, masks, self.outcomes)
+
+    def _arrays_for_engine(self, step: Step) -> tuple[Array, Array]:
+        rows = step.observations["summary"] if self.kind.has_history else step.observations
+        return rows.view(np.uint8), step.masks
+
+    def _checked_start(self, options: Any) -> Game | Sequence[str] | None:
+        if not isinstance(options, Mapping):
+            raise ValueError(f"options must be a dictionary, not {quoted(options)}")
+        if unknown := [quoted(name) for name in options if name not in ("deck", "game")]:
+            message = f"reset ignores the option {', '.join(unknown)}: it takes deck or game"
+            warnings.warn(message, stacklevel=5)
+        if "deck" in options and "game" in options:
+            raise ValueError("reset starts from a deck or from a game, and not from both")
+        if "deck" in options:
+            if len(self.mix) > 1:
+                raise ValueError("a deck does not say which of the rules it is for: give a game")
+            if options["deck"] is None:
+                raise ValueError("the option deck must list the cards, not None")
+            Game.from_key(self.rules, 0, options["deck"])
+            return options["deck"]
+        if "game" not in options:
+            return None
+        if not isinstance(game := options["game"], Game):
+            raise ValueError(f"the option game must be a wildsuit.Game, not {quoted(game)}")
+        if all(game.rules.differences(rules) for rules in self.mix):
+            raise ValueError(f"the game differs in {', '.join(game.rules.differences(self.rules))}")
+        if game.over:
+            raise ValueError("the game is over, so no episode can start there")
+        return game
+
+    def _start_from(self, table: int, start: Game | Sequence[str]) -> None:
+        episode, target = self.episodes[table], int(self.setup["target"])
+        if isinstance(start, Game):
+            game = start
+            if self.setup["seat"] == NOBODY:
+                episode["seat"] = game.to_move
+        else:
+            game = Game.from_key(self.rules, single.random_at(int(episode["deal_key"]), 0), start)
+        episode["book"] = [game.rules.differences(rules) for rules in self.mix].index([])
+        episode["table"] = game.table.record[0]
+        if game.target != target:  # A game of the same match brings its tally.
+            score = episode["table"]["public"]["score"]
+            score["target"], score["tally"], score["scoreless"] = target, 0, 0
+        self.known[table, : len(game.table.known)] = game.table.known
+        events = game.table.events
+        if self.events.shape[1]:
+            self.make_room(len(events))
+            self.events[table, : len(events)] = events
+        else:
+            episode["table"]["log"]["size"] = -1
+        if game.origin:
+            self.origins[table] = int(episode["deal_key"]), game.origin
+        waiting.reseat(self.setups, table)
+
+    def require_deal(self) -> None:
+        if not self.dealt:
+            raise ResetNeeded("no episode is in play: call reset() first")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self.setup["observer"], self.busy = address_of(self.kind.observer), False

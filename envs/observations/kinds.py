@@ -1,0 +1,68 @@
+"""The four kinds of observation: what writes each, and its shape."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..checks import one_of, whole_number
+from ..engine.policy import Observer
+from ..engine.state import MAX_SEATS, Array
+from ..rules import Rules
+from . import history, summary, v0
+
+Observations: TypeAlias = Any  # An array or, for `history`, a dictionary of two.
+
+
+class Kind(NamedTuple):
+    name: str
+    observer: Observer
+    dtype: np.dtype[Any]
+    width: Callable[[int], int]  # Of the players.
+
+    @property
+    def has_history(self) -> bool:
+        return self.name == "history"
+
+
+_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
+KINDS = {
+    "summary": Kind("summary", summary.summary, _FLOAT, summary.width),
+    "compact": Kind("compact", summary.compact, _BYTE, summary.width),
+    "history": Kind("history", summary.summary, _FLOAT, summary.width),
+    "v0": Kind("v0", v0.v0, _FLOAT, v0.width),
+}
+
+
+def kind_named(name: object) -> Kind:
+    known = isinstance(name, str) and KINDS.get(name)
+    return known or KINDS[one_of("observation", name, KINDS)]
+
+
+def require_shown(rules: Rules, kind: Kind, target: int | None = None) -> None:
+    """Refuse what this kind of observation has no columns for."""
+    if kind.name == "v0" and (hidden := rules.beyond_v0() + ["a target"] * (target is not None)):
+        raise ValueError(
+            f"the v0 observation cannot show {', '.join(hidden)}: "
+            'use a -v1 id, with observation="summary"'
+        )
+
+
+def blank_histories(*rows: int) -> Array:
+    return np.zeros((*rows, history.MOVES, len(history.COLUMNS)), np.uint8)
+
+
+def observation_slices(players: int = 2, observation: str = "v0") -> dict[str, slice]:
+    """Where each part of an observation lies. `opponent1.cards` is the next player's hand size.
+
+    For `history`, these are the columns of a move's row, and `summary` has those of the rest.
+    """
+    kind, players = kind_named(observation), whole_number("players", players, 2, MAX_SEATS)
+    parts: dict[str, Any] = (v0 if kind.name == "v0" else summary).slices_for(players)
+    slices, start = {}, 0
+    for name, (width, *_) in (
+        dict.fromkeys(history.COLUMNS, (1,)) if kind.has_history else parts
+    ).items():
+        slices[name] = slice(start, start + width)
+        start += width
+    return slices

@@ -1,0 +1,94 @@
+"""`make_tables`: a batch of games in which every seat is the caller's."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from .checks import quoted
+from .engine.state import Array
+from .learner import KEYWORDS, LearnerBatch, Step
+from .observations.spaces import observation_space
+from .render import checked_render_mode, render
+from .rules import Rules, make_rules, split_keywords
+from .turns import Turns
+
+MAX_MIX = 4096
+
+
+def make_tables(
+    game: str | Rules | Sequence[str | Rules] = "crazy-eights",
+    tables: int = 1,
+    *,
+    seed: int | None = None,
+    render_mode: str | None = None,
+    **keywords: Any,
+) -> "Tables":
+    """So many tables, each of which shows whoever is to move there.
+
+    It takes the environments' keywords. From a list of rules for one deck, each game draws one.
+    """
+    if seated := keywords.keys() & {"opponent", "partner", "seat"}:
+        raise ValueError(f"every seat of make_tables is yours, so it takes no {min(seated)}")
+    options, house_rules = split_keywords(keywords, KEYWORDS)
+    games: Any = game if isinstance(game, list | tuple) else [game]
+    if not 1 <= len(games) <= MAX_MIX:
+        raise ValueError(f"a list of rules must have 1 to {MAX_MIX:,} of them, not {len(games):,}")
+    mix = [make_rules(each, **house_rules) for each in games]
+    if other := next((each for each in mix if each.deck.name != mix[0].deck.name), None):
+        raise ValueError(
+            f"a list of rules must be for one deck, but {quoted(mix[0].game)} is for "
+            f"{mix[0].deck.title} and {quoted(other.game)} for {other.deck.title}"
+        )
+    batch = LearnerBatch(mix, tables, **options)
+    batch.seed(seed)
+    return Tables(batch, render_mode)
+
+
+class Tables:
+    """A finished table deals again in the same step. docs/your-network.md describes the rest."""
+
+    def __init__(self, batch: LearnerBatch, render_mode: str | None = None) -> None:
+        self.batch, self.render_mode = batch, checked_render_mode(render_mode)
+        batch.setup["deals_again"] = True
+        batch.keep_logs()
+        self.rules, self.players, self.action_names = batch.mix, batch.players, batch.action_names
+        # Of one row.
+        self.observation_space = observation_space(batch.players, batch.kind)
+        self.action_space = Discrete(len(batch.action_names))
+
+    def __len__(self) -> int:
+        return self.batch.size
+
+    def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Turns:
+        """Deal at every table."""
+
+        def work() -> Turns:
+            if seed is not None:
+                self.batch.seed(seed)
+            return self._turns(self.batch.reset(options))
+
+        return self.batch.exclusively(work)
+
+    def step(self, actions: Any) -> Turns:
+        """Make each table's move."""
+        batch = self.batch
+        return batch.exclusively(lambda: self._turns(batch.advance(batch.orders_for(actions))))
+
+    def state(self) -> Array:
+        """Every hand, for a critic: 54 counts a seat, in the order of play from the mover."""
+        return self.batch.state()
+
+    def render(self) -> tuple[Any, ...]:
+        """Each table as its mover sees it."""
+        return tuple(render(self.batch.view(n), self.render_mode) for n in range(len(self)))
+
+    def _turns(self, step: Step) -> Turns:
+        turns = self.batch.turns(self.batch.every_table, self.batch.kind, step.masks)
+        turns.observations = step.observations
+        turns.done, turns.illegal = step.outcomes["done"].copy(), step.outcomes["illegal"].copy()
+        turns.rewards = self.batch.rewards.astype(np.float32)
+        if self.render_mode == "human":
+            self.render()
+        return turns
