@@ -12,7 +12,7 @@ from pathlib import Path
 from wildsuit import View, load_agent, make_rules
 from wildsuit.controller.controller import Controller, choices
 from wildsuit.controller.lineup import Lineup, fill_seats
-from wildsuit.controller.sitting import Match
+from wildsuit.controller.sitting import Sitting
 from wildsuit.controller.stored import FOLDER_VARIABLE
 from wildsuit.controller.words import YOU
 from wildsuit.terminal.screens.app import PlayApp
@@ -31,7 +31,7 @@ def match_in_progress() -> Controller:
     """A match after its first game, with the player to move."""
     rules = make_rules("uno-classic", players=3)
     lineup = Lineup(rules, fill_seats([YOU], ["heuristic", "expert"], rules.players), target=500)
-    controller = Controller(Match.start(lineup, SEED))
+    controller = Controller(Sitting.start(lineup, SEED))
     stand_in = load_agent("simple", rules, seed=SEED)
     while True:
         game = controller.game
@@ -39,7 +39,7 @@ def match_in_progress() -> Controller:
             controller.deal_again()
         elif controller.bot_to_move:
             controller.play(controller.bots_choice()())
-        elif controller.match.number > 1 and worth_a_picture(controller.movers_view()):
+        elif controller.sitting.number > 1 and worth_a_picture(controller.movers_view()):
             return controller
         else:
             controller.play(stand_in.choose(controller.movers_view()))

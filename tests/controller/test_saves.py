@@ -20,8 +20,8 @@ AGAINST_SIMPLE = Rivalry("You", "crazy-eights", 2, "simple")
 SIMPLE = ("--opponent", "simple", "--seed", 1)
 
 
-def left_after(moves, **match):
-    controller = seated(**match)
+def left_after(moves, **sitting):
+    controller = seated(**sitting)
     play_on(controller, moves)
     controller.leave()
     return controller
@@ -38,7 +38,7 @@ def test_a_continued_match_goes_as_it_would_have(wildsuit):
     assert "wildsuit play --continue" in out
     status, out, _ = wildsuit("play", "--continue", typed="\n".join(typed[-3:]))
     assert status == 0
-    assert "You: {}, simple: {}".format(*twin.match.tally) in out
+    assert "You: {}, simple: {}".format(*twin.sitting.tally) in out
     assert lifetime(pytest.fail)[AGAINST_SIMPLE].games == 4  # The twin's two, and these once each.
 
 
@@ -71,9 +71,9 @@ def test_two_games_at_once_keep_both_saves_and_both_results():
     play_on(second, 4)
     assert claim_latest(pytest.fail) is None  # Neither can be taken over while it is played.
     first.leave()
-    match, file = claim_latest(pytest.fail)
-    assert match.game.history == first.game.history
-    first = Controller(match, file=file)
+    sitting, file = claim_latest(pytest.fail)
+    assert sitting.game.history == first.game.history
+    first = Controller(sitting, file=file)
     play_on(second)
     play_on(first)
     games = [first.game, second.game]
@@ -124,7 +124,7 @@ def test_a_damaged_file_is_named_kept_and_loses_no_other(wildsuit, data, damage)
 
 
 def test_a_full_disk_is_told_once_and_leaves_the_last_good_files(data, tmp_path, monkeypatch):
-    controller = Controller(left_after(2).match, record=tmp_path / "game.json")
+    controller = Controller(left_after(2).sitting, record=tmp_path / "game.json")
     files = {path: path.read_bytes() for path in tmp_path.rglob("*.json")}
     with monkeypatch.context() as disk:
         disk.setattr("os.fsync", full)

@@ -13,7 +13,7 @@ from . import options
 if TYPE_CHECKING:
     from wildsuit.controller.controller import Controller
     from wildsuit.controller.lineup import Lineup
-    from wildsuit.controller.sitting import Match
+    from wildsuit.controller.sitting import Sitting
     from wildsuit.terminal.line_io import LineIO
 
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="AGENT",
-        help=f"{options.AGENT_HELP}; repeatable (default: expert)",
+        help=f"{options.AGENT_HELP}; repeatable (default: expert, but beginner in a first game)",
     )
     people = table.add_mutually_exclusive_group()
     people.add_argument(
@@ -94,8 +94,10 @@ def _sets_up_a_match(args: argparse.Namespace) -> bool:
 
 def _open_match(args: argparse.Namespace, io: "LineIO") -> "Controller":
     from wildsuit.controller.controller import Controller
+    from wildsuit.controller.first_game import usual_bot
+    from wildsuit.controller.lineup import DEFAULT_BOT
     from wildsuit.controller.saves import claim_latest
-    from wildsuit.controller.sitting import Match
+    from wildsuit.controller.sitting import Sitting
 
     if args.resume:
         if _sets_up_a_match(args):
@@ -104,37 +106,38 @@ def _open_match(args: argparse.Namespace, io: "LineIO") -> "Controller":
             raise ValueError("there is no saved game to continue")
         return Controller(saved[0], file=saved[1], named=args.opponent, record=args.record)
 
-    lineup = _lineup_from(args)
-    # In a pipe the input is a script's moves, so nothing may be asked that it does not expect.
-    if io.interactive and args.seed is None:
+    # A script in a pipe, or a seed, must get the same game whatever has been played before.
+    personal = io.interactive and args.seed is None
+    lineup = _lineup_from(args, usual_bot() if personal and not args.watch else DEFAULT_BOT)
+    if personal:
         only = lineup if args.opponent or _sets_up_a_match(args) else None
         if saved := claim_latest(_complain, only):
-            match, file = saved
-            answer = _offer(match, args, io)
+            sitting, file = saved
+            answer = _ask_to_continue(sitting, args, io)
             if answer == "yes":
-                return Controller(match, file=file, named=args.opponent, record=args.record)
+                return Controller(sitting, file=file, named=args.opponent, record=args.record)
             if answer == "discard":
                 file.delete()
             file.release()
-    return Controller(Match.start(lineup, args.seed), record=args.record)
+    return Controller(Sitting.start(lineup, args.seed), record=args.record)
 
 
-def _offer(match: "Match", args: argparse.Namespace, io: "LineIO") -> str:
+def _ask_to_continue(sitting: "Sitting", args: argparse.Namespace, io: "LineIO") -> str:
     """Ask whether to continue: `yes`, `no` or `discard`."""
     from wildsuit.terminal.line_io import Quit
 
     if not display.wants_full_screen(args):
-        io.say(f"There is a saved game: {match.summary}.")
+        io.say(f"There is a saved game: {sitting.summary}.")
         return io.pick("Continue it?", ["yes", "no", "discard"])
 
     from wildsuit.terminal.screens.app import ContinueApp
 
-    if answer := ContinueApp(match, **display.appearance_from(args)).run_to_the_end():
+    if answer := ContinueApp(sitting, **display.appearance_from(args)).run_to_the_end():
         return answer
     raise Quit
 
 
-def _lineup_from(args: argparse.Namespace) -> "Lineup":
+def _lineup_from(args: argparse.Namespace, usual_bot: str) -> "Lineup":
     from wildsuit.controller.lineup import MAX_TARGET, Lineup, fill_seats
     from wildsuit.controller.words import YOU
     from wildsuit.envs.checks import whole_number
@@ -145,7 +148,7 @@ def _lineup_from(args: argparse.Namespace) -> "Lineup":
     rules, named = options.rules_from(args), len(people) + len(args.opponent)
     if named > rules.players:
         rules = options.rules_from(args, players=named)
-    return Lineup(rules, fill_seats(people, args.opponent, rules.players), args.to)
+    return Lineup(rules, fill_seats(people, args.opponent, rules.players, usual_bot), args.to)
 
 
 def _complain(message: str) -> None:

@@ -12,18 +12,18 @@ from wildsuit.envs.messages import cause_of
 
 from .results import rivalries, write_results
 from .saves import SaveFile
-from .sitting import Match
+from .sitting import Sitting
 
 
 class Autosave:
     """Writes the save and the results. Given `record`, the first game's path, it records games."""
 
     def __init__(
-        self, match: Match, file: SaveFile | None = None, record: Path | None = None
+        self, sitting: Sitting, file: SaveFile | None = None, record: Path | None = None
     ) -> None:
-        self._match = match
-        self._file = file or SaveFile(match.id)
-        self._records = {match.number: record} if record else {}  # By the number of the game.
+        self._sitting = sitting
+        self._file = file or SaveFile(sitting.id)
+        self._records = {sitting.number: record} if record else {}  # By the number of the game.
         self._failing: set[str] = set()
         self._notices: list[str] = []
         if record:
@@ -31,25 +31,25 @@ class Autosave:
 
     def write(self) -> None:
         """Write what is due. A failure becomes a notice, and the next call tries again."""
-        lineup = self._match.lineup
+        lineup = self._sitting.lineup
         # Results go before the save. If the process dies between the two, the last move is made
         # again and rewrites them; in the other order they would be lost.
-        due = self._match.game.over or "results" in self._failing
+        due = self._sitting.game.over or "results" in self._failing
         if due and rivalries(lineup.rules.game, lineup.seats):
-            self._try("results", lambda: write_results(self._match))
+            self._try("results", lambda: write_results(self._sitting))
         if lineup.people:
-            self._try("game", lambda: self._file.write(self._match))
-        if self._records and self._match.game.history:  # A deal that nobody plays gets no file.
+            self._try("game", lambda: self._file.write(self._sitting))
+        if self._records and self._sitting.game.history:  # A deal that nobody plays gets no file.
             self._try("record", self._write_record)
 
     def close(self) -> bool:
         """Release the save, and tell whether it can be continued as it stands."""
         if self._failing:
             self.write()  # The disk may have room by now.
-        if not self._match.worth_continuing:
+        if not self._sitting.worth_continuing:
             self._file.delete()
         self._file.release()
-        return self._match.worth_continuing and "game" not in self._failing
+        return self._sitting.worth_continuing and "game" not in self._failing
 
     def take_notices(self) -> list[str]:
         """What has gone wrong since the last call."""
@@ -72,10 +72,10 @@ class Autosave:
             self._failing.discard(what)
 
     def _write_record(self) -> None:
-        match = self._match
-        if match.number not in self._records:
-            self._records[match.number] = free_name(next(iter(self._records.values())))
-        Record(match.game, tuple(match.lineup.names)).save(self._records[match.number])
+        sitting = self._sitting
+        if sitting.number not in self._records:
+            self._records[sitting.number] = free_name(next(iter(self._records.values())))
+        Record(sitting.game, tuple(sitting.lineup.names)).save(self._records[sitting.number])
 
 
 def checked_record_path(name: str) -> Path:

@@ -9,12 +9,12 @@ from wildsuit.envs.game import Game
 from wildsuit.envs.messages import printable
 from wildsuit.envs.view import View
 
-from . import results, scoresheet
+from . import first_game, results, scoresheet
 from .autosave import Autosave
 from .bots import load_bots
 from .narration import Event, card_of, event_between, events_of, narrate
 from .saves import SaveFile
-from .sitting import Match
+from .sitting import Sitting
 from .words import Phrase
 
 
@@ -26,28 +26,28 @@ class Controller:
 
     def __init__(
         self,
-        match: Match,
+        sitting: Sitting,
         *,
         file: SaveFile | None = None,
         named: Collection[str] = (),
         record: Path | None = None,
     ) -> None:
-        self.match = match
-        self.lineup = match.lineup
-        self.names = match.lineup.names
-        self.people = match.lineup.people
+        self.sitting = sitting
+        self.lineup = sitting.lineup
+        self.names = sitting.lineup.names
+        self.people = sitting.lineup.people
         self.hot_seat = len(self.people) > 1
         # The person whose hand may be shown. In hot seat there is none until the first hand-over.
         self.at_keyboard = self.people[0] if len(self.people) == 1 else None
-        self._bots = load_bots(match.lineup, named if file else None)
-        self.events = list(events_of(match.game)) if match.game.history else []
-        _compile_engine(match.game.copy())
-        self.autosave = Autosave(match, file, record)
+        self._bots = load_bots(sitting.lineup, named if file else None)
+        self.events = list(events_of(sitting.game)) if sitting.game.history else []
+        _compile_engine(sitting.game.copy())
+        self.autosave = Autosave(sitting, file, record)
         self.autosave.write()
 
     @property
     def game(self) -> Game:
-        return self.match.game
+        return self.sitting.game
 
     @property
     def bot_to_move(self) -> bool:
@@ -56,12 +56,17 @@ class Controller:
     @property
     def plays_on_unasked(self) -> bool:
         """Whether the next game is dealt by itself, as in a match that is only watched."""
-        return not self.people and self.lineup.target is not None and not self.match.decided
+        return not self.people and self.lineup.target is not None and not self.sitting.decided
 
     @property
     def reviewed_seats(self) -> Sequence[int]:
         """The people's seats, or every seat when only bots play."""
         return self.people or range(self.game.players)
+
+    def guidance(self) -> str:
+        """A few lines for a newcomer at the start of a game against bots, and otherwise none."""
+        due = self.people and self._bots and first_game.is_newcomer()
+        return first_game.guidance(self.game.rules) if due else ""
 
     def movers_view(self) -> View:
         """What the seat to move knows."""
@@ -70,15 +75,8 @@ class Controller:
     def bots_choice(self) -> Callable[[], str]:
         """What gives the bot's move. It holds a copy of the game, so any thread may call it."""
         view = self.movers_view()
-        first = all(turn.seat != view.seat for turn in view.history)
-        return partial(
-            move_of,
-            self._bots[view.seat],
-            self.game.copy(),
-            self.names,
-            self.match.agent_key(view.seat),
-            first,
-        )
+        bot, name = self._bots[view.seat], self.names[view.seat]
+        return partial(bots_move, bot, name, view, self.sitting.agent_key(view.seat))
 
     def play(self, move: str) -> Event:
         """Make the mover's move and save the match. `IllegalMove` costs nothing."""
@@ -90,7 +88,7 @@ class Controller:
 
     def deal_again(self) -> None:
         """Start the next game of the match."""
-        self.match.deal_again()
+        self.sitting.deal_again()
         self.events = []
         if self.hot_seat:
             self.at_keyboard = None
@@ -107,9 +105,13 @@ class Controller:
 
     def standings(self) -> list[str]:
         """The tally, the overall winner and the lifetime results, once a game has been finished."""
-        if not (match := self.match).outcomes:
+        if not (sitting := self.sitting).outcomes:
             return []
-        return [scoresheet.tally_line(match), scoresheet.verdict(match), *self._lifetime_lines()]
+        return [
+            scoresheet.tally_line(sitting),
+            scoresheet.verdict(sitting),
+            *self._lifetime_lines(),
+        ]
 
     def leave(self) -> list[str]:
         """Close the match's files, and give the last words."""

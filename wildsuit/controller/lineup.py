@@ -12,7 +12,6 @@ from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.rules.cards import UNO
 
 from .words import listed, mid_sentence
 
@@ -77,9 +76,11 @@ def bot_seat(agent: str) -> Seat:
     return Seat(os.path.abspath(agent) if is_file else agent, bot=True)  # noqa: PTH100 (links stay)
 
 
-def fill_seats(people: Sequence[str], bots: Sequence[str], players: int) -> tuple[Seat, ...]:
+def fill_seats(
+    people: Sequence[str], bots: Sequence[str], players: int, usual_bot: str = DEFAULT_BOT
+) -> tuple[Seat, ...]:
     """The people first, then the bots, which repeat until the table is full."""
-    agents = [bot_seat(bot) for bot in bots or [DEFAULT_BOT]]
+    agents = [bot_seat(bot) for bot in bots or [usual_bot]]
     free = max(players - len(people), len(bots))
     return (
         *(Seat(name) for name in people),
@@ -106,10 +107,11 @@ def record_names(record: Record) -> list[str]:
 
 def game_title(game: str) -> str:
     """A preset's name as people write it."""
-    name = game.removesuffix("-classic")
-    return ("UNO" if name == UNO.name else name.replace("-", " ").title()) + (
-        "" if name == game else " (classic)"
-    )
+    for family, name in {"uno": "UNO", "crazy-eights": "Crazy Eights"}.items():
+        if game.startswith(family):
+            variant = game.removeprefix(family).strip("-")
+            return f"{name} ({variant})" if variant else name
+    return game.title()
 
 
 def title(rules: Rules) -> str:

@@ -19,7 +19,7 @@ from wildsuit.envs.rules.presets import PRESETS
 
 from . import stored
 from .lineup import Seat, game_title
-from .sitting import Match, Outcome
+from .sitting import Outcome, Sitting
 from .words import counted
 
 FORMAT, VERSION = "wildsuit-results", 1
@@ -50,12 +50,15 @@ class Score:
     points: int = 0
 
 
-def write_results(match: Match) -> None:
+def write_results(sitting: Sitting) -> None:
     """Write the match's finished games to its own file."""
-    seats, outcomes = stored.store_seats(match.lineup.seats), stored.store_outcomes(match.outcomes)
-    data = schema.dump(_StoredResults(match.lineup.rules.game, seats, outcomes), FORMAT, VERSION)
+    seats, outcomes = (
+        stored.store_seats(sitting.lineup.seats),
+        stored.store_outcomes(sitting.outcomes),
+    )
+    data = schema.dump(_StoredResults(sitting.lineup.rules.game, seats, outcomes), FORMAT, VERSION)
     _folder().mkdir(parents=True, exist_ok=True)
-    write_atomically(_folder() / f"{match.id}.json", json.dumps(data) + "\n")
+    write_atomically(_folder() / f"{sitting.id}.json", json.dumps(data) + "\n")
 
 
 def read_results(path: Path) -> tuple[str, tuple[Seat, ...], list[Outcome]]:
@@ -69,7 +72,7 @@ def read_results(path: Path) -> tuple[str, tuple[Seat, ...], list[Outcome]]:
 def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
     """The totals of every match. `complain` hears of each file that cannot be read."""
     scores: dict[Rivalry, Score] = defaultdict(Score)
-    for path in stored.files_in(_folder()):
+    for path in files():
         try:
             game, seats, outcomes = read_results(path)
         except ValueError as error:
@@ -82,6 +85,11 @@ def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
                 score.wins += winner == seat
                 score.points += points[seat]
     return dict(sorted(scores.items()))
+
+
+def files() -> list[Path]:
+    """The file of each match in which a person has finished a game against a bot."""
+    return stored.files_in(_folder())
 
 
 def rivalries(game: str, seats: tuple[Seat, ...]) -> list[tuple[int, Rivalry]]:

@@ -16,7 +16,7 @@ from wildsuit.envs.files.record import Record
 
 from . import stored
 from .lineup import Lineup
-from .sitting import Match
+from .sitting import Sitting
 
 FORMAT, VERSION = "wildsuit-saved-match", 1
 MAX_BYTES = 4 * MEGABYTE
@@ -48,14 +48,14 @@ class SaveFile:
         """Let another process continue the match."""
         self._lock.release(force=True)
 
-    def write(self, match: Match) -> None:
+    def write(self, sitting: Sitting) -> None:
         """Replace the file in one step, taking its lock first."""
         saved = _StoredMatch(
-            seats=stored.store_seats(match.lineup.seats),
-            target=match.lineup.target,
-            seed=match.seed,
-            outcomes=stored.store_outcomes(match.earlier),
-            record=Record(match.game).to_dict(),
+            seats=stored.store_seats(sitting.lineup.seats),
+            target=sitting.lineup.target,
+            seed=sitting.seed,
+            outcomes=stored.store_outcomes(sitting.earlier),
+            record=Record(sitting.game).to_dict(),
         )
         text = json.dumps(schema.dump(saved, FORMAT, VERSION), indent=1) + "\n"
         if len(text) > MAX_BYTES:
@@ -70,7 +70,7 @@ class SaveFile:
             Path(self._lock.lock_file).unlink(missing_ok=True)
 
 
-def read_match(path: Path) -> Match:
+def read_match(path: Path) -> Sitting:
     """The saved match. Its game is replayed, so an edited file is refused."""
     with reading(path):
         saved = schema.read(path, MAX_BYTES, _StoredMatch, FORMAT, VERSION)
@@ -78,12 +78,14 @@ def read_match(path: Path) -> Match:
         earlier = stored.load_outcomes(saved.outcomes, len(seats))
         with at("record"):
             game = Record.from_dict(saved.record).game
-        return Match(Lineup(game.rules, seats, saved.target), saved.seed, game, earlier, path.stem)
+        return Sitting(
+            Lineup(game.rules, seats, saved.target), saved.seed, game, earlier, path.stem
+        )
 
 
 def claim_latest(
     complain: Callable[[str], object], lineup: Lineup | None = None
-) -> tuple[Match, SaveFile] | None:
+) -> tuple[Sitting, SaveFile] | None:
     """The newest match that nobody is playing, with this line-up if one is given."""
     for path in sorted(stored.files_in(_folder()), key=_written, reverse=True)[:MOST_SEARCHED]:
         file = SaveFile(path.stem)
@@ -94,9 +96,9 @@ def claim_latest(
         except OSError:
             pass  # A read-only folder has no locks, but its games can be played on.
         try:
-            match = read_match(path)
-            if lineup in (None, match.lineup):
-                return match, file
+            sitting = read_match(path)
+            if lineup in (None, sitting.lineup):
+                return sitting, file
         except ValueError as error:
             complain(f"skipped a saved game: {error}")
         file.release()

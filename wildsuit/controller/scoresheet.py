@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wildsuit.envs.game import Game
 from wildsuit.envs.rules.cards import Card
 
-from .sitting import Match
+from .sitting import Sitting
 from .words import Phrase, counted, joined, listed, mid_sentence
 
 _ENDINGS = {
@@ -44,20 +44,20 @@ def hands_added_up(game: Game, names: Sequence[str]) -> list[Phrase]:
     return lines
 
 
-def tally_line(match: Match) -> str:
+def tally_line(sitting: Sitting) -> str:
     """What each player has won so far."""
-    scores = zip(match.lineup.names, match.tally, strict=True)
-    goal = f" (first to {match.lineup.target:,})" if match.lineup.target else ""
-    games = counted(len(match.outcomes), "game")
+    scores = zip(sitting.lineup.names, sitting.tally, strict=True)
+    goal = f" (first to {sitting.lineup.target:,})" if sitting.lineup.target else ""
+    games = counted(len(sitting.outcomes), "game")
     return f"Tally after {games}{goal}. " + ", ".join(f"{name}: {won:,}" for name, won in scores)
 
 
-def verdict(match: Match) -> str:
+def verdict(sitting: Sitting) -> str:
     """Who has won overall."""
-    leaders = [mid_sentence(match.lineup.names[seat]) for seat in match.leaders]
-    points = counted(max(match.tally), "point")
+    leaders = [mid_sentence(sitting.lineup.names[seat]) for seat in sitting.leaders]
+    points = counted(max(sitting.tally), "point")
     if len(leaders) > 1:
         return f"No overall winner: {listed(leaders)} are tied on {points}."
-    if match.lineup.target and not match.decided:
+    if sitting.lineup.target and not sitting.decided:
         return f"In the lead: {leaders[0]}, with {points}."
     return f"Overall winner: {leaders[0]}, with {points}."

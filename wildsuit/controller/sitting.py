@@ -1,4 +1,4 @@
-"""`Match`: games in a row at one table, and their tally."""
+"""`Sitting`: games in a row at one table, and their tally."""
 
 import secrets
 import time
@@ -23,7 +23,7 @@ def _new_id() -> str:
 
 
 @dataclass
-class Match:
+class Sitting:
     """The game in play and the outcomes before it. The seed fixes every deal and bot."""
 
     lineup: Lineup

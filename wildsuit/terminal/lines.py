@@ -49,6 +49,8 @@ class LineGame:
         controller = self._controller
         try:
             self._say(f"{controller.lineup.summary}. Type help at any time.")
+            if self._io.interactive and (guidance := controller.guidance()):
+                self._io.paragraph(guidance)
             # These coroutines block and never suspend, so one `send` runs the whole match.
             # `asyncio.run` would hold back a Ctrl-C until the next line of input.
             with suppress(Quit, StopIteration):
@@ -60,7 +62,7 @@ class LineGame:
     # What the turn loop calls.
 
     def show_game(self) -> None:
-        game, heading = self._controller.game, f"Game {self._controller.match.number}"
+        game, heading = self._controller.game, f"Game {self._controller.sitting.number}"
         self._say()
         if game.history:
             self._say(f"{heading}, after move {game.move_count}", "bold")
@@ -108,10 +110,10 @@ class LineGame:
     async def show_result(self) -> None:
         controller = self._controller
         _show_ending(self._io, controller.game, controller.names)
-        self._say(scoresheet.tally_line(controller.match))
+        self._say(scoresheet.tally_line(controller.sitting))
 
     async def wants_another(self) -> bool:
-        if self._controller.match.decided:
+        if self._controller.sitting.decided:
             question, answers = "The match is over. Review the last game?", ["yes", "no"]
             if self._io.interactive and self._io.pick(question, answers) == "yes":
                 self._review()
@@ -154,7 +156,7 @@ class LineGame:
         elif command == "hand":
             self._show_table(view)
         elif command == "score":
-            self._say(scoresheet.tally_line(self._controller.match))
+            self._say(scoresheet.tally_line(self._controller.sitting))
         elif command == "rules":
             self._show_rules()
         elif command == "hint":

@@ -11,7 +11,8 @@ from wildsuit.controller.autosave import free_name
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import record_names
 from wildsuit.controller.saves import SaveFile, claim_latest
-from wildsuit.controller.sitting import Match
+from wildsuit.controller.setup import remember
+from wildsuit.controller.sitting import Sitting
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.messages import cause_of, printable
 
@@ -39,7 +40,7 @@ class PlayApp(CardApp[None]):
         self.controller, self._pace = controller, pace
         self._record, self._recorded = record, controller is not None
         self._menu = Menu(self.complain)
-        self._saved: tuple[Match, SaveFile] | None = None  # On offer, and locked meanwhile.
+        self._saved: tuple[Sitting, SaveFile] | None = None  # On offer, and locked meanwhile.
         self._busy = asyncio.Lock()  # Held while a match is being read or opened.
 
     def on_mount(self) -> None:
@@ -55,12 +56,20 @@ class PlayApp(CardApp[None]):
         return controller.leave() if controller else []
 
     def on_menu_chosen(self, message: Menu.Chosen) -> None:
-        self._open(lambda record: Controller(Match.start(message.lineup), record=record))
+        def start(record: Path | None) -> Controller:
+            controller = Controller(Sitting.start(message.lineup), record=record)
+            try:
+                remember(message.setup)  # Only now is it known that the bots can be loaded.
+            except OSError as error:
+                self.complain(f"The set-up could not be saved: {cause_of(error)}")
+            return controller
+
+        self._open(start)
 
     def action_resume(self) -> None:
         if self._saved:
-            match, file = self._saved
-            self._open(lambda record: Controller(match, file=file, record=record))
+            sitting, file = self._saved
+            self._open(lambda record: Controller(sitting, file=file, record=record))
 
     def action_discard(self) -> None:
         if self._saved and not self._busy.locked():
@@ -88,7 +97,7 @@ class PlayApp(CardApp[None]):
                 return
             self._recorded = True
             self._menu.say("")
-            if self._saved and self._saved[0] is self.controller.match:
+            if self._saved and self._saved[0] is self.controller.sitting:
                 self._saved = None  # Its file and lock are the controller's now.
             self._withdraw_offer()
             self._sit_down(self.controller)
@@ -124,9 +133,9 @@ class PlayApp(CardApp[None]):
 class ContinueApp(CardApp[str]):
     """Asks about a saved match when flags have skipped the menu."""
 
-    def __init__(self, match: Match, *, unicode: bool = True, light: bool = False) -> None:
+    def __init__(self, sitting: Sitting, *, unicode: bool = True, light: bool = False) -> None:
         super().__init__(unicode=unicode, light=light)
-        self._offer = ContinuePrompt(match)
+        self._offer = ContinuePrompt(sitting)
 
     def on_mount(self) -> None:
         self.push_screen(self._offer, self.exit)

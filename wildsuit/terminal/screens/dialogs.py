@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Footer, Static
 
-from wildsuit.controller.sitting import Match
+from wildsuit.controller.sitting import Sitting
 from wildsuit.controller.words import Phrase
 from wildsuit.terminal import faces
 
@@ -134,14 +134,14 @@ class ContinuePrompt(Dialog[str]):
         *EVERYWHERE,
     ]
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, sitting: Sitting) -> None:
         super().__init__()
-        self._match, self.rules = match, match.lineup.rules
+        self._sitting, self.rules = sitting, sitting.lineup.rules
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box"):
-            yield Static(f"There is a saved game, at {self._match.progress}", classes="heading")
-            yield Static(Text(self._match.lineup.summary))
+            yield Static(f"There is a saved game, at {self._sitting.progress}", classes="heading")
+            yield Static(Text(self._sitting.lineup.summary))
             with Horizontal(classes="buttons"):
                 yield button("Continue it", "answer('yes')")
                 yield button("New game", "answer('no')")

@@ -1,6 +1,6 @@
-"""`HouseRules`: the menu's page for changing rules. It offers values; `make_rules` judges them."""
+"""`HouseRules`: the menu's page for changing rules, with a line for each rule that is declared."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from rich.text import Text
@@ -10,63 +10,54 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Footer, Input, Label, Static
 
-from wildsuit.envs.files.rules_file import parse_assignments
+from wildsuit.controller.setup import rules_for
 from wildsuit.envs.messages import printable
-from wildsuit.envs.rules import Rules, make_rules
-from wildsuit.envs.rules.presets import whole_deck
+from wildsuit.envs.rules import RULES, Rules, checked_rule, kinds, make_rules
+from wildsuit.envs.rules.presets import preset, whole_deck
 
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Dialog, button
 from .spinner import Spinner
 
-_SWITCH = {False: "no", True: "yes"}
-_LONGEST_EFFECTS = 500
+_MOST_TO_TURN = 1000  # A rule with a wider range is typed.
+_LONGEST_TEXT = 2000
 
 
-def _numbers(values: Sequence[int]) -> dict[Any, str]:
-    return {value: f"{value:,}" for value in values}
-
-
-# Each rule's label and values.
-OFFERED: dict[str, tuple[str, dict[Any, str]]] = {
-    "hand_size": ("Cards dealt", _numbers(range(1, 21))),
-    "decks": ("Decks", _numbers((1, 2))),
-    "draw_freely": ("Draw at will", _SWITCH),
-    "draw_limit": ("Draws in a turn", _numbers(range(1, 11)) | {0: "no limit"}),
-    "play_drawn": (
-        "After drawing",
-        {
-            "never": "the turn is over",
-            "may": "may play that card",
-            "must": "must play that card",
-            "any": "may play any card",
-        },
-    ),
-    "reshuffle": ("Refill the stock", _SWITCH),
-    "penalty_skips": ("A penalty skips", _SWITCH),
-    "stacking": ("Penalties stack", _SWITCH),
-    "draw4": (
-        "Draw 4",
-        {
-            "any": "at any time",
-            "no-suit": "only lacking the colour",
-            "challenge": "can be challenged",
-        },
-    ),
-    "uno_call": ("Call UNO", _SWITCH),
-    "skip_names_suit": ("Skip names a colour", _SWITCH),
-    "max_moves": ("Most moves", _numbers((50, 100, 200, 500, 2000, 10_000))),
-}
-_RANK_NEEDED = {"draw4": "draw4", "skip_names_suit": "skip"}
+def as_text(value: Any) -> str:
+    """A rule's value, as it can be typed."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict | tuple):
+        return ", ".join(f"{key}={entry}" for key, entry in dict(value).items()) or "none"
+    return str(value)
 
 
 def changes_in_words(rules: Rules) -> str:
     """The changed rules, as this page puts them."""
-    return " ".join(
-        f"{OFFERED[name][0]}: {OFFERED[name][1][getattr(rules, name)]}."
-        if name in OFFERED
-        else "Special cards: your own."
-        for name in rules.changes()
-    )
+    return " ".join(f"{RULES[n].wording}: {as_text(getattr(rules, n))}." for n in rules.changes())
+
+
+def _values_to_turn(name: str, game: str) -> list[Any] | None:
+    """Every value of the rule, or `None` if it has to be typed."""
+    match kind := RULES[name].kind:
+        case kinds.Switch() | kinds.Words():
+            return list(kind.choices)
+        case kinds.Number() if kind.most <= _MOST_TO_TURN:
+            return list(range(kind.least, kind.most + 1))
+        case kinds.WildRank():
+            return ["none", *checked_rule("ranks", None, game).split()]
+    return None
+
+
+def _suits_the_deck(name: str, values: list[Any], game: str) -> bool:
+    """Whether the game's deck leaves a choice, at a table where no other rule is in the way."""
+    roomy = {"players": 4, "hand_size": 1, "decks": 2, "play_drawn": "may"}
+    family = "uno" if whole_deck(game) is whole_deck("uno") else "crazy-eights"
+    accepted = 0
+    for value in values[:3]:
+        with suppress(ValueError):
+            make_rules(family, **roomy | {name: value})
+            accepted += 1
+    return accepted > 1
 
 
 class HouseRules(Dialog[dict[str, Any] | None]):
@@ -82,28 +73,31 @@ class HouseRules(Dialog[dict[str, Any] | None]):
 
     def __init__(self, game: str, players: int, changes: dict[str, Any]) -> None:
         super().__init__()
-        self._game, self._usual = game, make_rules(game, players=players).as_dict()
+        self._game, self._players = game, players
+        own = preset(game, players)
+        self._usual = {
+            name: checked_rule(name, own.get(name, rule.default), game)
+            for name, rule in RULES.items()
+            if name != "players"
+        }
         self._start = self._usual | changes
 
+    def _line(self, name: str, value: Any) -> ComposeResult:
+        label, values = RULES[name].wording, _values_to_turn(name, self._game)
+        if values is None:
+            text = Input(as_text(value), id=name, max_length=_LONGEST_TEXT, compact=True)
+            text.select_on_focus = False
+            yield Horizontal(Label(label), text, classes="line")
+        elif _suits_the_deck(name, values, self._game):
+            spinner = Spinner(label, {v: as_text(v) for v in values}, value, name, (35, 11))
+            yield Horizontal(spinner, Label(name, classes="flag"), classes="line")
+
     def compose(self) -> ComposeResult:
-        ranks = whole_deck(self._game).ranks
-        effects = ", ".join(f"{card}={does}" for card, does in self._start["effects"].items())
         with Vertical(classes="box") as box:
-            box.border_title = "House rules"
+            box.border_title, box.border_subtitle = "House rules", "↑ ↓ for more"
             with VerticalScroll(can_focus=False):
-                for name, (label, values) in OFFERED.items():
-                    if _RANK_NEEDED.get(name) in (None, *ranks):
-                        spinner = Spinner(label, values, self._start[name], name)
-                        yield Horizontal(spinner, Label(name, classes="flag"), classes="line")
-                with Horizontal(classes="line"):
-                    yield Label("Special cards")
-                    yield Input(
-                        effects,
-                        "none",
-                        max_length=_LONGEST_EFFECTS,
-                        select_on_focus=False,
-                        compact=True,
-                    )
+                for name, value in self._start.items():
+                    yield from self._line(name, value)
             yield Static(id="problem")
             with Horizontal(classes="buttons"):
                 yield button("Done", "accept")
@@ -117,14 +111,19 @@ class HouseRules(Dialog[dict[str, Any] | None]):
         values = {spinner.id or "": spinner.value for spinner in self.query(Spinner)}
         problem = self.query_one("#problem", Static)
         try:
-            values |= parse_assignments([f"effects={self.query_one(Input).value}"])
-            self.rules = make_rules(self._game, players=self._usual["players"], **values)
+            for text in self.query(Input):
+                name = text.id or ""
+                values[name] = checked_rule(
+                    name, RULES[name].kind.from_text(name, text.value), self._game
+                )
+            # Only changes are passed on, so that the game's own effects go with their cards.
+            changes = {name: value for name, value in values.items() if value != self._usual[name]}
+            self.rules = rules_for(self._game, self._players, changes)
         except ValueError as error:
             problem.update(Text(printable(str(error))))
             return None
         problem.update("")
-        chosen = self.rules.as_dict()
-        return {name: chosen[name] for name in values if chosen[name] != self._usual[name]}
+        return {name: self.rules.as_dict()[name] for name in changes}
 
     @on(Input.Submitted)
     def action_accept(self) -> None:

@@ -14,6 +14,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
 
 from wildsuit.controller import results
+from wildsuit.controller.first_game import usual_bot
 from wildsuit.controller.lineup import (
     DEFAULT_BOT,
     MAX_AGENT,
@@ -23,11 +24,12 @@ from wildsuit.controller.lineup import (
     bot_seat,
     game_title,
 )
-from wildsuit.controller.sitting import Match
+from wildsuit.controller.setup import Setup, recall, rules_for
+from wildsuit.controller.sitting import Sitting
 from wildsuit.controller.words import YOU
 from wildsuit.envs.engine.state import MAX_SEATS
 from wildsuit.envs.messages import printable
-from wildsuit.envs.rules import Rules, make_rules
+from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.presets import PRESETS
 
 from .. import faces
@@ -36,27 +38,32 @@ from .house_rules import HouseRules, changes_in_words
 from .spinner import Spinner
 
 PERSON, OWN_BOT = "person", "own"
+_LEVELS = {
+    "beginner": "gentle",
+    "random": "aimless",
+    "simple": "easy",
+    "heuristic": "fair",
+    "trained": "hard",
+    "expert": "hardest",
+}
 _PLAYERS = {
     PERSON: "a person",
-    "random": "random: harmless",
-    "simple": "simple: easy",
-    "heuristic": "heuristic: fair",
-    "trained": "trained: hard",
-    "expert": "expert: hardest",
+    **{bot: f"{bot}: {level}" for bot, level in _LEVELS.items()},
     OWN_BOT: "your own bot",
 }
-_TARGETS = {None: "as long as you like"} | {n: f"to {n:,} points" for n in (100, 200, 500, 1000)}
+_TARGETS = (100, 200, 500, 1000)
 
 
 class SeatLine(Horizontal):
     """Who has one seat. A person has a name, and a user's own bot a path."""
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, seat: Seat) -> None:
         super().__init__(classes="line")
         self._usual_name = f"Player {number + 1}" if number else YOU
-        kind = DEFAULT_BOT if number else PERSON
+        kind = PERSON if not seat.bot else seat.name if seat.name in _LEVELS else OWN_BOT
+        typed = seat.name if kind in (PERSON, OWN_BOT) and seat.name != self._usual_name else ""
         self._kind = Spinner(f"  Seat {number + 1}", _PLAYERS, kind, f"seat-{number}")
-        self._text = Input(compact=True, id=f"name-{number}")
+        self._text = Input(typed, compact=True, id=f"name-{number}")
         self.on_spinner_changed()
 
     def compose(self) -> ComposeResult:
@@ -91,18 +98,32 @@ class Menu(Screen[None]):
         """The player wants a match with this line-up."""
 
         lineup: Lineup
+        setup: Setup  # To watch, the line-up has bots in the people's seats, and this has not.
 
     def __init__(self, complain: Callable[[str], object]) -> None:
         super().__init__()
         self._complain = complain
         self._changes: dict[str, Any] = {}
 
+    def _last_setup(self) -> Setup:
+        try:
+            return recall()
+        except ValueError as error:
+            self._complain(f"skipped the last set-up: {error}")
+            return Setup()
+
     def compose(self) -> ComposeResult:
-        games = {game: game_title(game) for game in PRESETS}
-        self._game = Spinner("Game", games, next(iter(games)), "game")
-        self._target = Spinner("Play", _TARGETS, None, "target")
+        last = self._last_setup()
+        self._changes = last.house_rules
+        self._game = Spinner(
+            "Game", {game: game_title(game) for game in PRESETS}, last.game, "game"
+        )
+        targets = {n: f"to {n:,} points" for n in sorted({*_TARGETS, last.target or _TARGETS[0]})}
+        self._target = Spinner(
+            "Play", {None: "as long as you like", **targets}, last.target, "target"
+        )
         counts = {count: str(count) for count in range(2, MAX_SEATS + 1)}
-        self._players = Spinner("Players", counts, 2, "players")
+        self._players = Spinner("Players", counts, len(last.seats), "players")
         yield Static(Text("\n").join(faces.banner("WILDSUIT")), id="banner")
         with Vertical(classes="box"):
             with Horizontal(id="saved"):
@@ -110,7 +131,8 @@ class Menu(Screen[None]):
                 yield button("Continue", "app.resume", "continue")
                 yield button("Discard", "app.discard", "discard")
             with VerticalScroll(can_focus=False):
-                yield from (self._game, self._target, self._players, SeatLine(0), SeatLine(1))
+                yield from (self._game, self._target, self._players)
+                yield from (SeatLine(number, seat) for number, seat in enumerate(last.seats))
             yield Static(id="problem")
             with Horizontal(classes="buttons"):
                 yield button("New game", "start", "start")
@@ -119,7 +141,10 @@ class Menu(Screen[None]):
                 yield button("Your results", "results", "results")
         yield Footer()
 
-    def offer(self, saved: Match | None) -> None:
+    def on_mount(self) -> None:
+        self._change_rules(None)
+
+    def offer(self, saved: Sitting | None) -> None:
         """ContinuePrompt to continue this match, or withdraw the offer."""
         self.query_one("#saved").display = saved is not None
         if saved:
@@ -135,22 +160,15 @@ class Menu(Screen[None]):
 
     @property
     def rules(self) -> Rules:
-        return make_rules(self._game.value, players=self._players.value, **self._choices())
-
-    def _choices(self) -> dict[str, Any]:
-        """The house rules chosen so far. A large table gets the second deck that it needs."""
-        try:
-            make_rules(self._game.value, players=self._players.value, **self._changes)
-        except ValueError:
-            return {"decks": 2} | self._changes
-        return self._changes
+        return rules_for(self._game.value, self._players.value, self._changes)
 
     async def on_spinner_changed(self, message: Spinner.Changed) -> None:
         if message.spinner is self._game:
             self._change_rules({})
         lines = list(self.query(SeatLine))
         await self.query_one(VerticalScroll).remove_children(lines[self._players.value :])
-        more = [SeatLine(number) for number in range(len(lines), self._players.value)]
+        bot = Seat(usual_bot(), bot=True)
+        more = [SeatLine(number, bot) for number in range(len(lines), self._players.value)]
         await self.query_one(VerticalScroll).mount_all(more)
         self._change_rules(None)
 
@@ -162,7 +180,7 @@ class Menu(Screen[None]):
         self._choose(lambda seat: seat if seat.bot else bot_seat(DEFAULT_BOT))
 
     def action_house_rules(self) -> None:
-        page = HouseRules(self._game.value, self._players.value, self._choices())
+        page = HouseRules(self._game.value, self._players.value, self._changes)
         self.app.push_screen(page, self._change_rules)
 
     def action_results(self) -> None:
@@ -171,8 +189,13 @@ class Menu(Screen[None]):
 
     def _choose(self, fill: Callable[[Seat], Seat]) -> None:
         try:
-            seats = tuple(fill(line.seat()) for line in self.query(SeatLine))
-            self.post_message(self.Chosen(Lineup(self.rules, seats, self._target.value)))
+            seats = tuple(line.seat() for line in self.query(SeatLine))
+            self.post_message(
+                self.Chosen(
+                    Lineup(self.rules, tuple(map(fill, seats)), self._target.value),
+                    Setup(self._game.value, self._changes, seats, self._target.value),
+                )
+            )
         except ValueError as error:
             self.say(str(error), problem=True)
 

@@ -45,17 +45,19 @@ class ScoreScreen(Dialog[bool]):
         self._controller = controller
 
     def compose(self) -> ComposeResult:
-        match, names = self._controller.match, self._controller.names
+        sitting, names = self._controller.sitting, self._controller.names
         with Vertical(classes="box") as box:
-            box.border_title = Text(f"Game {match.number}: {scoresheet.ending(match.game, names)}")
-            headline = scoresheet.headline(match.game, names)
+            box.border_title = Text(
+                f"Game {sitting.number}: {scoresheet.ending(match.game, names)}"
+            )
+            headline = scoresheet.headline(sitting.game, names)
             yield Static(Text.assemble((f" {headline} ", BADGE)), classes="heading")
             yield VerticalScroll(Static(self._sums()), can_focus=False)
-            if match.lineup.target:
-                goal = "" if match.decided else f" First to {match.lineup.target:,} wins."
-                yield Static(Text(scoresheet.verdict(match) + goal, "bold"), id="verdict")
+            if sitting.lineup.target:
+                goal = "" if sitting.decided else f" First to {sitting.lineup.target:,} wins."
+                yield Static(Text(scoresheet.verdict(sitting) + goal, "bold"), id="verdict")
             with Horizontal(classes="buttons"):
-                if not match.decided:
+                if not sitting.decided:
                     yield button("Next game", "answer(True)")
                 yield button("Review", "review")
                 yield button("Step through", "step_through")
@@ -63,7 +65,9 @@ class ScoreScreen(Dialog[bool]):
         yield Footer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (parameters == (True,) and action == "answer" and self._controller.match.decided)
+        return not (
+            parameters == (True,) and action == "answer" and self._controller.sitting.decided
+        )
 
     def action_review(self) -> None:
         game, seats = self._controller.game, self._controller.reviewed_seats
@@ -76,7 +80,7 @@ class ScoreScreen(Dialog[bool]):
         self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)
 
     def _sums(self) -> RenderableType:
-        match, game = self._controller.match, self._controller.game
+        sitting, game = self._controller.sitting, self._controller.game
         hands = [scoresheet.cards_left(game, seat) for seat in range(game.players)]
         drawn = (
             sum(map(bool, hands)) <= _MOST_HANDS_DRAWN and max(map(len, hands)) <= _MOST_CARDS_DRAWN
@@ -92,7 +96,7 @@ class ScoreScreen(Dialog[bool]):
                 (_drawn if drawn else _named)(cards) if cards else "none",
                 f"= {sum(card.value for card in cards)}",
                 f"{game.points[seat]:+}",
-                Text(f"{match.tally[seat]:,}", "bold"),
+                Text(f"{sitting.tally[seat]:,}", "bold"),
             )
         return table
 

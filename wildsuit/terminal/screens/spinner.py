@@ -9,11 +9,9 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widget import Widget
 
-LABEL_WIDTH, VALUE_WIDTH = 20, 24
-
 
 class Spinner(Widget, can_focus=True):
-    """`options` maps each value to what is shown for it."""
+    """`options` maps each value to what is shown for it. `widths` are the label's and the value's."""
 
     BINDINGS = [
         Binding("left", "turn(-1)", show=False),
@@ -27,9 +25,18 @@ class Spinner(Widget, can_focus=True):
             super().__init__()
             self.spinner = spinner
 
-    def __init__(self, label: str, options: Mapping[Any, str], value: Any, id: str) -> None:
+    def __init__(
+        self,
+        label: str,
+        options: Mapping[Any, str],
+        value: Any,
+        id: str,
+        widths: tuple[int, int] = (20, 24),
+    ) -> None:
         super().__init__(id=id)
         self._label, self._options, self.value = label, options, value
+        self._label_width, self._value_width = widths
+        self.styles.width = sum(widths) + len(" ←  → ")
 
     def action_turn(self, step: int) -> None:
         values = list(self._options)
@@ -38,10 +45,10 @@ class Spinner(Widget, can_focus=True):
         self.post_message(self.Changed(self))
 
     def on_click(self, event: events.Click) -> None:
-        if event.x >= LABEL_WIDTH:
-            self.action_turn(-1 if event.x < LABEL_WIDTH + 4 else 1)
+        if event.x >= self._label_width:
+            self.action_turn(-1 if event.x < self._label_width + 4 else 1)
 
     def render(self) -> Text:
-        shown = f" ← {self._options[self.value]:^{VALUE_WIDTH}} → "
-        label = f"{self._label:{LABEL_WIDTH}}"
+        shown = f" ← {self._options[self.value]:^{self._value_width}} → "
+        label = f"{self._label:{self._label_width}}"
         return Text.assemble(label, (shown, "bold reverse" if self.has_focus else ""))

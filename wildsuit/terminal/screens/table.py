@@ -146,9 +146,9 @@ class TableScreen(Screen[ValueError | None]):
     # What is shown.
 
     def _show(self, prompt: str | Text) -> None:
-        controller, match, game = self.controller, self.controller.match, self.controller.game
-        goal = f" · first to {match.lineup.target:,} points" if match.lineup.target else ""
-        self._heading.update(f"{title(self.rules)} · game {match.number}{goal}", layout=False)
+        controller, sitting, game = self.controller, self.controller.sitting, self.controller.game
+        goal = f" · first to {sitting.lineup.target:,} points" if sitting.lineup.target else ""
+        self._heading.update(f"{title(self.rules)} · game {sitting.number}{goal}", layout=False)
         start: Phrase = ["The game starts on ", self.rules.deck.card(game.top), "."]
         log = [controller.narrate(event, self.viewer) for event in controller.events[-LOG_LENGTH:]]
         self._board.show(
@@ -157,7 +157,7 @@ class TableScreen(Screen[ValueError | None]):
             hand=[] if self.viewer is None else game.hand(self.viewer),
             log=log or [[start]],
             playable=choices(self.asked) if self.asked else None,
-            tally=match.tally,
+            tally=sitting.tally,
         )
         self._board.say(prompt)
         if self.asked:
