@@ -58,7 +58,9 @@ def soak(kills: int, seed: int) -> Sitting:
                 assert saved[: len(seen.moves)] == seen.moves, f"kill {kill + 1} lost moves"
             # Results are written just before the save, so they may be one game ahead of it.
             counted = sum(score.games for score in lifetime(refuse).values())
-            assert counted - len(sitting.outcomes) in (0, 1), f"kill {kill + 1} miscounted results"
+            assert counted - len(sitting.match.outcomes) in (0, 1), (
+                f"kill {kill + 1} miscounted results"
+            )
             seen = Progress(sitting.number, saved)
         last = subprocess.run([*PLAY, "--continue"], input="quit\n", capture_output=True, text=True)
         assert last.returncode == 0 and f"Game {sitting.number}" in last.stdout, last.stderr

@@ -2,7 +2,7 @@
 
 import re
 
-from wildsuit import make_rules
+from wildsuit import Match, make_rules
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import Lineup, fill_seats
 from wildsuit.controller.sitting import Sitting
@@ -15,7 +15,11 @@ def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=No
     rules = dealt.rules if dealt else make_rules(game, **rules)
     bots = [bot] if len(people) < rules.players else []
     lineup = Lineup(rules, fill_seats(people, bots, rules.players), target)
-    return Controller(Sitting(lineup, seed, dealt) if dealt else Sitting.start(lineup, seed))
+    return Controller(
+        Sitting(lineup, Match.resumed(dealt, [], target=target, seed=seed))
+        if dealt
+        else Sitting.start(lineup, seed)
+    )
 
 
 def first_move(view):

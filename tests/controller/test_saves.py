@@ -38,7 +38,7 @@ def test_a_continued_match_goes_as_it_would_have(wildsuit):
     assert "wildsuit play --continue" in out
     status, out, _ = wildsuit("play", "--continue", typed="\n".join(typed[-3:]))
     assert status == 0
-    assert "You: {}, simple: {}".format(*twin.sitting.tally) in out
+    assert "You: {}, simple: {}".format(*twin.match.tally) in out
     assert lifetime(pytest.fail)[AGAINST_SIMPLE].games == 4  # The twin's two, and these once each.
 
 
@@ -95,7 +95,7 @@ DAMAGE = {
     "deep": (lambda text: "[" * 100_000, "nested too deeply"),
     "large": (lambda text: text + " " * MAX_BYTES, "larger than the limit"),
     "other": (edited(format="wildsuit-record"), "not a wildsuit-"),
-    "newer": (edited(version=2), "needs a newer wildsuit"),
+    "newer": (edited(version=3), "needs a newer wildsuit"),
     "no seats": (edited(seats=None), "seats must be a list, not None"),
     "name": (edited(seats=[{"name": 3, "bot": False}] * 2), "entry 1: name must be text, not 3"),
     "no name": (edited(seats=[{"name": " ", "bot": False}] * 2), "a player's name needs"),

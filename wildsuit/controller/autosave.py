@@ -10,7 +10,7 @@ from wildsuit.envs.files.record import FORMAT, MAX_BYTES, VERSION, Record
 from wildsuit.envs.files.schema import checked_version, parse_json
 from wildsuit.envs.messages import cause_of
 
-from .results import rivalries, write_results
+from .results import rivalries_at, write_results
 from .saves import SaveFile
 from .sitting import Sitting
 
@@ -35,7 +35,7 @@ class Autosave:
         # Results go before the save. If the process dies between the two, the last move is made
         # again and rewrites them; in the other order they would be lost.
         due = self._sitting.game.over or "results" in self._failing
-        if due and rivalries(lineup.rules.game, lineup.seats):
+        if due and rivalries_at(lineup):
             self._try("results", lambda: write_results(self._sitting))
         if lineup.people:
             self._try("game", lambda: self._file.write(self._sitting))

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
 from wildsuit.envs.history import Turn
+from wildsuit.envs.rules.cards import CATCH
 from wildsuit.envs.view import View
 
+from .events import events_of
 from .narration import cards_phrase, in_force, move_in_words, move_phrase
 from .words import Phrase, counted, mid_sentence
 
@@ -88,9 +90,12 @@ def review_lines(
     lines: list[Phrase] = [[summary]]
     for mistake in mistakes[:MISTAKES_SHOWN]:
         lines += [[], *_mistake_lines(mistake, names)]
-    for number, turn in enumerate(game.history, 1):
-        if turn.miscalled and turn.seat in seats:
-            name, cost = mid_sentence(names[turn.seat]), counted(turn.fined, "card")
+    for number, event in enumerate(events_of(game), 1):
+        turn = event.turn
+        slipped = turn.victims if turn.move == CATCH else [turn.seat] * (turn.fined > 0)
+        for seat in (seat for seat in slipped if seat in seats):
+            cards = turn.fined or sum(owner == seat for owner, _ in turn.taken)
+            name, cost = mid_sentence(names[seat]), counted(cards, "card")
             lines += [[], [f"Move {number}: a slip with the call cost {name} {cost}."]]
     return lines
 
@@ -104,5 +109,9 @@ def _mistake_lines(mistake: Mistake, names: Sequence[str]) -> Iterable[Phrase]:
         f" with {in_force(view)} in force. {names[view.seat]} held ",
         *cards_phrase(deck, view.hand),
     ]
-    yield ["  Played: ", *move_in_words(deck, played.move), f", {played.win_chance:.1%} to win"]
-    yield ["  Better: ", *move_in_words(deck, best.move), f", {best.win_chance:.1%} to win"]
+    yield [
+        "  Played: ",
+        *move_in_words(deck, played.move, names),
+        f", {played.win_chance:.1%} to win",
+    ]
+    yield ["  Better: ", *move_in_words(deck, best.move, names), f", {best.win_chance:.1%} to win"]

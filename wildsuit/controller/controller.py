@@ -6,13 +6,15 @@ from pathlib import Path
 
 from wildsuit.envs.failure import move_of
 from wildsuit.envs.game import Game
+from wildsuit.envs.history import OFFERS
 from wildsuit.envs.messages import printable
 from wildsuit.envs.view import View
 
 from . import first_game, results, scoresheet
 from .autosave import Autosave
-from .bots import load_bots
-from .narration import Event, card_of, event_between, events_of, narrate
+from .bots import bots_move, load_bots
+from .events import Event, add_turn, events_of
+from .narration import card_of, narrate, narrate_deal
 from .saves import SaveFile
 from .sitting import Sitting
 from .words import Phrase
@@ -32,7 +34,7 @@ class Controller:
         named: Collection[str] = (),
         record: Path | None = None,
     ) -> None:
-        self.sitting = sitting
+        self.sitting, self.match = sitting, sitting.match
         self.lineup = sitting.lineup
         self.names = sitting.lineup.names
         self.people = sitting.lineup.people
@@ -40,7 +42,7 @@ class Controller:
         # The person whose hand may be shown. In hot seat there is none until the first hand-over.
         self.at_keyboard = self.people[0] if len(self.people) == 1 else None
         self._bots = load_bots(sitting.lineup, named if file else None)
-        self.events = list(events_of(sitting.game)) if sitting.game.history else []
+        self.events = events_of(sitting.game)
         _compile_engine(sitting.game.copy())
         self.autosave = Autosave(sitting, file, record)
         self.autosave.write()
@@ -54,9 +56,21 @@ class Controller:
         return self.game.to_move in self._bots
 
     @property
+    def offers_may_follow(self) -> bool:
+        """Whether someone could be offered the last move's card, as far as onlookers can tell."""
+        rules, laid = self.game.rules, card_of(self.events[-1].turn.move)
+        is_plain_card = laid in rules.deck.card_number and not rules.deck.card(laid).wild
+        return (rules.sets or rules.jump_in) and is_plain_card
+
+    @property
+    def offer_is_secret(self) -> bool:
+        """Whether an offer is open to a seat other than that of the person at the keyboard."""
+        return self.game.phase in OFFERS and self.game.to_move != self.at_keyboard
+
+    @property
     def plays_on_unasked(self) -> bool:
         """Whether the next game is dealt by itself, as in a match that is only watched."""
-        return not self.people and self.lineup.target is not None and not self.sitting.decided
+        return not self.people and self.lineup.target is not None and not self.match.over
 
     @property
     def reviewed_seats(self) -> Sequence[int]:
@@ -78,17 +92,15 @@ class Controller:
         bot, name = self._bots[view.seat], self.names[view.seat]
         return partial(bots_move, bot, name, view, self.sitting.agent_key(view.seat))
 
-    def play(self, move: str) -> Event:
+    def play(self, move: str) -> None:
         """Make the mover's move and save the match. `IllegalMove` costs nothing."""
-        before = self.game.copy()
-        self.game.play(move)
-        self.events.append(event_between(before, self.game))
+        turn = self.game.play(move)
+        add_turn(self.events, turn, self.game.phase)
         self.autosave.write()
-        return self.events[-1]
 
     def deal_again(self) -> None:
         """Start the next game of the match."""
-        self.sitting.deal_again()
+        self.match.next_game()
         self.events = []
         if self.hot_seat:
             self.at_keyboard = None
@@ -96,7 +108,10 @@ class Controller:
 
     def narrate(self, event: Event, viewer: int | None) -> list[Phrase]:
         """The event in sentences, as this seat saw it. `None` is an onlooker."""
-        return narrate(event, self.game.rules.deck, self.names, [] if viewer is None else [viewer])
+        return narrate(event, self.game.rules, self.names, [] if viewer is None else [viewer])
+
+    def narrate_deal(self) -> list[Phrase]:
+        return narrate_deal(self.game, self.names, f"Game {self.sitting.number}")
 
     def catch_up(self, seat: int) -> list[Event]:
         """The seat's last move and all that has happened since."""
@@ -105,7 +120,7 @@ class Controller:
 
     def standings(self) -> list[str]:
         """The tally, the overall winner and the lifetime results, once a game has been finished."""
-        if not (sitting := self.sitting).outcomes:
+        if not (sitting := self.sitting).match.outcomes:
             return []
         return [
             scoresheet.tally_line(sitting),
@@ -122,9 +137,7 @@ class Controller:
         return lines
 
     def _lifetime_lines(self) -> list[str]:
-        here = {
-            rivalry for _, rivalry in results.rivalries(self.game.rules.game, self.lineup.seats)
-        }
+        here = results.rivalries_at(self.lineup)
         # Damaged files are for `--results` to report, and not for the end of every game.
         scores = results.lifetime(complain=lambda _: None) if here else {}
         ours = {rivalry: score for rivalry, score in scores.items() if rivalry in here}
@@ -144,8 +157,8 @@ def call_may_be_due(view: View) -> bool:
 
 
 def choices(view: View) -> dict[str, list[str]]:
-    """The legal moves by card, or by their own name. A card with several has to name a suit."""
+    """The legal moves by card, or else by kind. A card with several has to name a suit."""
     found: dict[str, list[str]] = {}
     for move in view.legal_moves():
-        found.setdefault(card_of(view.rules.deck, move), []).append(move)
+        found.setdefault(card_of(move), []).append(move)
     return found

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from wildsuit.agents.loader import BUILT_IN
 from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.files.record import Record
+from wildsuit.envs.match import MAX_TARGET
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules import Rules
 
@@ -18,7 +19,6 @@ from .words import listed, mid_sentence
 DEFAULT_BOT = "expert"
 MAX_NAME = 40
 MAX_AGENT = 4096
-MAX_TARGET = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,9 @@ class Lineup:
     @property
     def summary(self) -> str:
         goal = f", to {self.target:,} points" if self.target else ""
-        return f"{title(self.rules)} for {listed(map(mid_sentence, self.names))}{goal}"
+        sides = (side_name(self.rules, self.names, seat) for seat in range(self.rules.sides))
+        players = " against ".join(sides) if self.rules.teams else listed(sides)
+        return f"{title(self.rules)} for {players}{goal}"
 
 
 def bot_seat(agent: str) -> Seat:
@@ -95,6 +97,16 @@ def shown_names(names: Sequence[str]) -> list[str]:
         seen[name] += 1
         shown.append(printable(name if total[name] == 1 else f"{name} {seen[name]}"))
     return shown
+
+
+def side_name(rules: Rules, names: Sequence[str], seat: int) -> str:
+    """The seat's name and any partner's, as they are written in mid-sentence."""
+    return listed(mid_sentence(names[each]) for each in rules.side_of(seat))
+
+
+def team_letter(rules: Rules, seat: int) -> str:
+    """`A` for the team of the first seat, `B` for that of the second, and so on."""
+    return chr(ord("A") + seat % rules.sides)
 
 
 def record_names(record: Record) -> list[str]:

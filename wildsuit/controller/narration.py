@@ -1,69 +1,56 @@
 """Moves, penalties and prompts in words."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
-from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
-from wildsuit.envs.history import Turn
-from wildsuit.envs.rules.cards import CALL, Deck
+from wildsuit.envs.history import OFFERS, Turn
+from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.cards import CALL, CATCH, PLAIN_MOVES, SWAP, Deck
 from wildsuit.envs.view import View
 
-from .words import Phrase, counted, joined
+from .events import Event
+from .words import Phrase, counted, joined, listed, mid_sentence
+
+_LAID = {"set": " added ", "jump-in": " jumped in with "}
 
 
-@dataclass(frozen=True)
-class Event:
-    """A turn, and the cards that it brought each seat. Those are for that seat's eyes only."""
-
-    turn: Turn
-    gained: list[list[str]]
-    took_penalty: bool  # The move was `draw`, but as the answer to a waiting penalty.
-
-
-def event_between(before: Game, after: Game) -> Event:
-    """What happened in the one move that leads from one position to the other."""
-    turn, gained = after.history[-1], []
-    laid = after.rules.deck.moves[after.rules.deck.move_number[turn.move]].card
-    for seat in range(after.players):
-        kept = Counter(before.hand(seat))
-        if laid and seat == turn.seat:
-            kept[laid.name] -= 1
-        gained.append(list((Counter(after.hand(seat)) - kept).elements()))
-    return Event(turn, gained, took_penalty=turn.move == "draw" and before.pending_penalty > 0)
-
-
-def events_of(game: Game) -> Iterator[Event]:
-    """The event of each move that has been made."""
-    positions = Record(game).replay()
-    before = next(positions).copy()
-    for after in positions:
-        yield event_between(before, after)
-        before = after.copy()
-
-
-def narrate(event: Event, deck: Deck, names: Sequence[str], seen_by: Iterable[int]) -> list[Phrase]:
+def narrate(
+    event: Event, rules: Rules, names: Sequence[str], seen_by: Iterable[int]
+) -> list[Phrase]:
     """The event in sentences. It names only the cards gained by the seats in `seen_by`.
 
     They are in the past tense, which is the same for "You" as for anyone else.
     """
-    turn, mover = event.turn, names[event.turn.seat]
-    lines = [[mover, *_action(event, deck), "."]]
-    if turn.reshuffled:
-        lines.append(["The discards were shuffled into a new stock."])
-    if turn.miscalled:
-        slip = "called UNO at the wrong time" if turn.called else "forgot to call UNO"
-        lines.append([f"{mover} {slip} and took {counted(turn.fined, 'card')}."])
-    elif turn.called:
-        lines.append([f'{mover} called "UNO!"'])
-    if turn.move == "challenge":
-        lines.append([f"The challenge {'failed' if turn.victim == turn.seat else 'succeeded'}."])
-    lines += _consequences(turn, names)
+    turn, deck = event.turn, rules.deck
+    lines: list[Phrase] = [[names[turn.seat], *_action(turn, deck, names), "."]]
+    lines += [[line] for line in _consequences(event, rules, names)]
     for seat in seen_by:
-        if event.gained[seat]:
-            lines.append([f"{names[seat]} got ", *cards_phrase(deck, event.gained[seat]), "."])
+        for verb, gains in ("picked up", turn.received), ("got", turn.taken):
+            if cards := [card for owner, card in gains if owner == seat]:
+                lines.append([f"{names[seat]} {verb} ", *cards_phrase(deck, cards), "."])
     return lines
+
+
+def narrate_deal(game: Game, names: Sequence[str], subject: str = "The game") -> list[Phrase]:
+    """The start card, what it did, and who moves first where that varies."""
+    opening, rules = game.opening, game.rules
+    card, lines = rules.deck.card(opening.move), list(_effects(opening, names))
+    if card.wild:
+        lines.append(f"No {rules.deck.suit_word} is in force, so any card may be played.")
+    if opening.next_seat is not None and opening.pending:
+        lines.append(_must_answer(opening, names))
+    elif opening.next_seat is not None and (lines or rules.lead != "first"):
+        lines.append(f"First to move: {mid_sentence(names[opening.next_seat])}.")
+    return [[f"{subject} starts on ", card, "."], *([line] for line in lines)]
+
+
+def known_cards(view: View, names: Sequence[str]) -> list[Phrase]:
+    """The cards that this seat gave away, and knows others to hold still."""
+    return [
+        [f"Known to be with {mid_sentence(name)}: ", *cards_phrase(view.rules.deck, cards)]
+        for name, cards in zip(names, view.known_cards, strict=True)
+        if cards
+    ]
 
 
 def cards_phrase(deck: Deck, cards: Iterable[str]) -> Phrase:
@@ -71,70 +58,122 @@ def cards_phrase(deck: Deck, cards: Iterable[str]) -> Phrase:
     return joined(([deck.card(card)] for card in cards), " ")
 
 
-def card_of(deck: Deck, text: str) -> str:
-    """The card that a move lays, or the move's own name if it lays none."""
-    move = deck.moves[deck.move_number[text.removesuffix(f" {CALL}")]]
-    return move.card.name if move.card else move.name
+def card_of(move: str) -> str:
+    """The card that a move lays, or else its kind, such as `draw` or `swap`."""
+    return move.removesuffix(f" {CALL}").partition(":")[0]
 
 
-def move_phrase(deck: Deck, text: str) -> Phrase:
+def seat_of(swap: str) -> int:
+    """The seat that a swap names."""
+    return int(swap.removesuffix(f" {CALL}").partition(":")[2])
+
+
+def move_phrase(deck: Deck, move: str) -> Phrase:
     """A move as it is typed."""
-    name = card_of(deck, text)
-    return [deck.card(name), text.removeprefix(name)] if name in deck.card_number else [text]
+    name = card_of(move)
+    return [deck.card(name), move.removeprefix(name)] if name in deck.card_number else [move]
 
 
-def move_in_words(deck: Deck, text: str) -> Phrase:
+def move_in_words(deck: Deck, text: str, names: Sequence[str]) -> Phrase:
     """A move as it is said."""
     name = text.removesuffix(f" {CALL}")
+    call = "" if name == text else ", UNO!"
+    if card_of(name) == SWAP:
+        return [f"swap with {mid_sentence(names[seat_of(name)])}{call}"]
     move = deck.moves[deck.move_number[name]]
     suit = f" for {deck.suit_names[move.named_suit]}" if move.named_suit else ""
-    return [move.card or name, suit + ("" if name == text else ", UNO!")]
+    return [move.card or name, suit + call]
 
 
 def in_force(view: View) -> str:
     """The name of the suit in force."""
-    return view.rules.deck.suit_names[view.suit]
+    deck = view.rules.deck
+    return deck.suit_names[view.suit] if view.suit else f"no {deck.suit_word}"
 
 
 def what_is_asked(view: View) -> str:
-    """The mover's situation, in a sentence."""
-    legal = view.legal_moves()
-    others = [move for move in legal if move in ("draw", "pass", "challenge")]
+    """The mover's situation, in a sentence. It leaves out a chance to catch."""
+    legal = [move for move in view.legal_moves() if move != CATCH]
+    others = [move for move in legal if move in PLAIN_MOVES]
+    if view.phase == "swap":
+        return "Choose whose hand to take."
+    if view.phase in OFFERS:
+        add = f"Add another {view.rules.deck.card(view.top).rank}"
+        return f"{add if view.phase == 'set' else 'You hold the same card: jump in'}, or pass."
     if view.pending_penalty:
         answers = ["draw to take them"] if "draw" in legal else []
         answers += ["challenge"] if "challenge" in legal else []
-        answers += ["pass them on with a card"] if others != legal else []
+        answers += ["pass them on"] if others != legal else []
         return f"{counted(view.pending_penalty, 'penalty card')} to come: {', or '.join(answers)}."
     if others == legal:
         return f"Nothing to play: {' or '.join(others)}."
     return ", or ".join(["Play a card", *others]) + "."
 
 
-def _action(event: Event, deck: Deck) -> Phrase:
-    move = deck.moves[deck.move_number[event.turn.move]]
-    if move.card and move.named_suit:
-        return [" played ", move.card, f" and named {deck.suit_names[move.named_suit]}"]
+def catchable(view: View, names: Sequence[str]) -> str:
+    """Whom the mover can catch without the call, if anyone."""
+    if CATCH not in view.legal_moves():
+        return ""
+    return listed(mid_sentence(names[seat]) for seat in view.exposed if seat != view.seat)
+
+
+def _action(turn: Turn, deck: Deck, names: Sequence[str]) -> Phrase:
+    if turn.move == CATCH:
+        return [f" caught {listed(mid_sentence(names[s]) for s in turn.victims)} without the call"]
+    if card_of(turn.move) == SWAP:
+        return [f" swapped hands with {mid_sentence(names[seat_of(turn.move)])}"]
+    move = deck.moves[deck.move_number[turn.move]]
     if move.card:
-        return [" played ", move.card]
-    if event.took_penalty:
+        named = [f" and named {deck.suit_names[move.named_suit]}"] if move.named_suit else []
+        return [_LAID.get(turn.phase, " played "), move.card, *named]
+    if turn.move == "draw" and turn.phase in ("stack", "challenge"):
         return [" accepted the penalty"]
     return [{"draw": " drew a card", "pass": " passed", "challenge": " challenged"}[move.name]]
 
 
-def _consequences(turn: Turn, names: Sequence[str]) -> list[Phrase]:
+def _consequences(event: Event, rules: Rules, names: Sequence[str]) -> Iterator[str]:
+    turn, mover = event.turn, names[event.turn.seat]
+    if turn.reshuffled:
+        yield "The discards were shuffled into a new stock."
+    if turn.miscalled:
+        slip = "called UNO at the wrong time" if turn.called else "forgot to call UNO"
+        fine = "" if rules.uno_call == "caught" else f" and took {counted(turn.fined, 'card')}"
+        yield f"{mover} {slip}{fine}."
+    elif turn.called:
+        yield f'{mover} called "UNO!"'
+    if turn.phase == "jump-in" and rules.effect_of(rules.deck.card(card_of(turn.move))):
+        yield "It acts in place of the first."
+    if turn.move == "challenge":
+        yield f"The challenge {'failed' if turn.victim == turn.seat else 'succeeded'}."
+    yield from _effects(turn, names)
+    if not event.settled or turn.next_seat is None:
+        return
+    keeps_turn = turn.next_seat == turn.seat and turn.move not in ("draw", CATCH)
+    if turn.pending and turn.move != CATCH:
+        yield _must_answer(turn, names)
+    elif keeps_turn and not (turn.victims or turn.skips):
+        yield f"{mover} may move again."
+
+
+def _effects(turn: Turn, names: Sequence[str]) -> Iterator[str]:
+    """What the cards did, in the order in which they act. A last card's turns go untold."""
+    goes_on = turn.next_seat is not None
+    if turn.reversed and goes_on:
+        yield "Play changed direction."
+    if turn.swapped and card_of(turn.move) != SWAP:  # With two players there is no choice.
+        yield "The two hands were swapped."
+    if turn.rotated:
+        yield "Every hand went to the next player."
     fates: dict[int, list[str]] = {}
-    if turn.victim is not None:
-        took = counted(turn.dealt, "card") if turn.dealt else "no cards, as none were left"
-        fates[turn.victim] = [f"took {took}"]
-    lines: list[Phrase] = []
-    if turn.next_seat is not None:
-        if turn.skipped is not None:
-            fates.setdefault(turn.skipped, []).append("lost a turn")
-        if turn.reversed:
-            lines.append(["Play changed direction."])
-        if turn.pending:
-            lines.append([f"{names[turn.next_seat]} must answer a penalty of {turn.pending}."])
-        elif turn.next_seat == turn.seat and not fates and turn.move != "draw":
-            lines.append([f"{names[turn.seat]} may move again."])
-    told: list[Phrase] = [[f"{names[seat]} {' and '.join(fate)}."] for seat, fate in fates.items()]
-    return told + lines
+    for seat in turn.victims:
+        # `dealt` is the sum for all victims, and `taken` also has the mover's fine.
+        count = turn.dealt if len(turn.victims) == 1 else sum(s == seat for s, _ in turn.taken)
+        fates[seat] = [f"took {counted(count, 'card') if count else 'no cards, as none were left'}"]
+    for seat in dict.fromkeys(turn.skips if goes_on else ()):
+        fates.setdefault(seat, []).append("lost a turn")
+    for seat, fate in fates.items():
+        yield f"{names[seat]} {' and '.join(fate)}."
+
+
+def _must_answer(turn: Turn, names: Sequence[str]) -> str:
+    return f"{names[turn.next_seat or 0]} must answer a penalty of {turn.pending}."

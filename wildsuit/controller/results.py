@@ -6,7 +6,7 @@ continued after a crash is not counted twice, and a damaged file loses only itse
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -14,15 +14,16 @@ from typing import NamedTuple
 from wildsuit.envs.checks import one_of
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
+from wildsuit.envs.match import Outcome
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules.presets import PRESETS
 
 from . import stored
-from .lineup import Seat, game_title
-from .sitting import Outcome, Sitting
+from .lineup import Lineup, Seat, game_title
+from .sitting import Sitting
 from .words import counted
 
-FORMAT, VERSION = "wildsuit-results", 1
+FORMAT, VERSION = "wildsuit-results", 2
 MAX_BYTES = 4 * MEGABYTE
 
 
@@ -30,6 +31,7 @@ class _StoredResults(schema.Schema):
     game: str
     seats: list[stored.StoredSeat]
     outcomes: list[stored.StoredOutcome]
+    teams: bool = False  # Version 1 lacks it.
 
 
 class Rivalry(NamedTuple):
@@ -39,34 +41,35 @@ class Rivalry(NamedTuple):
     game: str
     players: int
     bot: str
+    teams: bool = False
 
 
 @dataclass
 class Score:
-    """A person's totals. Points are those won less those paid."""
+    """A person's totals. Points are those won less those paid, shared with a partner."""
 
     games: int = 0
     wins: int = 0
-    points: int = 0
+    points: float = 0
 
 
 def write_results(sitting: Sitting) -> None:
     """Write the match's finished games to its own file."""
-    seats, outcomes = (
-        stored.store_seats(sitting.lineup.seats),
-        stored.store_outcomes(sitting.outcomes),
-    )
-    data = schema.dump(_StoredResults(sitting.lineup.rules.game, seats, outcomes), FORMAT, VERSION)
+    rules, seats = sitting.lineup.rules, stored.store_seats(sitting.lineup.seats)
+    outcomes = stored.store_outcomes(sitting.match.outcomes)
+    data = schema.dump(_StoredResults(rules.game, seats, outcomes, rules.teams), FORMAT, VERSION)
     _folder().mkdir(parents=True, exist_ok=True)
     write_atomically(_folder() / f"{sitting.id}.json", json.dumps(data) + "\n")
 
 
-def read_results(path: Path) -> tuple[str, tuple[Seat, ...], list[Outcome]]:
-    """One match's game, seats and outcomes."""
+def read_results(path: Path) -> tuple[str, tuple[Seat, ...], bool, list[Outcome]]:
+    """One match's game, seats, whether they were teams, and outcomes."""
     with reading(path):
         results = schema.read(path, MAX_BYTES, _StoredResults, FORMAT, VERSION)
         game, seats = one_of("game", results.game, PRESETS), stored.load_seats(results.seats)
-        return game, seats, stored.load_outcomes(results.outcomes, len(seats))
+        if results.teams and len(seats) not in (4, 6, 8, 10):
+            raise ValueError(f"teams needs 4, 6, 8 or 10 seats, not {len(seats)}")
+        return game, seats, results.teams, stored.load_outcomes(results.outcomes, len(seats))
 
 
 def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
@@ -74,16 +77,16 @@ def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
     scores: dict[Rivalry, Score] = defaultdict(Score)
     for path in files():
         try:
-            game, seats, outcomes = read_results(path)
+            game, seats, teams, outcomes = read_results(path)
         except ValueError as error:
             complain(f"skipped some results: {error}")
             continue
-        for seat, rivalry in rivalries(game, seats):
+        for side, rivalry in _rivalries(game, seats, teams):
             for winner, points in outcomes:
                 score = scores[rivalry]
                 score.games += 1
-                score.wins += winner == seat
-                score.points += points[seat]
+                score.wins += winner in side
+                score.points += sum(points[seat] for seat in side) / len(side)
     return dict(sorted(scores.items()))
 
 
@@ -92,26 +95,31 @@ def files() -> list[Path]:
     return stored.files_in(_folder())
 
 
-def rivalries(game: str, seats: tuple[Seat, ...]) -> list[tuple[int, Rivalry]]:
-    """Each person's seat, paired with each kind of bot at the table."""
-    bots = dict.fromkeys(seat.name for seat in seats if seat.bot)
-    return [
-        (number, Rivalry(seat.name, game, len(seats), bot))
-        for number, seat in enumerate(seats)
-        if not seat.bot
-        for bot in bots
-    ]
+def rivalries_at(lineup: Lineup) -> list[Rivalry]:
+    """The lifetime scores that a match with this line-up adds to."""
+    return [each for _, each in _rivalries(lineup.rules.game, lineup.seats, lineup.rules.teams)]
+
+
+def _rivalries(game: str, seats: tuple[Seat, ...], teams: bool) -> Iterator[tuple[range, Rivalry]]:
+    """Each person's seat and any partner's, paired with each kind of bot in the other seats."""
+    sides = len(seats) // 2 if teams else len(seats)
+    for number, seat in enumerate(seats):
+        side = range(number % sides, len(seats), sides)
+        bots = (other.name for n, other in enumerate(seats) if other.bot and n not in side)
+        for bot in () if seat.bot else dict.fromkeys(bots):
+            yield side, Rivalry(seat.name, game, len(seats), bot, teams)
 
 
 def result_lines(scores: dict[Rivalry, Score]) -> list[str]:
     """A sentence for each rivalry."""
     return [
         printable(
-            f"{person} against {bot}, {game_title(game)} for {players}: won {score.wins:,} of "
+            f"{person} against {bot}, {game_title(game)} for {players}{' in teams' * teams}: "
+            f"won {score.wins:,} of "
             f"{counted(score.games, 'game')} ({score.wins / score.games:.0%}), "
             f"{score.points / score.games:+.1f} points a game"
         )
-        for (person, game, players, bot), score in scores.items()
+        for (person, game, players, bot, teams), score in scores.items()
     ] or ["No games against bots have been finished yet."]
 
 

@@ -13,6 +13,7 @@ from wildsuit.envs.checks import at
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.files.record import Record
+from wildsuit.envs.match import Match
 
 from . import stored
 from .lineup import Lineup
@@ -53,8 +54,8 @@ class SaveFile:
         saved = _StoredMatch(
             seats=stored.store_seats(sitting.lineup.seats),
             target=sitting.lineup.target,
-            seed=sitting.seed,
-            outcomes=stored.store_outcomes(sitting.earlier),
+            seed=sitting.match.seed,
+            outcomes=stored.store_outcomes(sitting.match.earlier),
             record=Record(sitting.game).to_dict(),
         )
         text = json.dumps(schema.dump(saved, FORMAT, VERSION), indent=1) + "\n"
@@ -78,9 +79,9 @@ def read_match(path: Path) -> Sitting:
         earlier = stored.load_outcomes(saved.outcomes, len(seats))
         with at("record"):
             game = Record.from_dict(saved.record).game
-        return Sitting(
-            Lineup(game.rules, seats, saved.target), saved.seed, game, earlier, path.stem
-        )
+        lineup = Lineup(game.rules, seats, saved.target)
+        match = Match.resumed(game, earlier, target=lineup.target, seed=saved.seed)
+        return Sitting(lineup, match, path.stem)
 
 
 def claim_latest(

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from wildsuit.envs.game import Game
+from wildsuit.envs.match import Match
 from wildsuit.envs.rules.cards import Card
 
+from .lineup import side_name
 from .sitting import Sitting
 from .words import Phrase, counted, joined, listed, mid_sentence
 
@@ -18,7 +20,9 @@ def headline(game: Game, names: Sequence[str]) -> str:
     """Who won the game, and how much."""
     if game.winner is None:
         return "Nobody won: the lowest hands are tied."
-    return f"{names[game.winner]} won {counted(game.points[game.winner], 'point')}."
+    first, *partner = game.winners
+    winners = listed([names[first], *(mid_sentence(names[seat]) for seat in partner)])
+    return f"{winners} won {counted(game.points[game.winner], 'point')}."
 
 
 def ending(game: Game, names: Sequence[str]) -> str:
@@ -27,8 +31,18 @@ def ending(game: Game, names: Sequence[str]) -> str:
 
 
 def cards_left(game: Game, seat: int) -> list[Card]:
-    """The cards that the seat is scored on."""
+    """The cards that the seat holds."""
     return [game.rules.deck.card(card) for card in game.hand(seat)]
+
+
+def is_winners_partner(game: Game, seat: int) -> bool:
+    return seat in game.winners and seat != game.winner
+
+
+def side_tallies(match: Match) -> list[int]:
+    """For each seat, what it and any partner have won."""
+    tally = match.tally
+    return [sum(tally[each] for each in match.rules.side_of(seat)) for seat in range(len(tally))]
 
 
 def hands_added_up(game: Game, names: Sequence[str]) -> list[Phrase]:
@@ -36,6 +50,10 @@ def hands_added_up(game: Game, names: Sequence[str]) -> list[Phrase]:
     lines: list[Phrase] = [[ending(game, names)]]
     for seat, points in enumerate(game.points):
         if not (cards := cards_left(game, seat)):
+            continue
+        if is_winners_partner(game, seat):
+            held = joined(([card] for card in cards), " ")
+            lines.append([f"{names[seat]}: ", *held, ", not counted for the winner's partner"])
             continue
         total = sum(card.value for card in cards)
         terms: list[Phrase] = [[card, f" ({card.value})"] for card in cards]
@@ -45,19 +63,24 @@ def hands_added_up(game: Game, names: Sequence[str]) -> list[Phrase]:
 
 
 def tally_line(sitting: Sitting) -> str:
-    """What each player has won so far."""
-    scores = zip(sitting.lineup.names, sitting.tally, strict=True)
-    goal = f" (first to {sitting.lineup.target:,})" if sitting.lineup.target else ""
-    games = counted(len(sitting.outcomes), "game")
-    return f"Tally after {games}{goal}. " + ", ".join(f"{name}: {won:,}" for name, won in scores)
+    """What each player or team has won so far."""
+    match, names = sitting.match, sitting.lineup.names
+    scores = (
+        f"{' and '.join(names[each] for each in match.rules.side_of(seat))}: {won:,}"
+        for seat, won in enumerate(side_tallies(match)[: match.rules.sides])
+    )
+    goal = f" (first to {match.target:,})" if match.target else ""
+    return f"Tally after {counted(len(match.outcomes), 'game')}{goal}. {', '.join(scores)}"
 
 
 def verdict(sitting: Sitting) -> str:
-    """Who has won overall."""
-    leaders = [mid_sentence(sitting.lineup.names[seat]) for seat in sitting.leaders]
-    points = counted(max(sitting.tally), "point")
+    """Who has won overall, or leads."""
+    match, rules = sitting.match, sitting.match.rules
+    tallies = side_tallies(match)[: rules.sides]
+    ahead = (seat for seat, won in enumerate(tallies) if won == max(tallies))
+    leaders = [side_name(rules, sitting.lineup.names, seat) for seat in ahead]
+    points, goes_on = counted(max(tallies), "point"), match.target and not match.over
     if len(leaders) > 1:
-        return f"No overall winner: {listed(leaders)} are tied on {points}."
-    if sitting.lineup.target and not sitting.decided:
-        return f"In the lead: {leaders[0]}, with {points}."
-    return f"Overall winner: {leaders[0]}, with {points}."
+        tied = "; ".join(leaders) if rules.teams else listed(leaders)
+        return f"{'No leader' if goes_on else 'No overall winner'}: {tied} are tied on {points}."
+    return f"{'In the lead' if goes_on else 'Overall winner'}: {leaders[0]}, with {points}."

@@ -10,9 +10,9 @@ from msgspec import Meta
 
 from wildsuit.envs.checks import at, quoted, whole_number
 from wildsuit.envs.files.schema import Schema
+from wildsuit.envs.match import Outcome
 
 from .lineup import Seat
-from .sitting import Outcome
 
 FOLDER_VARIABLE = "WILDSUIT_DATA_DIR"
 _MOST_POINTS = 100_000  # Far more than two decks are worth.

@@ -12,8 +12,8 @@ LARGE_WIDTH, LARGE_HEIGHT = 9, 7
 SMALL_WIDTH, SMALL_HEIGHT = 5, 3
 
 _PIPS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
-_SIGNS = {"skip": "⊘", "reverse": "⇄", "draw2": "+2", "draw4": "+4", "wild": "★"}
-_WORDS = {"skip": "skip", "reverse": "rev"}
+_SIGNS = {"skip": "⊘", "reverse": "⇄", "draw2": "+2", "draw4": "+4", "wild": "★", "joker": "★"}
+_WORDS = {"skip": "skip", "reverse": "rev", "wild": "wild", "joker": "joker"}
 _THIN, _THICK = "╭─╮│╰╯", "┏━┓┃┗┛"
 
 # Ink, paper, and the paper of a card that cannot be played. A card brings its own paper, so it
@@ -33,7 +33,7 @@ _BACK = "#e9d8a6 on #6b1d2f"
 
 
 def suit_style(suit: str | None, faded: bool = False) -> str:
-    """Rich's style for a card of this suit. UNO's wilds have none."""
+    """Rich's style for a card of this suit. Jokers and UNO's wilds have none."""
     ink, paper, faded_paper = _COLOURS[suit]
     return f"{ink} on {faded_paper}" if faded else f"bold {ink} on {paper}"
 
@@ -48,12 +48,13 @@ def large_face(
 ) -> list[Text]:
     """The rows of a card. With less than the full width, the part that the next card leaves."""
     room = LARGE_WIDTH - 2
-    rank = _WORDS.get(card.rank) or ("wild" if card.rank == "wild" else _sign(card))
+    rank = _WORDS.get(card.rank) or _sign(card)
     mark = _mark(card)
+    star = "★" * card.wild  # Any rank of the French deck can be the wild one.
     if width < LARGE_WIDTH:
-        inside = [rank, mark, "", "", ""]
+        inside = [rank, mark, star, "", ""]
     elif card.suit in _PIPS:
-        inside = [rank, mark, mark.center(room), mark.rjust(room), rank.rjust(room)]
+        inside = [rank, mark, (star or mark).center(room), mark.rjust(room), rank.rjust(room)]
     else:
         colour = card.suit or "any"
         inside = [rank, "", _sign(card).center(room), "", colour.rjust(room)]

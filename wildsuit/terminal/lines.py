@@ -1,26 +1,30 @@
 """The game line by line."""
 
+import re
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 from wildsuit.controller import coach, scoresheet, warm_up
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.events import events_of
 from wildsuit.controller.lineup import record_names, title
 from wildsuit.controller.narration import (
-    Event,
     cards_phrase,
-    events_of,
+    catchable,
     in_force,
+    known_cards,
     move_phrase,
     narrate,
+    narrate_deal,
+    seat_of,
     what_is_asked,
 )
 from wildsuit.controller.turn_loop import play_match
-from wildsuit.controller.words import YOU, counted, holds, joined, mid_sentence
+from wildsuit.controller.words import YOU, Phrase, counted, holds, joined, mid_sentence
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
-from wildsuit.envs.rules.cards import CALL
+from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
 from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.rules.notation import parse_move, parse_suit
 from wildsuit.envs.view import View
@@ -41,8 +45,10 @@ class LineGame:
     """The front end for a `LineIO`. It waits `pace` seconds before each bot's move."""
 
     def __init__(self, controller: Controller, io: LineIO, pace: float = 0) -> None:
-        self._controller, self._io, self._pace = controller, io, pace
+        self._controller, self._io, self.pace = controller, io, pace
         self._say = io.say
+        self._events_told = 0
+        self._last_told: list[Phrase] = []  # Of the last event, which grows when an offer ends.
 
     def run(self) -> None:
         """Play until the match is decided or the player leaves, and close its files."""
@@ -62,18 +68,31 @@ class LineGame:
     # What the turn loop calls.
 
     def show_game(self) -> None:
-        game, heading = self._controller.game, f"Game {self._controller.sitting.number}"
+        controller, game = self._controller, self._controller.game
         self._say()
         if game.history:
-            self._say(f"{heading}, after move {game.move_count}", "bold")
+            self._say(f"Game {controller.sitting.number}, after move {game.move_count}", "bold")
         else:
-            self._say([f"{heading} starts on ", game.rules.deck.card(game.top), "."], "bold")
-        self._io.say_all(self._controller.autosave.take_notices())
-
-    def show_move(self, event: Event) -> None:
-        controller = self._controller
-        self._io.say_all(controller.narrate(event, controller.at_keyboard))
+            self._say(joined(controller.narrate_deal(), " "), "bold")
+        self._mark_told()
         self._io.say_all(controller.autosave.take_notices())
+
+    def show_moves(self) -> None:
+        controller, told = self._controller, self._events_told
+        for number, event in enumerate(controller.events[max(told - 1, 0) :], max(told, 1)):
+            lines = controller.narrate(event, controller.at_keyboard)
+            self._io.say_all(x for x in lines if number > told or x not in self._last_told)
+        self._mark_told()
+        self._io.say_all(controller.autosave.take_notices())
+
+    def show_thinking(self, seat: int) -> None:
+        """A line for it would only fill the screen."""
+
+    async def run_bot(self, choose: Callable[[], str]) -> str:
+        return choose()
+
+    async def pause(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     async def hand_over(self, seat: int) -> None:
         controller, io = self._controller, self._io
@@ -87,6 +106,7 @@ class LineGame:
             io.say_all(controller.narrate(event, seat))
 
     async def persons_move(self, view: View) -> str:
+        self._mark_told()  # The hand may be another person's now, who has been told already.
         self._show_table(view)
         if self._io.interactive:
             warm_up.start(view)
@@ -97,15 +117,11 @@ class LineGame:
             if self._run_command(typed.casefold(), view):
                 continue
             try:
-                if move := self._with_suit(view, typed):
+                if move := self._with_suit(view, self._named_swap(view, typed)):
                     view.read_move(move)
                     return move
             except ValueError as error:
                 self._say(f"No move made: {error}.")
-
-    async def bots_move(self, choose: Callable[[], str]) -> str:
-        time.sleep(self._pace)
-        return choose()
 
     async def show_result(self) -> None:
         controller = self._controller
@@ -113,7 +129,7 @@ class LineGame:
         self._say(scoresheet.tally_line(controller.sitting))
 
     async def wants_another(self) -> bool:
-        if self._controller.sitting.decided:
+        if self._controller.match.over:
             question, answers = "The match is over. Review the last game?", ["yes", "no"]
             if self._io.interactive and self._io.pick(question, answers) == "yes":
                 self._review()
@@ -127,15 +143,32 @@ class LineGame:
             else:
                 return answer == "yes"
 
+    def _mark_told(self) -> None:
+        controller = self._controller
+        self._events_told = len(controller.events)
+        if controller.events:
+            self._last_told = controller.narrate(controller.events[-1], controller.at_keyboard)
+
     # Reading a move, and what a player can ask for instead.
+
+    def _named_swap(self, view: View, typed: str) -> str:
+        """A swap that is typed with a player's name or just a seat, as a move. Other text stays."""
+        if view.phase == "swap":
+            name = typed.casefold()
+            wanted = {name, re.sub(rf"^{SWAP}\b[ :]*(with )?", "", name)}
+            for seat, other in enumerate(self._controller.names):
+                if wanted & {" ".join(other.casefold().split()), str(seat)}:
+                    return f"{SWAP}:{seat}"
+        return typed
 
     def _with_suit(self, view: View, typed: str) -> str | None:
         """The move, after asking for the suit if it needs one. `None` if it is taken back."""
         deck = view.rules.deck
         card, called = parse_move(deck, typed)
-        if len(choices(view).get(card, ())) < 2:
+        if card == SWAP or len(choices(view).get(card, ())) < 2:
             return typed
-        question = f"Which {deck.suit_word}? ({'/'.join(deck.suit_names.values())}, hint or back)"
+        suits = "/".join(deck.suit_names[suit] for suit in deck.suits_in_play)
+        question = f"Which {deck.suit_word}? ({suits}, hint or back)"
         while (answer := self._io.prompt(question)).casefold() != "back":
             if self._run_command(answer.casefold(), view):
                 continue
@@ -175,19 +208,31 @@ class LineGame:
         self._say(["Top card: ", deck.card(view.top), f", with {in_force(view)} in force."])
         self._io.draw([deck.card(card) for card in view.hand])
         self._say(["Your hand: ", *cards_phrase(deck, view.hand)])
-        open_to_you = ([deck.card(c) if c in deck.card_number else c] for c in choices(view))
+        self._io.say_all(known_cards(view, names))
+        if view.phase == "swap":
+            swaps = (move for move in view.legal_moves() if move != CATCH)
+            open_to_you: list[Phrase] = [[f"{move} ({names[seat_of(move)]})"] for move in swaps]
+        else:
+            open_to_you = [move_phrase(deck, choice) for choice in choices(view)]
         self._say([f"{what_is_asked(view)} You may: ", *joined(open_to_you, ", ")])
+        if offenders := catchable(view, names):
+            self._say(f"Type {CATCH} first, to catch {offenders} without the call.")
         if call_may_be_due(view):
             self._say(f"Add {CALL} to your second-to-last card.")
 
     def _show_help(self, view: View) -> None:
-        deck = view.rules.deck
-        plain = next(move for move in deck.moves if move.card and move.card.rank == "5")
-        wild = next(move for move in deck.moves if move.named_suit)
-        self._say(["Type a card, such as ", *move_phrase(deck, plain.name), ", or draw or pass."])
-        self._say([f"Add the {deck.suit_word} to a wild: ", *move_phrase(deck, wild.name)])
-        if view.rules.uno_call:
+        rules, deck = view.rules, view.rules.deck
+        cards = sorted(map(deck.card, rules.all_cards()), key=lambda card: card.rank != "5")
+        plain = next((card for card in cards if not rules.names_suit(card)), cards[0])
+        self._say(["Type a card, such as ", plain, ", or draw or pass."])
+        if wild := next((card for card in cards if card.wild), None):
+            self._say([f"Add the {deck.suit_word} to a wild: ", wild, f":{deck.suits_in_play[0]}"])
+        if rules.uno_call:
             self._say(f"Call UNO as you play your second-to-last card: {plain.name} {CALL}")
+        if rules.uno_call == "caught":
+            self._say(f"If the player before you forgets, type {CATCH} before you move.")
+        if view.phase == "swap":
+            self._say(f"Type a player's name, or {SWAP} and a seat's number.")
         self._io.say_all(f"  {name:6} {what}" for name, what in _COMMANDS.items())
 
     def _show_rules(self) -> None:
@@ -208,10 +253,12 @@ def show_record(io: LineIO, record: Record) -> None:
         io.say(record.note)
     for seat, name in enumerate(names):
         io.say([f"{name} started with ", *cards_phrase(deck, deal.hand(seat)), "."])
-    io.say(["The start card was ", deck.card(deal.top), "."])
+    io.say(joined(narrate_deal(game, names), " "))
     io.say()
     for number, event in enumerate(events_of(game), 1):
-        io.say([f"{number:4}. ", *joined(narrate(event, deck, names, range(game.players)), " ")])
+        io.say(
+            [f"{number:4}. ", *joined(narrate(event, game.rules, names, range(game.players)), " ")]
+        )
     if game.to_move is None:
         _show_ending(io, game, names)
     else:

@@ -46,7 +46,10 @@ class Piles(Widget):
         ]
         top = [*faces.large_face(deck.card(facts.top)), Text("top card".center(width))]
         notes = [Text()] * len(top)
-        notes[2:4] = Text("In force"), faces.suit_label(facts.suit, deck.suit_names[facts.suit])
+        if facts.suit:
+            notes[2:4] = Text("In force"), faces.suit_label(facts.suit, deck.suit_names[facts.suit])
+        else:
+            notes[2:4] = Text("Any card"), Text("may be laid")
         if facts.pending_penalty:
             notes[5] = Text(f" +{facts.pending_penalty} waits ", "bold reverse")
         return Text("\n").join(faces.side_by_side([stock, top, notes], gap=2))

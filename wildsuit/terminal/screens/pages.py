@@ -24,10 +24,10 @@ HINT_HEADING = "Hint: best move first"
 _KEYS = {
     "At the table": {
         "← →  Enter": "choose a marked card and play it, or click it",
-        "d  p  c": "draw (or click the stock), pass, challenge",
+        "d  p  c  k": "draw (or click the stock), pass, challenge, catch",
         "u": "call UNO with your next move; again to take it back",
         "h": "a hint: the expert's chance of winning with each move",
-        "l": "the whole log",
+        "l": "the whole log, and the cards known from a swap",
         "+  -": "faster or slower bots",
         "↑ ↓": "scroll a very large hand",
         "Tab": "while watching bots, look at the next hand",
@@ -60,19 +60,20 @@ def rules_page(rules: Rules) -> Page:
     return Page(f"The rules of {title(rules)}", Text("\n\n").join(topics))
 
 
-def log_page(moves: Iterable[list[Phrase]]) -> Page:
-    """Every move, scrolled to the last."""
+def log_page(moves: Iterable[list[Phrase]], notes: Sequence[Phrase] = ()) -> Page:
+    """Every move, and any notes under them, scrolled to the end."""
     entries = [Text(f"{n:3}. ") + log_entry(move) for n, move in enumerate(moves, 1)]
+    entries += [paragraphs(["", *notes])] if notes else []
     return Page("Log", Text("\n").join(entries or [Text("No moves yet.")]), "from-the-end")
 
 
-def hint_page(view: View, on_ranked: Callable[[list[str]], object]) -> Page:
+def hint_page(view: View, names: Sequence[str], on_ranked: Callable[[list[str]], object]) -> Page:
     """The moves ranked, in the log's place. `on_ranked` is given them too, best first."""
-    return Page(HINT_HEADING, hint_content(view, on_ranked), "over-the-log")
+    return Page(HINT_HEADING, hint_content(view, names, on_ranked), "over-the-log")
 
 
 async def hint_content(
-    view: View, on_ranked: Callable[[list[str]], object] = lambda _: None
+    view: View, names: Sequence[str], on_ranked: Callable[[list[str]], object] = lambda _: None
 ) -> AsyncIterator[RenderableType]:
     """What the hint page says, at first and when the search is done."""
     yield Text("The expert is thinking…")
@@ -83,7 +84,7 @@ async def hint_content(
     table.add_column("Win chance", justify="right")
     table.add_column("Points", justify="right")
     for each in advice:
-        move = paragraphs([move_in_words(view.rules.deck, each.move)])
+        move = paragraphs([move_in_words(view.rules.deck, each.move, names)])
         table.add_row(move, f"{each.win_chance:.1%} ±{each.win_margin:.1%}", f"{each.points:+.1f}")
     yield table
 

@@ -1,7 +1,7 @@
 """`ReplayScreen`: a recorded game, one move at a time."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -11,8 +11,15 @@ from textual.widgets import Footer, Static
 
 from wildsuit.controller import scoresheet
 from wildsuit.controller.controller import choices
+from wildsuit.controller.events import events_of
 from wildsuit.controller.lineup import title
-from wildsuit.controller.narration import card_of, cards_phrase, events_of, move_in_words, narrate
+from wildsuit.controller.narration import (
+    card_of,
+    cards_phrase,
+    move_in_words,
+    narrate,
+    narrate_deal,
+)
 from wildsuit.controller.words import mid_sentence
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
@@ -47,9 +54,18 @@ class ReplayScreen(Screen[None]):
         super().__init__()
         self._game, self._names, self._note = game, names, note
         self.rules, everyone = game.rules, range(game.players)
-        self._views = [each.view(each.to_move or 0) for each in Record(game).replay()]
-        self._told = [narrate(event, game.rules.deck, names, everyone) for event in events_of(game)]
+        self._events = events_of(game)
+        self._told = [narrate(event, game.rules, names, everyone) for event in self._events]
+        self._deal = narrate_deal(game, names)
+        self._views = [each.view(each.to_move or 0) for each in self._positions()]
         self.place = 0  # How many moves have been made.
+
+    def _positions(self) -> Iterator[Game]:
+        """The game before each move and at the end. A declined offer gets no step of its own."""
+        turns = self._game.history
+        for number, position in enumerate(Record(self._game).replay()):
+            if number == len(turns) or not turns[number].declined:
+                yield position
 
     def compose(self) -> ComposeResult:
         self._heading, self._board = Static(id="heading", markup=False), Board()
@@ -66,7 +82,7 @@ class ReplayScreen(Screen[None]):
         view, board = self._views[place], self._board
         heading = f"{title(self.rules)} · after move {place} of {len(self._told)}"
         self._heading.update(f"{heading} · {self._note}" if self._note else heading, layout=False)
-        log = self._told[max(place - LOG_LENGTH, 0) : place]
+        log = [self._deal, *self._told[:place]][-LOG_LENGTH:]
         if view.over:
             board.show(view, self._names, hand=[], log=log)
             board.say(Text(scoresheet.headline(self._game, self._names), "bold"))
@@ -76,9 +92,9 @@ class ReplayScreen(Screen[None]):
         if place == len(self._told):
             board.say(f"The record ends here, with {mid_sentence(mover)} to move.")
             return
-        move = self._game.history[place].text
-        board.hand.choose(card_of(self.rules.deck, move))
-        chosen = move_in_words(self.rules.deck, move)
+        move = self._events[place].turn.text
+        board.hand.choose(card_of(move))
+        chosen = move_in_words(self.rules.deck, move, self._names)
         board.say(faces.coloured([f"{mover} held these cards, and chose ", *chosen], pips=True))
 
     def action_scroll_hand(self, rows: int) -> None:
@@ -88,7 +104,7 @@ class ReplayScreen(Screen[None]):
         self.app.push_screen(SteppingPage("All hands", self._all_hands, self))
 
     def _all_hands(self) -> Content:
-        game = next(itertools.islice(Record(self._game).replay(), self.place, None))
+        game = next(itertools.islice(self._positions(), self.place, None))
         if game.over:
             return paragraphs(scoresheet.hands_added_up(game, self._names))
         hands = (cards_phrase(self.rules.deck, game.hand(s)) for s in range(game.players))
@@ -99,7 +115,7 @@ class ReplayScreen(Screen[None]):
 
     def _hint(self) -> Content:
         view = self._views[self.place]
-        return Text("The game is over.") if view.over else pages.hint_content(view)
+        return Text("The game is over.") if view.over else pages.hint_content(view, self._names)
 
     def action_review(self) -> None:
         self.app.push_screen(pages.review_page(self._game, range(self.rules.players), self._names))

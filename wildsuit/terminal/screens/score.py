@@ -12,6 +12,7 @@ from textual.widgets import Footer, Static
 
 from wildsuit.controller import scoresheet
 from wildsuit.controller.controller import Controller
+from wildsuit.controller.lineup import team_letter
 from wildsuit.controller.words import joined
 from wildsuit.envs.rules.cards import Card
 
@@ -48,16 +49,16 @@ class ScoreScreen(Dialog[bool]):
         sitting, names = self._controller.sitting, self._controller.names
         with Vertical(classes="box") as box:
             box.border_title = Text(
-                f"Game {sitting.number}: {scoresheet.ending(match.game, names)}"
+                f"Game {sitting.number}: {scoresheet.ending(sitting.game, names)}"
             )
             headline = scoresheet.headline(sitting.game, names)
             yield Static(Text.assemble((f" {headline} ", BADGE)), classes="heading")
             yield VerticalScroll(Static(self._sums()), can_focus=False)
             if sitting.lineup.target:
-                goal = "" if sitting.decided else f" First to {sitting.lineup.target:,} wins."
+                goal = "" if sitting.match.over else f" First to {sitting.lineup.target:,} wins."
                 yield Static(Text(scoresheet.verdict(sitting) + goal, "bold"), id="verdict")
             with Horizontal(classes="buttons"):
-                if not sitting.decided:
+                if not sitting.match.over:
                     yield button("Next game", "answer(True)")
                 yield button("Review", "review")
                 yield button("Step through", "step_through")
@@ -65,9 +66,7 @@ class ScoreScreen(Dialog[bool]):
         yield Footer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (
-            parameters == (True,) and action == "answer" and self._controller.sitting.decided
-        )
+        return not (parameters == (True,) and action == "answer" and self._controller.match.over)
 
     def action_review(self) -> None:
         game, seats = self._controller.game, self._controller.reviewed_seats
@@ -80,23 +79,28 @@ class ScoreScreen(Dialog[bool]):
         self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)
 
     def _sums(self) -> RenderableType:
-        sitting, game = self._controller.sitting, self._controller.game
+        game, tallies = self._controller.game, scoresheet.side_tallies(self._controller.match)
         hands = [scoresheet.cards_left(game, seat) for seat in range(game.players)]
         drawn = (
             sum(map(bool, hands)) <= _MOST_HANDS_DRAWN and max(map(len, hands)) <= _MOST_CARDS_DRAWN
         )
         table = Table(box=None, expand=True, pad_edge=False, header_style="underline")
         table.add_column("Player", max_width=12, overflow="fold", vertical="middle")
+        if game.rules.teams:
+            table.add_column("Team", vertical="middle")
         table.add_column("Cards left", ratio=1)
         for heading in ("Worth", "Points", "Tally"):
             table.add_column(heading, justify="right", vertical="middle")
         for seat, cards in enumerate(hands):
+            team = [team_letter(game.rules, seat)] * game.rules.teams
+            counts = not scoresheet.is_winners_partner(game, seat)
             table.add_row(
-                Text(self._controller.names[seat], "bold" if seat == game.winner else ""),
+                Text(self._controller.names[seat], "bold" if seat in game.winners else ""),
+                *team,
                 (_drawn if drawn else _named)(cards) if cards else "none",
-                f"= {sum(card.value for card in cards)}",
+                f"= {sum(card.value for card in cards)}" if counts else "partner",
                 f"{game.points[seat]:+}",
-                Text(f"{sitting.tally[seat]:,}", "bold"),
+                Text(f"{tallies[seat]:,}", "bold"),
             )
         return table
 

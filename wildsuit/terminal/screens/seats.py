@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 from textual.widget import Widget
 
+from wildsuit.controller.lineup import team_letter
 from wildsuit.controller.words import counted
 from wildsuit.envs.facts import PublicFacts
 from wildsuit.terminal import faces
@@ -64,7 +65,7 @@ class Seats(Widget):
             box.HEAVY if moving else box.ROUNDED,
             title=self._name_of(facts, seat, width - 6),
             title_align="left",
-            subtitle=Text(self._points(seat, width - 6)) if self._tally else None,
+            subtitle=Text(self._standing(facts, seat, width - 6)) or None,
             subtitle_align="right",
             border_style="bold" if moving else "none",
             height=self.size.height,
@@ -72,25 +73,31 @@ class Seats(Widget):
 
     def _bare(self, facts: PublicFacts, seat: int, width: int) -> RenderableType:
         count = _card_count(facts.hand_sizes[seat])
-        points = f" {self._points(seat, 0)}" if self._tally else ""
+        points = f" {self._standing(facts, seat, 0)}"
         name = self._name_of(facts, seat, width)
         return Text.assemble(name, "\n", count, (points, "dim"), no_wrap=True)
 
     def _name_of(self, facts: PublicFacts, seat: int, room: int) -> Text:
         moving = facts.to_move == seat
-        name = _shortened(self._names[seat], room - moving)
+        name = shortened(self._names[seat], room - moving)
         return Text.assemble((f"▶{name}", BADGE) if moving else (name, "bold"))
 
-    def _points(self, seat: int, room: int) -> str:
-        won = self._tally[seat] if self._tally else 0
-        return words if len(words := counted(won, "point")) <= room else f"{won}pt"
+    def _standing(self, facts: PublicFacts, seat: int, room: int) -> str:
+        """The seat's team and tally, where it has them, in as many words as fit."""
+        team = [team_letter(facts.rules, seat)] * facts.rules.teams
+        won = [self._tally[seat]] if self._tally else []
+        long_team, short_tally = [f"team {t}" for t in team], [f"{n}pt" for n in won]
+        forms = long_team + [counted(n, "point") for n in won], long_team + short_tally
+        return next(
+            (t for t in map(" ".join, forms) if len(t) <= room), " ".join(team + short_tally)
+        )
 
 
 def _card_count(cards: int) -> Text:
     return Text.assemble(("1 card!", "bold reverse") if cards == 1 else counted(cards, "card"))
 
 
-def _shortened(name: str, room: int) -> str:
+def shortened(name: str, room: int) -> str:
     """The name cut in the middle, since namesakes differ in the number at the end."""
     if Text(name).cell_len <= room:
         return name

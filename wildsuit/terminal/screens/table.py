@@ -12,11 +12,13 @@ from textual.widgets import Footer, Static
 
 from wildsuit.controller import scoresheet, warm_up
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.events import Event
 from wildsuit.controller.lineup import title
-from wildsuit.controller.narration import Event, card_of, what_is_asked
+from wildsuit.controller.narration import card_of, catchable, known_cards, what_is_asked
 from wildsuit.controller.turn_loop import play_match
 from wildsuit.controller.words import YOU, Phrase, mid_sentence
-from wildsuit.envs.rules.cards import CALL
+from wildsuit.envs.history import OFFERS
+from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
 from wildsuit.envs.view import IllegalMove, View
 from wildsuit.terminal.display import SLOWEST_PACE
 
@@ -25,7 +27,7 @@ from .background import in_background
 from .board import LOG_LENGTH, Board
 from .dialogs import EVERYWHERE, HandOver
 from .hand import Hand
-from .pickers import SuitPicker
+from .pickers import SeatPicker, SuitPicker
 from .score import ScoreScreen
 from .themes import BADGE
 
@@ -46,6 +48,7 @@ class TableScreen(Screen[ValueError | None]):
         Binding("d", "move('draw')", "Draw"),
         Binding("p", "move('pass')", "Pass"),
         Binding("c", "move('challenge')", "Challenge"),
+        Binding("k", "move('catch')", "Catch"),
         Binding("u", "toggle_call", "UNO!"),
         Binding("h", "hint", "Hint"),
         Binding("tab", "next_hand", "Next hand"),
@@ -63,6 +66,8 @@ class TableScreen(Screen[ValueError | None]):
         self.asked: View | None = None  # The position in which a person is to move now.
         self._answer: asyncio.Future[str] | None = None
         self._calling = False
+        self._events: list[Event] = []  # Those shown. The controller may be ahead, in an offer.
+        self._opening: list[list[Phrase]] = []  # What the log says before the first move.
         self._resumed = asyncio.Event()
 
     def compose(self) -> ComposeResult:
@@ -93,10 +98,26 @@ class TableScreen(Screen[ValueError | None]):
     # What the turn loop calls.
 
     def show_game(self) -> None:
+        guidance = self.controller.guidance()
+        self._opening = [*([[[guidance]]] if guidance else []), self.controller.narrate_deal()]
+        self.show_moves()
+
+    def show_moves(self) -> None:
+        self._events = list(self.controller.events)
         self._show("")
 
-    def show_move(self, event: Event) -> None:
-        self._show("")
+    def show_thinking(self, seat: int) -> None:
+        names = self.controller.names
+        watched = "" if self.controller.people else f"   Below: the hand of {names[self._watched]}"
+        self._board.say(f"{names[seat]} is thinking…{watched}")
+
+    async def run_bot(self, choose: Callable[[], str]) -> str:
+        return await in_background(choose)
+
+    async def pause(self, seconds: float) -> None:
+        # Even with no pace there is a pause, in which the screen is drawn and keys are read.
+        await asyncio.sleep(max(seconds, 0.001))
+        await self._until_in_front()
 
     async def hand_over(self, seat: int) -> None:
         controller, name = self.controller, mid_sentence(self.controller.names[seat])
@@ -112,21 +133,15 @@ class TableScreen(Screen[ValueError | None]):
         )
 
     async def persons_move(self, view: View) -> str:
-        self.asked, self._answer = view, asyncio.get_running_loop().create_future()
+        answer = self._answer = asyncio.get_running_loop().create_future()
+        self.asked = view
         self._show("")
         self._board.say(self._question(view))
         self.set_timer(_WARM_UP_DELAY, lambda: warm_up.start(view))
-        return await self._answer
-
-    async def bots_move(self, choose: Callable[[], str]) -> str:
-        names = self.controller.names
-        watched = "" if self.controller.people else f"   Below: the hand of {names[self._watched]}"
-        self._show(f"{names[self.controller.movers_view().seat]} is thinking…{watched}")
-        # Even with no pace there is a pause, in which the screen is drawn and keys are read.
-        pause = asyncio.sleep(max(self.pace, 0.001))
-        move, _ = await asyncio.gather(in_background(choose), pause)
-        await self._until_in_front()
-        return move
+        if view.phase == "swap" and CATCH not in view.legal_moves():
+            await self._until_in_front()
+            self.action_move(SWAP)
+        return await answer
 
     async def show_result(self) -> None:
         controller = self.controller
@@ -149,15 +164,14 @@ class TableScreen(Screen[ValueError | None]):
         controller, sitting, game = self.controller, self.controller.sitting, self.controller.game
         goal = f" · first to {sitting.lineup.target:,} points" if sitting.lineup.target else ""
         self._heading.update(f"{title(self.rules)} · game {sitting.number}{goal}", layout=False)
-        start: Phrase = ["The game starts on ", self.rules.deck.card(game.top), "."]
-        log = [controller.narrate(event, self.viewer) for event in controller.events[-LOG_LENGTH:]]
+        log = [controller.narrate(event, self.viewer) for event in self._events[-LOG_LENGTH:]]
         self._board.show(
             game.view(self.viewer or 0),
             controller.names,
             hand=[] if self.viewer is None else game.hand(self.viewer),
-            log=log or [[start]],
+            log=[*self._opening, *log],
             playable=choices(self.asked) if self.asked else None,
-            tally=sitting.tally,
+            tally=scoresheet.side_tallies(controller.match),
         )
         self._board.say(prompt)
         if self.asked:
@@ -167,11 +181,16 @@ class TableScreen(Screen[ValueError | None]):
 
     def _question(self, view: View) -> Text:
         name = self.controller.names[view.seat]
-        whose = Text.assemble((" Your turn " if name == YOU else f" {name} ", BADGE), " ")
+        yours = " Your chance " if view.phase in OFFERS else " Your turn "
+        whose = Text.assemble((yours if name == YOU else f" {name} ", BADGE), " ")
         if self._calling:
             return Text.assemble(whose, (" UNO! ", "bold reverse"), " goes with your next move.")
+        if offenders := catchable(view, self.controller.names):
+            return whose + Text(f"Press k to catch {offenders} without the call, before you move.")
         if call_may_be_due(view):
             reminder = " Press u first, to call UNO."
+        elif view.phase in OFFERS:
+            reminder = " (Enter or p)"
         else:
             new_here = view.move_count < view.players and self._board.hand.chosen
             reminder = " Choose with ← → and Enter, or click." if new_here else ""
@@ -187,16 +206,19 @@ class TableScreen(Screen[ValueError | None]):
             return self._enter_would_play() is not None
         if action == "move" and parameters != ("draw",):
             return bool(self.asked and parameters[0] in self.asked.legal_moves())
-        return action != "toggle_call" or self.rules.uno_call
+        return action != "toggle_call" or bool(self.rules.uno_call)
 
     # What the player does.
 
     def action_move(self, choice: str) -> None:
-        """Play a card, draw, pass or challenge, or say why not."""
+        """Make a move, asking first for any suit or seat that it needs, or say why not."""
         if not (view := self.asked):
             return
-        if len(choices(view).get(choice, ())) > 1:
-            self._ask_for_suit(view, choice)
+        if len(moves := choices(view).get(choice, ())) > 1:
+            picker = (SeatPicker if choice == SWAP else SuitPicker)(
+                view, self.controller.names, moves
+            )
+            self.app.push_screen(picker, lambda move: self.action_move(move) if move else None)
             return
         try:
             view.read_move(choice)
@@ -208,20 +230,13 @@ class TableScreen(Screen[ValueError | None]):
             self._answer.set_result(f"{choice} {CALL}" if self._calling else choice)
         self.asked, self._answer, self._calling = None, None, False
 
-    def _ask_for_suit(self, view: View, card: str) -> None:
-        def name(suit: str | None) -> None:
-            if suit:
-                self.action_move(f"{card}:{suit}")
-
-        self.app.push_screen(SuitPicker(view, card), name)
-
     def action_play_chosen(self) -> None:
         if choice := self._enter_would_play():
             self.action_move(choice)
 
     def _enter_would_play(self) -> str | None:
         """The card under the cursor, or else the only move that there is."""
-        moves = self.asked.legal_moves() if self.asked else []
+        moves = [move for move in choices(self.asked) if move != CATCH] if self.asked else []
         return self._board.hand.chosen or (moves[0] if len(moves) == 1 else None)
 
     def on_hand_clicked(self, message: Hand.Clicked) -> None:
@@ -246,18 +261,19 @@ class TableScreen(Screen[ValueError | None]):
 
     def action_hint(self) -> None:
         def point_to(ranked: list[str]) -> None:
-            self._board.hand.choose(card_of(self.rules.deck, ranked[0]))
+            self._board.hand.choose(card_of(ranked[0]))
 
         if self.asked:
-            self.app.push_screen(pages.hint_page(self.asked, point_to))
+            self.app.push_screen(pages.hint_page(self.asked, self.controller.names, point_to))
 
     def action_next_hand(self) -> None:
         self._watched = (self._watched + 1) % self.rules.players
         self._show(f"Below: the hand of {self.controller.names[self._watched]}")
 
     def action_whole_log(self) -> None:
-        moves = (self.controller.narrate(event, self.viewer) for event in self.controller.events)
-        self.app.push_screen(pages.log_page(moves))
+        moves = (self.controller.narrate(event, self.viewer) for event in self._events)
+        known = known_cards(self.asked, self.controller.names) if self.asked else []
+        self.app.push_screen(pages.log_page(moves, known))
 
     def action_change_pace(self, step: int) -> None:
         nearest = min(range(len(_PACES)), key=lambda place: abs(_PACES[place] - self.pace))
