@@ -2,11 +2,14 @@
 
 import re
 
+from helpers import stacked
+
 from wildsuit import Match, make_rules
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import Lineup, fill_seats
 from wildsuit.controller.sitting import Sitting
 from wildsuit.controller.turn_loop import drew_in_vain
+from wildsuit.envs.history import OFFERS
 
 
 def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=None, **rules):
@@ -42,3 +45,33 @@ def play_on(controller, moves=None):
 
 def cards_named(text, deck):
     return set(re.findall(r"[\w-]+", text)) & set(deck.card_number)
+
+
+class Shy:
+    """Declines every offer, and otherwise makes the first move. `on_offer` hears of each."""
+
+    def __init__(self, on_offer=lambda: None):
+        self.offers, self._on_offer = 0, on_offer
+
+    def choose(self, view):
+        if view.phase not in OFFERS:
+            return first_move(view)
+        self.offers += 1
+        self._on_offer()
+        return "pass"
+
+
+# Rules, two hands, and the last seat's hand with and without a card that brings it an offer.
+SECRET_OFFERS = {
+    "jump_in": ({"jump_in": True}, ["r+2 g1 g2", "y1 y2 y3"], "r+2 b7 b8", "b+2 b7 b8"),
+    "sets": ({"sets": True}, ["r5 g1 g2", "y1 y2 y3"], "r+2 b+2 b8", "r+2 b7 b8"),
+}
+
+
+def with_and_without_an_offer(rule, on_offer=lambda: None):
+    """Two matches that a person in seat 0 cannot tell apart, each with its last bot."""
+    rules, hands, *last_hands = SECRET_OFFERS[rule]
+    for last in last_hands:
+        controller = seated(stacked("uno", [*hands, last], "r1", "y4 y6 y7 y8 y9", **rules))
+        controller._bots[1], controller._bots[2] = Shy(), Shy(on_offer)
+        yield controller, controller._bots[2]

@@ -4,13 +4,15 @@ import io
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
-from helpers import stacked
-from seating import cards_named, play_on, seated
+from helpers import play, stacked
+from seating import SECRET_OFFERS, cards_named, play_on, seated, with_and_without_an_offer
 
 from wildsuit.controller.turn_loop import drew_in_vain
 from wildsuit.envs.files.record import Record
+from wildsuit.envs.rules.presets import PRESETS
 from wildsuit.terminal.line_io import LineIO
 from wildsuit.terminal.lines import LineGame
 
@@ -21,12 +23,12 @@ SIMPLE = ("--opponent", "simple", "--seed", 1)
 def converse(capsys, monkeypatch):
     """Play a controller's match with these lines of input, and give the output."""
 
-    def run(controller, *lines, interactive=False):
+    def run(controller, *lines, interactive=False, pace=0):
         monkeypatch.setenv("COLUMNS", "80")
         monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
         line_io = LineIO()
         line_io.interactive = interactive
-        LineGame(controller, line_io).run()
+        LineGame(controller, line_io, pace).run()
         return capsys.readouterr().out
 
     return run
@@ -76,7 +78,7 @@ def test_the_losers_hand_is_added_up(converse):
         ("banana", "'banana' is not a move"),
         ("3C", "you do not hold 3C"),
         ("KD", "KD does not match 5H"),
-        ("draw", "you cannot draw now"),
+        ("draw", "you cannot draw now, because you have a card to play"),
         ("4h uno", "this game has no call"),
         ("\x1b[2J[red]", r"'\x1b[2J[red]' is not a move"),
         ("4" * 20_000, "is not a move"),
@@ -181,3 +183,92 @@ def test_a_person_without_a_name_is_spoken_to_in_good_english(converse):
     out = converse(seated(stacked("uno", ["r5 b6", "r2 g2"], "r1"), ["Ann", "You"]), "r5 uno")
     assert "UNO with house rules for Ann and you." in out
     assert "Next: you have 2 cards." in out
+
+
+@pytest.mark.parametrize("rule", SECRET_OFFERS)
+def test_a_bots_declined_offer_changes_neither_a_line_nor_its_time(converse, monkeypatch, rule):
+    now, timed = [0.0], []
+
+    def sleep(seconds):
+        now[0] += seconds
+
+    clock = SimpleNamespace(monotonic=lambda: now[0], sleep=sleep)
+    monkeypatch.setattr("wildsuit.controller.turn_loop.time", clock)
+    monkeypatch.setattr("wildsuit.terminal.lines.time", clock)
+    monkeypatch.setattr(LineIO, "say", lambda _, line="", style="": timed.append((now[0], line)))
+    transcripts, offers = [], []
+    for controller, bot in with_and_without_an_offer(rule, lambda: sleep(0.2)):
+        now[0], timed[:] = 0.0, []
+        converse(controller, controller.game.legal_moves()[0], pace=1)
+        transcripts.append([(round(when, 6), line) for when, line in timed])
+        offers.append(bot.offers)
+    assert offers == [1, 0]
+    assert transcripts[0] == transcripts[1]
+    assert any("took 2 cards" in str(line) for _, line in timed)
+
+
+def test_a_persons_declined_offer_is_followed_by_the_effect_once(converse):
+    game = stacked("uno", ["r+2 b+2 y1 y2", "g1 g2 g3 g4"], "r1", sets=True)
+    before, after = converse(seated(game), "r+2", "pass").split("Add another draw2, or pass.")
+    assert before.count("You played red-draw2.") == 1 and "took" not in before
+    assert after.count("simple took 2 cards") == 1
+    assert "played" not in after and "passed" not in after
+
+
+def test_an_offer_is_taken_for_a_person_who_is_away_from_the_keyboard(converse):
+    game = stacked("uno", ["r5 y1", "g1 g2", "r5 b1"], "r1", jump_in=True)
+    out = converse(seated(game, ["Ann", "Bo", "Cy"]), "", "r5 uno", interactive=True)
+    assert [turn.text for turn in game.history] == ["red-5 uno", "red-5 uno"]
+    assert "Cy jumped in with red-5." in out and "keyboard to Cy" not in out
+
+
+@pytest.mark.parametrize("typed", ["swap:2", "2", "Simple 2", "swap with simple 2"])
+def test_a_swap_takes_a_seat_or_a_name(converse, typed):
+    game = stacked("uno", ["r7 y1 y2", "g1 g2 g3", "b1 b2 b3"], "r1", "y8 y9", seven_zero=True)
+    out = converse(seated(game), "r7", "swap", "swap:0", typed)
+    assert "You may: swap:1 (simple 1), swap:2 (simple 2)" in out
+    assert out.count("No move made: name another seat") == 2
+    assert "Known to be with simple 2: yellow-1 yellow-2" in out
+
+
+def test_a_missed_call_can_be_caught(converse):
+    game = play(stacked("uno", ["r5 y1", "g1 g2"], "r1", uno_call="caught"), "r5")
+    assert "to catch Ann without the call" in converse(seated(game, ["Ann", "Bo"]), "catch")
+    assert (game.hand_sizes, game.to_move) == ([3, 2], 1)
+
+
+def test_teams_win_and_are_tallied_together(converse):
+    game = stacked("uno", ["r5", "g1", "b9", "y3"], "r1", teams=True)
+    out = converse(seated(game, target=4), "r5")
+    assert "for you and simple 2 against simple 1 and simple 3" in out
+    assert "simple 2: blue-9, not counted" in out
+    assert "You and simple 2 won 4 points." in out
+    assert "You and simple 2: 4, simple 1 and simple 3: 0" in out
+    assert "Overall winner: you and simple 2, with 4 points." in out
+
+
+def test_only_the_decks_own_cards_and_suits_are_suggested(converse):
+    game = stacked("mau-mau", ["JC 9D", "10C 10D"], "9H", suits="C D H")
+    out = converse(seated(game), "help", "jc")
+    assert "such as 7C" in out and "a wild: JC:C" in out
+    assert "(clubs/diamonds/hearts, hint or back)" in out
+
+
+@pytest.mark.parametrize("game", PRESETS)
+def test_every_preset_is_watched_recorded_and_replayed(wildsuit, tmp_path, game):
+    path = tmp_path / "game.json"
+    status, out, err = wildsuit("play", "--game", game, "--watch", *SIMPLE, "--record", path)
+    assert (status, err) == (0, "") and "Tally after 1 game" in out
+    moves = Record.load(path).game.move_count
+    out = wildsuit("replay", path)[1]
+    assert f" {moves}. " in out and f" {moves + 1}. " not in out
+
+
+def test_an_agent_that_answers_in_batches_plays(wildsuit, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "class First:\n    def choose_batch(self, turns): return turns.masks.argmax(axis=1)\n"
+    )
+    flags = "--game", "uno-party", "--watch", "--seed", 1
+    status, out, err = wildsuit("play", *flags, "--opponent", f"{tmp_path}/mine.py:First")
+    assert (status, err) == (0, "")
+    assert 'called "UNO!"' in out and "forgot" not in out

@@ -7,9 +7,9 @@ from seating import play_on, seated
 from wildsuit import make_rules
 from wildsuit.controller.lineup import Seat
 from wildsuit.envs.rules import RULE_NAMES
-from wildsuit.envs.rules.presets import PRESETS, preset
+from wildsuit.envs.rules.presets import PRESETS
 from wildsuit.terminal.screens.app import ContinueApp, PlayApp
-from wildsuit.terminal.screens.house_rules import OFFERED
+from wildsuit.terminal.screens.house_rules import HouseRules
 
 
 async def press_on(pilot, widget, *keys):
@@ -36,17 +36,34 @@ async def test_the_menu_sets_up_the_game_rules_seats_and_target():
     async with PlayApp(pace=10).run_test() as pilot:
         await press_on(pilot, "#game", "right", "down", "left", "down", "right")
         await press_on(pilot, "#name-0", *"[b]qr")
-        await press_on(pilot, "#seat-1", "left", "left", "left")
-        await press_on(pilot, "#seat-2", "right", "right")
+        await press_on(pilot, "#seat-1", "right", "right")
+        await press_on(pilot, "#seat-2", "left")
         await click_on(pilot, "House rules")
         await press_on(pilot, "#stacking", "right", "enter")
-        await until_shown(pilot, "Penalties stack: yes")
+        await until_shown(pilot, "Stack penalties: yes")
         await click_on(pilot, "New game")
         lineup = (await started(pilot)).lineup
         await until_shown(pilot, "Pass the keyboard to [b]qr")
     assert lineup.rules == make_rules("uno", players=3, stacking=True)
     assert lineup.seats == (Seat("[b]qr"), Seat("simple", bot=True), Seat("Player 3"))
     assert lineup.target == 1000
+
+    async with PlayApp(pace=10).run_test() as pilot:  # The next start remembers all of it.
+        await until_shown(pilot, "Stack penalties: yes")
+        await click_on(pilot, "New game")
+        assert (await started(pilot)).lineup == lineup
+
+
+@in_event_loop
+async def test_a_first_game_is_easy_and_guided_and_survives_a_damaged_setup(data):
+    data.mkdir()
+    (data / "setup.json").write_text("[red]")
+    async with PlayApp(pace=10).run_test(notifications=True) as pilot:
+        await until_shown(pilot, "skipped the last set-up")
+        pilot.app.clear_notifications()
+        await pilot.press("enter")
+        await until_shown(pilot, "New here?")
+        assert pilot.app.controller.names == ["You", "beginner"]
 
 
 @in_event_loop
@@ -68,18 +85,37 @@ async def test_what_cannot_be_played_is_refused_in_place():
         await press_on(pilot, "#draw_limit", "right", "enter")
         await until_shown(pilot, "cannot go with")
         await pilot.press("escape")
-        await press_on(pilot, "#seat-1", "right", "enter")
+        await press_on(pilot, "#seat-1", "left", "left", "enter")
         await until_shown(pilot, "an agent needs 1 to")
         await press_on(pilot, "#name-1", *"[x].y", "enter")
         await until_shown(pilot, "[x].y: no such file or folder")
         assert pilot.app.controller is None
 
 
-def test_the_menu_offers_every_house_rule_and_every_games_own_value():
-    assert {*OFFERED, "players", "effects"} == set(RULE_NAMES)
-    for game in PRESETS:
-        for players in 2, 3:
-            assert all(preset(game, players)[name] in OFFERED[name][1] for name in OFFERED)
+@in_event_loop
+async def test_every_rule_has_a_line_that_starts_at_each_games_own_value():
+    lines, answers = {}, []
+    async with PlayApp(pace=0).run_test() as pilot:
+        await until_shown(pilot, "New game")
+        for game in PRESETS:
+            await pilot.app.push_screen(page := HouseRules(game, 2, {}), answers.append)
+            lines[game] = {widget.id for widget in page.query("Spinner, Input")}
+            page.action_accept()
+            await until(pilot, lambda: len(answers) == len(lines))
+    assert answers == [{}] * len(PRESETS)
+    assert set(RULE_NAMES) - lines["uno"] == {"players", "jokers", "wild"}
+    assert set(RULE_NAMES) - lines["mau-mau"] == {"players", "draw4", "skip_names_suit"}
+
+
+@in_event_loop
+async def test_a_deck_is_cut_in_the_menu():
+    async with PlayApp(pace=10).run_test() as pilot:
+        await click_on(pilot, "House rules")
+        await press_on(pilot, "#wild", "right")
+        await press_on(pilot, "#suits", "end", "ctrl+u", "c", "space", "h", "enter")
+        await click_on(pilot, "New game")
+        rules = (await started(pilot)).lineup.rules
+    assert rules == make_rules(suits="C H", wild="9")
 
 
 @in_event_loop

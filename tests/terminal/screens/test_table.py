@@ -6,7 +6,7 @@ import pytest
 from helpers import play, stacked
 from rich.traceback import Traceback
 from screen_reading import cards_on, click_on, in_event_loop, rows_of, shown, until, until_shown
-from seating import play_on, seated
+from seating import SECRET_OFFERS, play_on, seated, with_and_without_an_offer
 from textual.geometry import Offset
 
 from wildsuit.controller.controller import call_may_be_due
@@ -356,3 +356,79 @@ async def test_the_search_warms_up_while_the_player_looks_at_the_hand(monkeypatc
     async with PlayApp(controller, pace=0).run_test() as pilot:
         await until(pilot, lambda: views)
     assert views[0].hand == controller.game.hand(0) and controller.game.history == []
+
+
+@pytest.mark.parametrize("rule", SECRET_OFFERS)
+@in_event_loop
+async def test_a_bots_declined_offer_is_in_no_frame(rule):
+    asked_now, answer = threading.Event(), threading.Event()
+    matches = with_and_without_an_offer(rule, lambda: (asked_now.set(), answer.wait()))
+    (controller, _), (twin, _) = matches
+    ends = []
+    for each in controller, twin:
+        async with PlayApp(each, pace=0).run_test() as pilot:
+            await until(pilot, lambda: "Your turn" in shown(pilot.app))
+            await pilot.press("enter")
+            if each is controller:
+                await until(pilot, asked_now.is_set)
+                await pilot.pause()
+                during = shown(pilot.app)
+                answer.set()
+            await until(pilot, lambda e=each: asked(pilot.app) and e.game.move_count > 1)
+            await pilot.press("l")
+            await until_shown(pilot, "1. You played")
+            ends.append(shown(pilot.app))
+    # While the bot is asked, the table is as it was before the card was laid.
+    assert "red-draw2." not in during and "waits" not in during
+    assert ("▶You" if rule == "jump_in" else "▶simple 2") in during
+    assert ends[0] == ends[1] and "took 2 cards" in ends[0]
+
+
+@in_event_loop
+async def test_a_jump_in_a_swap_and_a_catch_have_keys():
+    hands = ["r7 r7 y1 y2", "g1 g2 g3 g4", "b1 b2 b3 b4"]
+    game = stacked("uno", hands, "r1", "y8 y9", jump_in=True, seven_zero=True)
+    async with PlayApp(seated(game), pace=0).run_test() as pilot:
+        for text, key in [
+            ("Your turn", "enter"),
+            ("jump in, or pass", "enter"),
+            ("[2] simple 2: 4 cards", "escape"),
+            ("Choose whose hand", "enter"),
+            ("Whose hand do you take", "2"),
+        ]:
+            await until_shown(pilot, text)
+            await pilot.press(key)
+        await until_shown(pilot, "You swapped hands with simple 2.")
+    assert [turn.move for turn in game.history[:3]] == ["red-7", "red-7", "swap:2"]
+
+    game = play(stacked("uno", ["r5 y1", "g1 g2"], "r1", uno_call="caught"), "r5")
+    async with PlayApp(seated(game, ["Ann", "Bo"]), pace=0).run_test() as pilot:
+        await click_on(pilot, "Space shows")
+        await until_shown(pilot, "Press k to catch Ann")
+        await pilot.press("k")
+        await until_shown(pilot, "Bo caught Ann")
+    assert game.hand_sizes == [3, 2]
+
+
+@in_event_loop
+async def test_a_joker_a_wild_start_card_and_teams_are_shown():
+    rules = {"start_card": "acts", "teams": True, "suits": "C D H", "last_card": "any"}
+    game = stacked("pesten", ["joker", "3C", "4C", "5C"], "JH", "6C 6D 6H 9C 9D", **rules)
+    async with PlayApp(seated(game), pace=0).run_test() as pilot:
+        await until_shown(pilot, "Your turn")
+        assert all(text in shown(pilot.app) for text in ("joker", "Any card", "team A", "team B"))
+        await pilot.press("enter")
+        await until_shown(pilot, "[3] 0 held")
+        assert "spades" not in shown(pilot.app)
+        await pilot.press("3")
+        await until_shown(pilot, "partner")
+        assert "You and simple 2 won 44 points." in shown(pilot.app)
+
+
+@in_event_loop
+async def test_a_record_has_no_step_for_a_declined_offer():
+    game = play(stacked("uno", ["r5 y1 y2", "r5 g1 g2"], "r1", jump_in=True), "r5", "pass", "r5")
+    async with ReplayApp(Record(game, ("Ann", "Bo"))).run_test() as pilot:
+        await pilot.press("right")
+        await until_shown(pilot, "after move 1 of 2")
+        assert "Bo held these cards, and chose red-5" in shown(pilot.app)

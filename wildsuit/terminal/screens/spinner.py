@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 
 class Spinner(Widget, can_focus=True):
-    """`options` maps each value to what is shown for it. `widths` are the label's and the value's."""
+    """`options` maps each value to what is shown for it. `widths`: of label and value."""
 
     BINDINGS = [
         Binding("left", "turn(-1)", show=False),
