@@ -163,6 +163,8 @@ class View(PublicFacts):
             return "the game is over" if self.over else f"it is not seat {self.seat}'s turn"
         if self.phase == "swap":
             return f"name another seat to change hands with {choices}"
+        if card == "draw":
+            return f"you cannot draw now, because {self._why_not_draw(legal)} {choices}"
         if card not in deck.card_number:
             return f"you cannot {card} now {choices}"
         if card in open_to_you and not self.rules.names_suit(deck.card(card)):
@@ -176,6 +178,16 @@ class View(PublicFacts):
         if card not in self.hand:
             return f"you do not hold {card} {choices}"
         return f"{self._why_not_lay(card)} {choices}"
+
+    def _why_not_draw(self, legal: list[str]) -> str:
+        if self.phase in OFFERS:
+            return "this is a chance to add a card, and not your turn"
+        if self._public["drawn"] and self._public["drawn"] == self.rules.draw_limit:
+            return "you may draw no more in this turn"
+        has_card = any(move.partition(":")[0] in self.rules.deck.card_number for move in legal)
+        if has_card and (self.phase == "drew" or not self.rules.draw_freely):
+            return "you have a card to play"
+        return "there is no card left to draw"
 
     def _why_not_lay(self, card: str) -> str:
         deck = self.rules.deck

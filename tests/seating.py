@@ -63,8 +63,13 @@ class Shy:
 
 # Rules, two hands, and the last seat's hand with and without a card that brings it an offer.
 SECRET_OFFERS = {
-    "jump_in": ({"jump_in": True}, ["r+2 g1 g2", "y1 y2 y3"], "r+2 b7 b8", "b+2 b7 b8"),
-    "sets": ({"sets": True}, ["r5 g1 g2", "y1 y2 y3"], "r+2 b+2 b8", "r+2 b7 b8"),
+    "jump_in": ({"jump_in": True}, ["r+2 g1 g2", "y1 y2 y3"], "r+2 r3 b8", "b+2 r3 b8"),
+    "sets": (
+        {"sets": True, "penalty_skips": False},
+        ["r5 g1 g2", "y1 y2 y3"],
+        "r+2 b+2 b8",
+        "r+2 b7 b8",
+    ),
 }
 
 

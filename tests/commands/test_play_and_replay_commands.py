@@ -93,12 +93,20 @@ def test_an_endless_line_is_refused(wildsuit):
     assert_refused(wildsuit("play", typed="x" * (MAX_LINE + 1)), "longer than")
 
 
-@pytest.mark.parametrize("body", ["1 / 0", "exit(0)", "None", "'AS AS'"])
-def test_a_users_agent_that_fails_is_named_and_the_game_is_kept(wildsuit, tmp_path, body):
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("1 / 0", "raised ZeroDivisionError"),
+        ("exit(0)", "raised SystemExit"),
+        ("None", "played the illegal move None"),
+        ("'AS AS'", "played the illegal move 'AS AS'"),
+    ],
+)
+def test_a_users_agent_that_fails_is_named_and_the_game_is_kept(wildsuit, tmp_path, body, cause):
     (tmp_path / "mine.py").write_text(f"class Bad:\n    def choose(self, view): return {body}\n")
     typed = play_on(seated(), 1)[0]
     result = wildsuit("play", "--opponent", f"{tmp_path}/mine.py:Bad", "--seed", 1, typed=typed)
-    assert_refused(result, "mine.py:Bad could not move")
+    assert_refused(result, f"mine.py:Bad {cause}")
     assert "The game is saved" in result[1]
 
 

@@ -250,7 +250,7 @@ def test_teams_win_and_are_tallied_together(converse):
 def test_only_the_decks_own_cards_and_suits_are_suggested(converse):
     game = stacked("mau-mau", ["JC 9D", "10C 10D"], "9H", suits="C D H")
     out = converse(seated(game), "help", "jc")
-    assert "such as 7C" in out and "a wild: JC:C" in out
+    assert "such as 9C" in out and "a wild: JC:C" in out
     assert "(clubs/diamonds/hearts, hint or back)" in out
 
 

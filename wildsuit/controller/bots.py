@@ -1,4 +1,4 @@
-"""Loading the agents for a line-up, and asking them for moves."""
+"""Loading the agents for a line-up."""
 
 from collections.abc import Collection
 from pathlib import Path

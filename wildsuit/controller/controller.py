@@ -12,7 +12,7 @@ from wildsuit.envs.view import View
 
 from . import first_game, results, scoresheet
 from .autosave import Autosave
-from .bots import bots_move, load_bots
+from .bots import load_bots
 from .events import Event, add_turn, events_of
 from .narration import card_of, narrate, narrate_deal
 from .saves import SaveFile
@@ -42,6 +42,7 @@ class Controller:
         # The person whose hand may be shown. In hot seat there is none until the first hand-over.
         self.at_keyboard = self.people[0] if len(self.people) == 1 else None
         self._bots = load_bots(sitting.lineup, named if file else None)
+        self._bots_asked: set[int] = set()  # In this game, and since the bots were loaded.
         self.events = events_of(sitting.game)
         _compile_engine(sitting.game.copy())
         self.autosave = Autosave(sitting, file, record)
@@ -88,9 +89,10 @@ class Controller:
 
     def bots_choice(self) -> Callable[[], str]:
         """What gives the bot's move. It holds a copy of the game, so any thread may call it."""
-        view = self.movers_view()
-        bot, name = self._bots[view.seat], self.names[view.seat]
-        return partial(bots_move, bot, name, view, self.sitting.agent_key(view.seat))
+        seat = self.game.to_move or 0
+        first, key = seat not in self._bots_asked, self.sitting.agent_key(seat)
+        self._bots_asked.add(seat)
+        return partial(move_of, self._bots[seat], self.game.copy(), self.names, key, first)
 
     def play(self, move: str) -> None:
         """Make the mover's move and save the match. `IllegalMove` costs nothing."""
@@ -101,7 +103,7 @@ class Controller:
     def deal_again(self) -> None:
         """Start the next game of the match."""
         self.match.next_game()
-        self.events = []
+        self.events, self._bots_asked = [], set()
         if self.hot_seat:
             self.at_keyboard = None
         self.autosave.write()

@@ -50,7 +50,7 @@ def large_face(
     room = LARGE_WIDTH - 2
     rank = _WORDS.get(card.rank) or _sign(card)
     mark = _mark(card)
-    star = "★" * card.wild  # Any rank of the French deck can be the wild one.
+    star = "★" if card.wild and card.suit else ""  # The wild rank differs from game to game.
     if width < LARGE_WIDTH:
         inside = [rank, mark, star, "", ""]
     elif card.suit in _PIPS:

@@ -222,8 +222,8 @@ class LineGame:
 
     def _show_help(self, view: View) -> None:
         rules, deck = view.rules, view.rules.deck
-        cards = sorted(map(deck.card, rules.all_cards()), key=lambda card: card.rank != "5")
-        plain = next((card for card in cards if not rules.names_suit(card)), cards[0])
+        cards = [deck.card(card) for card in rules.all_cards()]
+        plain = min(cards, key=lambda card: (rules.names_suit(card), card.rank not in ("5", "9")))
         self._say(["Type a card, such as ", plain, ", or draw or pass."])
         if wild := next((card for card in cards if card.wild), None):
             self._say([f"Add the {deck.suit_word} to a wild: ", wild, f":{deck.suits_in_play[0]}"])

@@ -265,7 +265,7 @@ async def test_a_bot_that_cannot_move_is_named():
     app = PlayApp(controller, pace=0)
     async with app.run_test() as pilot:
         await until(pilot, lambda: app.failure)
-    assert "simple 1 could not move: IllegalMove: you cannot challenge now" in str(app.failure)
+    assert "simple 1 played the illegal move 'challenge': you cannot" in str(app.failure)
 
 
 @in_event_loop
