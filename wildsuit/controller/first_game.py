@@ -22,9 +22,9 @@ def guidance(rules: Rules) -> str:
     """Enough to make a first move. Both front ends have these keys."""
     deck = rules.deck
     has_wilds = any(deck.card(card).wild for card in rules.all_cards())
-    wild = "wild card" if rules.wild == "none" else f"wild {rules.wild}"
+    wilds = "Wild cards" if rules.wild == "none" else f"Wild {rules.wild}s"
     return (
-        "New here? Be the first to get rid of your cards. "
-        f"Match the top card's {deck.suit_word} or rank{f', or play a {wild}' * has_wilds}. "
-        "If you cannot, d draws. h gives a hint, and r the rules."
+        f"New here? Be the first to play all your cards. Match the top card's {deck.suit_word} "
+        f"or rank, or press d to draw. {f'{wilds} go on anything. ' * has_wilds}"
+        "h gives a hint, and r the rules."
     )
