@@ -20,7 +20,7 @@ from .engine import waiting
 from .engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
 from .engine.episodes import EPISODE, LEARNER, Status
 from .engine.policy import EXTERNAL, POLICY, address_of
-from .engine.state import KNOWN, NOBODY, VIEW, Array
+from .engine.state import KNOWN, NOBODY, RULEBOOK, VIEW, Array
 from .engine_table import EngineTable, Origin
 from .facts import copy_of
 from .failure import failure_of
@@ -58,9 +58,7 @@ class Batch:
             threads = max(1, min(_cores(), self.size // TABLES_PER_THREAD))
         self.threads = whole_number("threads", threads, 1, 1024)
         self.players = max(each.players for each in self.mix)
-        self.books = np.frombuffer(
-            b"".join(map(rulebook, self.mix)), rulebook(rules[0]).dtype
-        ).copy()
+        self.books: Array = np.concatenate([rulebook(each) for each in self.mix], dtype=RULEBOOK)
         self.version = 0  # It changes whenever the tables do.
         self.origins: dict[int, tuple[int, Origin]] = {}  # By table, with the game's deal key.
 
@@ -132,7 +130,8 @@ class Batch:
         unsettled = self._call_engine(orders, rows, masks)
         while unsettled and wanted():
             orders = self._next_orders()
-            unsettled += self._call_engine(orders, rows, masks) - np.count_nonzero(orders != IDLE)
+            unsettled -= int(np.count_nonzero(orders != IDLE))
+            unsettled += self._call_engine(orders, rows, masks)
 
     def _next_orders(self) -> Array:
         """What lets the tables go on that the engine has left unsettled."""

@@ -36,7 +36,7 @@ def sample_table(rules: Rules, seen: Seen, seed: int | None) -> tuple[EngineTabl
 
 def _dealt(rules: Rules, seen: Seen, cards: Array, key: int) -> tuple[EngineTable, Origin | None]:
     # The whole log is longer, by the offers that others declined and the hands that they got.
-    changes = np.count_nonzero(np.isin(seen.events & 15, (Event.SWAPPED, Event.ROTATED)))
+    changes = int(np.isin(seen.events & 15, (Event.SWAPPED, Event.ROTATED)).sum())
     table = EngineTable.blank(rules, (rules.players + 2) * len(seen.events) + changes * len(cards))
     if seen.origin is not None:
         _set_position(rules, seen.events, table, seen.origin.public, cards, key)
@@ -60,7 +60,7 @@ def _set_position(
     """Lay out the typed position that these events begin with."""
     deck, record, events = rules.deck, table.record[0], []
     hands: list[list[str]] = [[] for _ in range(rules.players)]
-    discards, rest, drawn = [], cards.tolist()[::-1], 0
+    discards, rest, drawn = list[str](), cards.tolist()[::-1], 0
     for event in seen.tolist():
         kind, seat, _ = unpacked(event)
         if kind == Event.MOVE:

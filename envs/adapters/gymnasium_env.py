@@ -104,9 +104,8 @@ class GymEnv(OneSeat, gymnasium.Env[Observations, Any]):
         return self._with_outcome(seen[0], masks[0])
 
     def _with_outcome(self, observation: Observations, mask: Array) -> Transition:
-        reward, points, opponent, _, done, won, winner, cut_short, illegal = (
-            self.batch.outcomes.item(0)
-        )
+        outcome: Any = self.batch.outcomes.item(0)
+        reward, points, opponent, _, done, won, winner, cut_short, illegal = outcome
         info = {"action_mask": mask, "opponent": opponent}
         if done:
             self._playing = False

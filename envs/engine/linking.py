@@ -3,19 +3,26 @@
 Left to itself, Numba compiles a function again for each width of integer and each constant that
 it is called with, and optimises it again inside every caller up the chain. For an engine of many
 small functions that takes a minute. Here each is translated once, and LLVM optimises only the
-finished kernel. This leans on Numba's internals, which is why pyproject.toml bounds its version.
+finished kernel.
+
+This file alone leans on Numba's internals, which is why pyproject.toml bounds its version.
 """
 
 import functools
+import pickle
 from collections.abc import Callable
 from typing import Any
 
 from numba import types
-from numba.core import compiler, cpu
+from numba.core import compiler, cpu, serialize
+from numba.core.caching import NullCache
+from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
+
+from . import cache
 
 
 class _Unoptimised(JITCodeLibrary):
@@ -71,3 +78,31 @@ def _flags(inline: bool) -> Any:
     flags.nrt = False  # No reference counts, and so no allocation.
     flags.fastmath = cpu.FastMathOptions({"reassoc", "contract", "nsz", "arcp"})  # Sums use SIMD.
     return flags
+
+
+class _Cache(NullCache):
+    """Stands between Numba and our own cache."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        data = cache.load(self._function, (str(signature), context.codegen().magic_tuple()))
+        return data and compiler.CompileResult._rebuild(context, *pickle.loads(data))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        variant = str(signature), compiled.codegen.magic_tuple()
+        cache.save(self._function, variant, serialize.dumps(compiled._reduce()))
+
+
+def keep_in_cache(dispatcher: Any) -> Any:
+    dispatcher._cache = _Cache(dispatcher.py_func)
+    return dispatcher
+
+
+def cached_c_function(function: Callable[..., Any], signature: Any, options: Any) -> Any:
+    compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, dict(options))
+    compiled._cache = _Cache(function)
+    compiled.compile()
+    return compiled

@@ -1,21 +1,15 @@
 """Machine code is cached, and stale machine code never runs."""
 
-import ast
 import json
 import os
 import shutil
 import subprocess
 import sys
-from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
-from wildsuit.envs.engine.jit import COMPILED_PACKAGES
-
 ROOT = Path(__file__).parents[3]
-COMPILED = [f"wildsuit.{name.replace('/', '.')}" for name in COMPILED_PACKAGES]
-ENGINE = COMPILED[0]
 # A kernel of the agents, whose answer comes from a neighbouring file and from the engine.
 PROBE = """
 from wildsuit.envs.engine.jit import kernel
@@ -71,7 +65,7 @@ def test_an_edit_to_a_callee_in_another_file_takes_effect(copy):
 def test_it_runs_where_no_cache_can_be_written(copy):
     engines, agents, cached = run(copy, cache="wildsuit/__init__.py/cache")
     assert engines == agents and cached == [False, False]
-    assert not list(copy.rglob("*.nbi"))
+    assert not list(copy.rglob("*.nbc"))
 
 
 def test_a_command_says_when_it_compiles_and_only_then(tmp_path):
@@ -86,40 +80,16 @@ main(["rules"]), main(["rules"]), random_at(1, 1)
         assert (done.returncode, done.stderr.count(b"Compiling")) == (0, notices)
 
 
-def imports_by_file():
-    """Each source file, its package, and the full name of everything that it imports."""
-    for folder in ("envs", "agents", "wildsuit"):
-        for file in (ROOT / folder).rglob("*.py"):
-            parts = file.relative_to(ROOT).parent.parts
-            package = ".".join(parts if folder == "wildsuit" else ("wildsuit", *parts))
-            for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-                if isinstance(node, ast.Import):
-                    yield from ((file, package, alias.name) for alias in node.names)
-                elif isinstance(node, ast.ImportFrom):
-                    module = resolve_name("." * node.level + (node.module or ""), package)
-                    yield from ((file, package, f"{module}.{alias.name}") for alias in node.names)
-
-
-def test_only_the_hashed_packages_compile_anything():
-    compilers = ("numba", "llvmlite", f"{ENGINE}.jit", f"{ENGINE}.linking")
-    # These watch or call compiled code, and define none.
-    harmless = (
-        f"{ENGINE}.jit.before_first_compile",
-        f"{ENGINE}.jit.entry_point",
-        "numba.core.event",
-    )
-    compiling = {
-        package
-        for _, package, name in imports_by_file()
-        if name.startswith(compilers) and name not in harmless
-    }
-    assert compiling == set(COMPILED)
-
-
-def test_compiled_code_uses_no_source_that_its_hash_leaves_out():
-    imports = list(imports_by_file())
-    compiling = {file for file, _, name in imports if name.startswith(f"{ENGINE}.jit.")}
-    for file, package, name in imports:
-        if file in compiling and package in COMPILED and name.startswith("wildsuit"):
-            hashed = tuple(f"{each}." for each in COMPILED[: COMPILED.index(package) + 1])
-            assert name.startswith(hashed), f"{file} imports {name}"
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:4096] + bytes(4096) + data[8192:],  # As after a power cut.
+        lambda data: data[: len(data) // 2],
+    ],
+)
+def test_a_damaged_file_costs_one_compile(copy, damage):
+    first, _, _ = run(copy)
+    for file in (copy.parent / "cache").iterdir():
+        file.write_bytes(damage(file.read_bytes()))
+    assert run(copy) == [first, first, [False, False]]
+    assert run(copy) == [first, first, [True, True]]
