@@ -5,7 +5,7 @@ from .jit import compiled, inline
 from .log import Cause, Event, note
 from .options import can_be_challenged
 from .seats import next_seat
-from .state import Effect, Phase, Public, Rulebook, Table
+from .state import MAX_PENDING, MAX_SKIPS, Effect, Phase, Public, Rulebook, Table
 from .stock import take
 from .turn_order import end_turn, lose_turns, start_turn
 
@@ -16,9 +16,11 @@ def gather_effect(rules: Rulebook, public: Public, card: int) -> None:
     if effect == Effect.NONE:
         return
     if effect == Effect.PENALTY:
-        public.pending += rules.penalty[card]
+        public.pending = min(public.pending + rules.penalty[card], MAX_PENDING)
     elif effect == Effect.SKIP or (effect == Effect.REVERSE and rules.players == 2):
         public.skips += 1
+        if public.skips > MAX_SKIPS:  # A whole round of skips changes nothing.
+            public.skips -= rules.players
     elif effect == Effect.REVERSE:
         public.effects ^= 1 << effect
     else:

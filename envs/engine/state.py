@@ -21,6 +21,9 @@ MAX_MOVE_KINDS = 277
 MAX_LEGAL_MOVES = 96
 GROUPS = 3
 NOBODY = -1
+# Fines can bring a set's cards back from the discards, so what it gathers has no bound of its own.
+MAX_SKIPS = 16
+MAX_PENDING = 30_000
 CALL_FINE = 2
 CHALLENGE_FINE = 2
 

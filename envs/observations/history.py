@@ -18,7 +18,17 @@ from ..engine.log import (
 from ..engine.machine import array_at
 from ..engine.piles import suit_of
 from ..engine.seats import places_ahead
-from ..engine.state import KINDS, MAX_CARDS, MAX_SEATS, SUITS, Array, MoveKind, Public, Rulebook
+from ..engine.state import (
+    KINDS,
+    MAX_CARDS,
+    MAX_SEATS,
+    MAX_SKIPS,
+    SUITS,
+    Array,
+    MoveKind,
+    Public,
+    Rulebook,
+)
 
 MOVES = 64
 START = 2 + MoveKind.CARD.value  # The `kind` of the start card's row.
@@ -36,7 +46,7 @@ COLUMNS = {
     "victim": MAX_SEATS,
     "dealt": MAX_CARDS,
     "fined": 2,
-    "skipped": 17,
+    "skipped": MAX_SKIPS + 1,
     "reversed": 1,
     "swapped": MAX_SEATS,
     "rotated": 1,
