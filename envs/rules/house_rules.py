@@ -1,5 +1,6 @@
 """`Rules`: a game and its house rules, each declared once, checked once and frozen."""
 
+import functools
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
@@ -182,6 +183,7 @@ def checked_rule(name: str, value: Any, game: str) -> Any:
     return RULES[name].kind.checked(name, value, whole_deck(game))
 
 
+@functools.cache
 def _preset_values(game: str, players: int) -> dict[str, Any]:
     own = preset(game, players)
     return {name: checked_rule(name, own.get(name, RULES[name].default), game) for name in RULES}

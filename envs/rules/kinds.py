@@ -88,9 +88,9 @@ class Selection(Kind):
             return " ".join(every)
         if not isinstance(value, str | list | tuple):
             raise ValueError(
-                f'{name} must be a line such as "{" ".join(every[:3])}", not {value!r}'
+                f'{name} must be a line such as "{" ".join(every[:3])}", not {quoted(value)}'
             )
-        typed = re.findall(r"[^\s,;]+", value) if isinstance(value, str) else map(str, value)
+        typed = re.findall(r"[^\s,;]+", value) if isinstance(value, str) else map(_as_text, value)
         chosen: list[str] = []
         with at(name):
             for each in (self.parse(deck, word) for word in typed):
@@ -103,6 +103,10 @@ class Selection(Kind):
             raise ValueError(f"{name} must name at least {self.fewest}, not {quoted(value)}")
         return " ".join(each for each in every if each in chosen)
 
+    def from_text(self, name: str, text: str) -> str:
+        """A line of words, or a list as TOML writes one."""
+        return re.sub(rf"[\[\]{_QUOTES}]", " ", text)
+
 
 class WildRank(Kind):
     """A rank of the French deck, or `none`. `None` is the deck's own: 8s, or UNO's wild cards."""
@@ -110,12 +114,12 @@ class WildRank(Kind):
     def checked(self, name: str, value: Any, deck: Deck) -> str:
         if value is None:
             return "8" if deck is FRENCH else "none"
-        if str(value).strip().casefold() == "none":
+        if _as_text(value).strip().casefold() == "none":
             return "none"
         if deck is not FRENCH:
             raise ValueError(f"{name} picks a rank of the French deck: UNO has wilds of its own")
         with at(name):
-            if (rank := parse_rank(deck, str(value))) == JOKER:
+            if (rank := parse_rank(deck, _as_text(value))) == JOKER:
                 raise ValueError("jokers are always wild: name another rank, or none")
         return rank
 
@@ -138,7 +142,7 @@ class CardTable(Kind):
         entries = {}
         with at(name):
             for typed, entry in value.items():
-                target = parse_card_or_rank(deck, str(typed))
+                target = parse_card_or_rank(deck, _as_text(typed))
                 if target in entries:
                     raise ValueError(f"{target} is given twice")
                 entries[target] = self.checked_entry(target, entry)
@@ -181,6 +185,13 @@ def _checked_value(target: str, value: object) -> int:
 def _number_or_word(word: str) -> int | str:
     is_number = re.fullmatch(r"[+-]?\d{1,20}|\d{1,3}([,_]\d{3}){1,6}", word)
     return int(word.replace(",", "")) if is_number else word
+
+
+def _as_text(value: object) -> str:
+    """A rank can come as a number, and Python refuses to print a huge one."""
+    if isinstance(value, str):
+        return value
+    return quoted(value.item() if isinstance(value, np.generic) else value)
 
 
 def _bare(text: str) -> str:
