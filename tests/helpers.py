@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from wildsuit import Game, make_rules
@@ -18,34 +19,79 @@ _EFFECTS = ("skip", "reverse", "again", "none", "draw1", "draw2", "draw4", "draw
 
 
 def random_rules(rng: random.Random, v0=False):
-    """Any allowed mix of house rules, often with a short stock or few moves."""
+    """Any allowed mix, often with a short stock or few moves. `v0`: one that `-v0` can show."""
     while True:
-        game = rng.choice(V0_PRESETS if v0 else PRESETS)
-        deck, players, decks = whole_deck(game), rng.choice([2, 2, 3, 4, rng.randint(2, 10)]), 1
-        decks += rng.random() < 0.25
-        largest_hand = (decks * (76 if deck is UNO else 48) - 1) // players
-        targets = rng.sample(deck.ranks, rng.randint(0, 6)) + rng.sample(list(deck.card_number), 2)
-        choices = {
-            "draw_freely": [False, True],
-            "draw_limit": [0, 1, 1, 2, 5],
-            "play_drawn": ["never", "may", "must", "any"],
-            "reshuffle": [False, True],
-            "penalty_skips": [False, True],
-            "stacking": [False, True],
-            "uno_call": [False, True],
-            "effects": [{target: rng.choice(_EFFECTS) for target in targets}],
-            "max_moves": [1, 10, 60, 300, 300],
-            "hand_size": [1, 2, 3, 5, 7, largest_hand, largest_hand],
-        }
-        if deck is UNO:
-            choices |= {"draw4": ["any", "no-suit", "challenge"], "skip_names_suit": [False, True]}
-        changed = {name: rng.choice(each) for name, each in choices.items() if rng.random() < 0.6}
-        try:
-            rules = make_rules(game, players=players, decks=decks, **changed)
-        except ValueError:
-            continue
-        if not (v0 and rules.beyond_v0()):
-            return rules
+        with suppress(ValueError):
+            rules = _released_mix(rng, rng.choice(V0_PRESETS if v0 else PRESETS))
+            if not v0:
+                return _with_later_rules(rng, rules) if rng.random() < 0.85 else rules
+            if not rules.beyond_v0():
+                return rules
+
+
+def _released_mix(rng, game):
+    deck, players, decks = whole_deck(game), rng.choice([2, 2, 3, 4, rng.randint(2, 10)]), 1
+    decks += rng.random() < 0.25
+    largest_hand = (decks * (76 if deck is UNO else 48) - 1) // players
+    targets = rng.sample(deck.ranks, rng.randint(0, 6)) + rng.sample(list(deck.card_number), 2)
+    choices = {
+        "draw_freely": [False, True],
+        "draw_limit": [0, 1, 1, 2, 5],
+        "play_drawn": ["never", "may", "must", "any"],
+        "reshuffle": [False, True],
+        "penalty_skips": [False, True],
+        "stacking": [False, True],
+        "uno_call": [False, True],
+        "effects": [{target: rng.choice(_EFFECTS) for target in targets}],
+        "max_moves": [1, 10, 60, 300, 300],
+        "hand_size": [1, 2, 3, 5, 7, largest_hand, largest_hand],
+    }
+    if deck is UNO:
+        choices |= {"draw4": ["any", "no-suit", "challenge"], "skip_names_suit": [False, True]}
+    return make_rules(game, players=players, decks=decks, **_some(rng, choices, 0.6))
+
+
+def _with_later_rules(rng, rules):
+    whole = whole_deck(rules.game)
+    ranks = [rank for rank in whole.ranks if rank != "joker"]
+    decks = {
+        "ranks": [rng.sample(ranks, rng.randint(1, len(ranks)))],
+        "suits": [rng.sample(whole.suits, rng.randint(2, 4))],
+        "decks": [2],
+    }
+    if whole is not UNO:
+        decks |= {"jokers": range(5), "wild": [*ranks, "none"]}
+    rules = _changed_where_allowed(rules, _some(rng, decks, 0.3))
+
+    cards = [card for card in rules.deck.cards if card.copies]
+    targets = [
+        rng.choice([c.rank, c.rank, c.name]) for c in rng.choices(cards, k=rng.randint(1, 6))
+    ]
+    effects = (*_EFFECTS, "skip", "reverse", "swap", "swap", "rotate")
+    choices = {
+        "values": [{target: rng.choice([0, 1, 20, 250]) for target in targets}],
+        "effects": [dict(rules.effects) | {target: rng.choice(effects) for target in targets}],
+        "start_card": ["acts"],
+        "stacking": ["any", "higher"],
+        "uno_call": ["caught"],
+        "last_card": ["no-wild", "plain"],
+        "lead": ["rotate", "winner"],
+        **{name: [True] for name in ("seven_zero", "sets", "jump_in", "teams")},
+    }
+    return _changed_where_allowed(rules, _some(rng, choices, 0.4))
+
+
+def _some(rng, choices, chance):
+    return {name: rng.choice(each) for name, each in choices.items() if rng.random() < chance}
+
+
+def _changed_where_allowed(rules, changes):
+    with suppress(ValueError):
+        return make_rules(rules, **changes)
+    for name, value in changes.items():
+        with suppress(ValueError):
+            rules = make_rules(rules, **{name: value})
+    return rules
 
 
 def random_move(game, rng, miscalls=0.0):
@@ -84,7 +130,7 @@ def scrambled(game, seat, rng: random.Random):
     return twin
 
 
-def stacked(game, hands, top, stock="", *, discard_rest=False, **house_rules):
+def stacked(game, hands, top, stock="", *, discard_rest=False, leader=0, **house_rules):
     """A game on a stacked deck. Each of `hands`, and the top of the `stock`, is a line of cards.
 
     With `discard_rest` the stock holds nothing more, as if the other cards had all been played.
@@ -95,7 +141,7 @@ def stacked(game, hands, top, stock="", *, discard_rest=False, **house_rules):
     rules = make_rules(game, players=len(hands), hand_size=hand_size, **house_rules)
     placed = [card for hand in hands for card in hand] + parse_cards(deck, top) + stock
     rest = list((Counter(rules.all_cards()) - Counter(placed)).elements())
-    dealt = Game(rules, deck=placed + rest, seed=0)
+    dealt = Game(rules, deck=placed + rest, seed=0, leader=leader)
     if discard_rest:
         public = dealt._public
         dealt._stock[: len(stock)] = dealt._numbers(stock)
@@ -108,6 +154,11 @@ def play(game, *moves):
     for move in moves:
         game.play(move)
     return game
+
+
+def legal(game):
+    """The legal moves, with a card that names a suit listed once."""
+    return {move.partition(":")[0] for move in game.legal_moves()}
 
 
 def random_actions(masks, rng):

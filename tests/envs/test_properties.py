@@ -31,13 +31,13 @@ def test_cards_are_conserved():
         assert game.hand_sizes == [len(hand) for hand in hands]
 
 
-def test_points_and_rewards_sum_to_zero_and_only_the_winner_gains():
+def test_points_and_rewards_sum_to_zero_and_only_the_winners_gain():
     rng, paid = random.Random(2), 0
     for seed in range(80):
         game = play_randomly(Game(random_rules(rng), seed=seed), rng)
         for scores in (game.points, game.rewards(for_wins=False), game.rewards(for_wins=True)):
             assert sum(scores) == pytest.approx(0, abs=1e-9)
-            assert all(score <= 0 for seat, score in enumerate(scores) if seat != game.winner)
+            assert all(score <= 0 for seat, score in enumerate(scores) if seat not in game.winners)
         paid += any(game.points)
     assert paid > 40
 

@@ -3,14 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from helpers import play, stacked
+from helpers import legal, play, stacked
 
 from wildsuit import Game, make_rules
-
-
-def legal(game):
-    """The legal moves, with a card that names a suit listed once."""
-    return {move.partition(":")[0] for move in game.legal_moves()}
 
 
 @pytest.mark.parametrize(

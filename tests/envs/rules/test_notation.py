@@ -12,6 +12,9 @@ SPELLINGS = {
         "AC": ["ac", "ace of clubs", "a-c"],
         "8S:H": ["8s h", "8 of spades hearts", "8sh", "8S: ♥", "8s, hearts"],
         "draw": ["Draw", " DRAW. "],
+        "JS:H": ["js h", "jack of spades hearts"],
+        "joker:C": ["Joker clubs", "joker c", "🃏♣"],
+        "swap:2": ["swap 2", "Swap:2", "swap2", "swap with seat 2", "swap\N{NO-BREAK SPACE}2."],
     },
     UNO: {
         "red-5": ["r5", "Red 5", "red five", "5 red", "RED_5"],
@@ -23,6 +26,8 @@ SPELLINGS = {
         "red-skip:blue": ["red skip blue"],
         "red-5 uno": ["UNO red 5", "r5 uno!", "red-5, UNO"],
         "pass uno": ["uno pass"],
+        "catch": ["Catch!", " CATCH\n"],
+        "swap:0 uno": ["UNO swap 0", "swap 0, uno!"],
     },
 }
 
@@ -50,6 +55,7 @@ def test_all_that_we_print_reads_back_in_any_case(deck):
 @pytest.mark.parametrize(
     ("deck", "text"),
     [(FRENCH, text) for text in ("", "Q", "1S", "11S", "QS KS", "8S H D", "draw QS", "red-5")]
+    + [(UNO, text) for text in ("swap 10", "swap red", "swap 1 2", "catch 1", "joker:red")]
     + [(UNO, text) for text in ("uno", "red", "r10", "draw 2", "r5 uno uno", "r5 " * 10**6)],
     ids=lambda value: str(value)[:12],
 )
