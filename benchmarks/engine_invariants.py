@@ -6,28 +6,37 @@ import numpy as np
 
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
+from wildsuit.envs.engine.deal import deal, shuffle_deck
+from wildsuit.envs.engine.hands import known_to
 from wildsuit.envs.engine.jit import compiled, inline, kernel
-from wildsuit.envs.engine.machine import lowest, scratch
-from wildsuit.envs.engine.options import allows, is_over, options
-from wildsuit.envs.engine.policy import ask
+from wildsuit.envs.engine.log import Event, attach, detach, unpacked
+from wildsuit.envs.engine.machine import copy_record, lowest, scratch
+from wildsuit.envs.engine.options import allows, is_offer, is_over, lays_a_card, options
+from wildsuit.envs.engine.policy import call_policy
 from wildsuit.envs.engine.rng import below, keyed
-from wildsuit.envs.engine.scoring import points
+from wildsuit.envs.engine.scoring import add_game, has_won, points, reward
 from wildsuit.envs.engine.state import (
     ANY_CARD,
     GROUPS,
+    MAX_SEATS,
+    NO_SUIT,
     NOBODY,
     PILE,
+    PRESUMED,
+    PROVED,
     Array,
+    Call,
     Phase,
     Pile,
+    Public,
     Rulebook,
     Table,
 )
 from wildsuit.envs.engine.step import step
-from wildsuit.envs.engine.stock import deal
-from wildsuit.envs.observations.v0 import MAX_WIDTH, observe
+from wildsuit.envs.observations import summary, v0
 
-MOVES_PER_MISCALL = 40
+MOVES_PER_FINE = 40
+MOVES_PER_MISS = 2  # Where a missed call has to be caught.
 
 
 class Fault(IntEnum):
@@ -36,46 +45,106 @@ class Fault(IntEnum):
     SIZES_MISCOUNTED = 2
     STOCK_NOT_FROM_ITS_SHUFFLE = 3
     TURN_IMPOSSIBLE = 4
-    CLUES_EXCEED_THE_HAND = 5
-    OBSERVATION_OUT_OF_BOUNDS = 6
-    SCORE_WRONG = 7
-    AGENT_MOVED_ILLEGALLY = 8
+    EFFECT_LEFT_OVER = 5
+    CLUES_EXCEED_THE_HAND = 6
+    PROVED_CLUE_FALSE = 7
+    LOGGED_PROOF_FALSE = 8
+    KNOWN_CARD_NOT_HELD = 9
+    OBSERVATION_OUT_OF_BOUNDS = 10
+    SCORE_WRONG = 11
+    AGENT_MOVED_ILLEGALLY = 12
 
 
 @kernel
 def play_checked(
-    book: Array, tables: Array, policies: Array, low: Array, high: Array, key: int, moves: int
+    book: Array,
+    tables: Array,
+    events: Array,
+    known: Array,
+    bounds: tuple[Array, Array, Array],
+    policies: Array,
+    key: int,
+    moves: int,
+    phases: Array,
 ) -> tuple[int, int, int]:
-    """Play whole games until this many moves or a fault. Return the moves, games and fault."""
+    """Play whole games until this many moves or a fault. Return the moves, games and fault.
+
+    The games make up one match. `phases` counts the decisions and the endings of each kind.
+    """
     rules, table = book[0], tables[0]
     public, played, games = table.public, 0, 0
+    attach(table, events, known)
     while played < moves:
         games += 1
-        deal(rules, table, keyed(key, games))
-        luck = keyed(key, -games)
-        fault = _fault(rules, table, low, high)
-        while fault == Fault.NONE and not is_over(public):
-            luck, legal = keyed(luck, 0), options(rules, table)
-            policy = policies[below(keyed(luck, 1), len(policies))]
-            move = ask(policy, rules, public, table.hands[public.to_move], legal, keyed(luck, 2))
-            if not allows(rules, legal, move):
-                return played, games, Fault.AGENT_MOVED_ILLEGALLY.value
-            miscalled = rules.uno_call and below(keyed(luck, 3), MOVES_PER_MISCALL) == 0
-            step(rules, table, move, miscalled)
-            played += 1
-            fault = _fault(rules, table, low, high)
+        shuffle_deck(rules, table.secrets, keyed(key, games))
+        deal(rules, table)
+        fault = _play_out(rules, table, events, bounds, policies, keyed(key, -games), phases)
+        played += public.moves
         if fault:
             return played, games, fault
+        winnings = 0 if public.winner == NOBODY else points(rules, table, public.winner)
+        add_game(rules, public.score, public.winner, winnings)
     return played, games, Fault.NONE.value
 
 
 @kernel
-def find_fault(book: Array, tables: Array, low: Array, high: Array) -> int:
-    return _fault(book[0], tables[0], low, high)
+def find_fault(
+    book: Array, tables: Array, events: Array, known: Array, bounds: tuple[Array, Array, Array]
+) -> int:
+    attach(tables[0], events, known)
+    fault = _fault(book[0], tables[0], bounds)
+    detach(tables[0])
+    return fault
 
 
 @compiled
-def _fault(rules: Rulebook, table: Table, low: Array, high: Array) -> int:
+def _play_out(
+    rules: Rulebook,
+    table: Table,
+    events: Array,
+    bounds: tuple[Array, Array, Array],
+    policies: Array,
+    luck: int,
+    phases: Array,
+) -> int:
+    public, held_at_lay = table.public, 0
+    rarity = MOVES_PER_MISS if rules.uno_call == Call.CAUGHT else MOVES_PER_FINE
+    while True:
+        phases[public.phase] += 1
+        fault = _fault(rules, table, bounds)
+        if fault or is_over(public):
+            return fault
+        luck, legal, seat = keyed(luck, 0), options(rules, table), public.to_move
+        hand, known = table.hands[seat], known_to(rules, table, seat)
+        policy = policies[below(keyed(luck, 1), len(policies))]
+        move = call_policy(policy, rules, public, hand, known, legal, keyed(luck, 2))
+        if not allows(rules, legal, move):
+            return Fault.AGENT_MOVED_ILLEGALLY.value
+
+        held, drawn = piles.held(hand), table.secrets.drawn_card
+        table.log.size = 0  # The log has room for just one move, as the rulebook reckons it.
+        step(rules, table, move, rules.uno_call != 0 and below(keyed(luck, 3), rarity) == 0)
+        if not _proofs_true(events[: table.log.size], held, drawn, held_at_lay):
+            return Fault.LOGGED_PROOF_FALSE.value
+        if lays_a_card(rules, move):
+            held_at_lay = held
+
+
+@inline
+def _proofs_true(events: Array, held: int, drawn: int, held_at_lay: int) -> bool:
+    """The sets of cards are from before the move: its player's, and the top card's player's."""
+    true = True
+    for event in events:
+        kind, _, cards = unpacked(event)
+        true &= kind != Event.LACKED or held & cards == 0
+        true &= kind != Event.DREW_ONE_OF or drawn & cards != 0
+        true &= kind != Event.BLUFFED or held_at_lay & cards != 0
+        true &= kind != Event.DID_NOT_BLUFF or held_at_lay & cards == 0
+    return true
+
+
+@compiled
+def _fault(rules: Rulebook, table: Table, bounds: tuple[Array, Array, Array]) -> int:
     if not _cards_conserved(rules, table):
         return Fault.CARDS_NOT_CONSERVED.value
     if not _sizes_counted(rules, table):
@@ -84,9 +153,15 @@ def _fault(rules: Rulebook, table: Table, low: Array, high: Array) -> int:
         return Fault.STOCK_NOT_FROM_ITS_SHUFFLE.value
     if not _turn_possible(rules, table):
         return Fault.TURN_IMPOSSIBLE.value
+    if not _effects_spent(rules, table.public):
+        return Fault.EFFECT_LEFT_OVER.value
     if not _clues_fit(rules, table):
         return Fault.CLUES_EXCEED_THE_HAND.value
-    if not _observation_in_bounds(rules, table, low, high):
+    if not _proved_clues_true(rules, table):
+        return Fault.PROVED_CLUE_FALSE.value
+    if not _known_cards_held(rules, table):
+        return Fault.KNOWN_CARD_NOT_HELD.value
+    if not _observations_in_bounds(rules, table, bounds):
         return Fault.OBSERVATION_OUT_OF_BOUNDS.value
     if not _scored_rightly(rules, table):
         return Fault.SCORE_WRONG.value
@@ -95,15 +170,13 @@ def _fault(rules: Rulebook, table: Table, low: Array, high: Array) -> int:
 
 @inline
 def _cards_conserved(rules: Rulebook, table: Table) -> bool:
-    found, deck = scratch(1, PILE)[0], rules.deck
-    piles.clear(found)
-    _pour(table.public.discards, found)
+    found = scratch(1, PILE)[0]
+    copy_record(found, table.public.discards)
     for seat in range(rules.players):
         _pour(table.hands[seat], found)
     for place in range(table.public.stock_size):
         piles.add(found, table.secrets.stock[place])
-    odd = found.ones ^ deck.ones | found.twos ^ deck.twos
-    return odd | found.fours ^ deck.fours | found.eights ^ deck.eights == 0
+    return piles.differing(found, rules.deck) == 0
 
 
 @inline
@@ -144,10 +217,26 @@ def _turn_possible(rules: Rulebook, table: Table) -> bool:
     return (
         legal != 0
         and legal & ANY_CARD & ~piles.held(table.hands[public.to_move]) == 0
-        and waiting == (public.pending > 0)
+        and (legal & ANY_CARD != 0 or not is_offer(public))
+        and (waiting == (public.pending > 0) or _effects_wait(public))
         and piles.copies(public.discards, public.top) > 0
         and (rules.suit_namers | rules.of_suit[public.suit]) >> public.top & 1 == 1
+        and (rules.suits_in_play | (rules.start_card != 0) << NO_SUIT) >> public.suit & 1 == 1
         and (rules.draw_limit == 0 or public.drawn <= rules.draw_limit)
+    )
+
+
+@inline
+def _effects_wait(public: Public) -> bool:
+    return is_offer(public) or public.phase == Phase.SWAP
+
+
+@inline
+def _effects_spent(rules: Rulebook, public: Public) -> bool:
+    spent = public.effects == 0 and public.skips == 0
+    can_be_caught = rules.uno_call == Call.CAUGHT and public.drawn == 0
+    return (spent or _effects_wait(public) or public.phase == Phase.OUT_OF_MOVES) and (
+        public.exposed == 0 or can_be_caught
     )
 
 
@@ -155,29 +244,78 @@ def _turn_possible(rules: Rulebook, table: Table) -> bool:
 def _clues_fit(rules: Rulebook, table: Table) -> bool:
     fit = True
     for seat in range(rules.players):
-        fit &= fresh_cards(table.public, seat) >= 0
-        for group in range(GROUPS):
-            fit &= table.public.group_sizes[seat, group] >= 0
+        for account in (PRESUMED, PROVED):
+            fit &= fresh_cards(table.public, seat, account) >= 0
+            for group in range(GROUPS):
+                fit &= table.public.clues[seat].sizes[account, group] >= 0
     return fit
 
 
 @inline
-def _observation_in_bounds(rules: Rulebook, table: Table, low: Array, high: Array) -> bool:
-    seat, row = table.public.to_move, scratch(MAX_WIDTH, np.float32)
-    observe(rules, table.public, table.hands[seat], seat, options(rules, table), row)
-    inside = True
-    for column in range(len(low)):
-        inside &= (low[column] <= row[column]) & (row[column] <= high[column])
+def _proved_clues_true(rules: Rulebook, table: Table) -> bool:
+    """Whether each real hand can fill its groups. By Hall's theorem it can just when, for every
+    choice of groups, it has as many cards that one of them allows as they have places."""
+    true = True
+    for seat in range(rules.players):
+        clues = table.public.clues[seat]
+        for chosen in range(1, 1 << GROUPS):
+            allowed = places = 0
+            for group in range(GROUPS):
+                if chosen >> group & 1:
+                    allowed |= ~clues.lacks[PROVED, group]
+                    places += clues.sizes[PROVED, group]
+            true &= piles.count(table.hands[seat], allowed) >= places
+    return true
+
+
+@inline
+def _known_cards_held(rules: Rulebook, table: Table) -> bool:
+    held = True
+    for viewer in range(rules.players * rules.hands_move):
+        known = known_to(rules, table, viewer)
+        for seat in range(rules.players):
+            cards = piles.held(known.held_by[seat])
+            while cards:
+                card, cards = lowest(cards), cards & cards - 1
+                copies = piles.copies(known.held_by[seat], card)
+                held &= seat != viewer and copies <= piles.copies(table.hands[seat], card)
+    return held
+
+
+@inline
+def _observations_in_bounds(
+    rules: Rulebook, table: Table, bounds: tuple[Array, Array, Array]
+) -> bool:
+    """`bounds` has the most of each compact column, and the least and most of version 0's."""
+    public, (most, low, high) = table.public, bounds
+    seat, legal, inside = public.to_move, options(rules, table), True
+    hand, known = table.hands[seat], known_to(rules, table, seat)
+    row = scratch(_WIDTH, np.uint8)
+    summary.observe(rules, public, hand, known, legal, seat, row)
+    for column in range(len(most)):
+        inside &= row[column] <= most[column]
+    if len(low):
+        floats = scratch(_V0_WIDTH, np.float32)
+        v0.observe(rules, public, hand, seat, legal, floats)
+        for column in range(len(low)):
+            inside &= (low[column] <= floats[column]) & (floats[column] <= high[column])
     return inside
+
+
+_WIDTH, _V0_WIDTH = summary.width(MAX_SEATS), v0.width(MAX_SEATS)
 
 
 @inline
 def _scored_rightly(rules: Rulebook, table: Table) -> bool:
     public = table.public
-    right, total = is_over(public) or public.winner == NOBODY, 0
+    right, total, rewards = is_over(public) or public.winner == NOBODY, 0, 0.0
     for seat in range(rules.players):
-        won, score = seat == public.winner, points(rules, table, seat)
-        right &= (public.hand_sizes[seat] == 0) == (won and public.phase == Phase.WENT_OUT)
-        right &= score >= 0 if won else score <= 0
+        went_out = seat == public.winner and public.phase == Phase.WENT_OUT
+        right &= (public.hand_sizes[seat] == 0) == went_out
+    for seat in range(rules.players if is_over(public) else 0):
+        score = points(rules, table, seat)
+        right &= score >= 0 if seat == public.winner else score <= 0
+        right &= score == 0 or seat == public.winner or not has_won(rules, public.winner, seat)
         total += score
-    return right and total == 0
+        rewards += reward(rules, table, seat, True) + reward(rules, table, seat, False)
+    return right and total == 0 and abs(rewards) < 1e-9

@@ -16,41 +16,58 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))  # The tests' own mixe
 import argparse
 import random
 from collections import Counter
+from typing import cast
 
 import numpy as np
 from engine_invariants import Fault, play_checked
+from gymnasium.spaces import Box
 from helpers import random_rules
 
-from wildsuit import load_agent
+from wildsuit import Rules, load_agent
 from wildsuit.envs.agent import policy_of
 from wildsuit.envs.engine.policy import POLICY
-from wildsuit.envs.engine.state import TABLE
+from wildsuit.envs.engine.state import KNOWN, MAX_SEATS, SCORE, TABLE, Array
+from wildsuit.envs.history import PHASE_NAMES
+from wildsuit.envs.observations.kinds import KINDS
 from wildsuit.envs.observations.spaces import observation_space
 from wildsuit.envs.rules.rulebook import rulebook
 
 AGENTS = ("random", "random", "simple", "heuristic")  # `random` finds the oddest positions.
+PHASES = [name for name in PHASE_NAMES if name != "offer"]  # That one is only in views.
 
 
 def soak(moves: int, seed: int, moves_per_mix: int = 10_000) -> Counter[str]:
-    """Count the moves, games and mixes played, or exit at the first fault."""
+    """Count the moves, games, mixes and phases played, or exit at the first fault."""
     rng, played = random.Random(seed), Counter[str]()
     agents = [load_agent(name) for name in AGENTS]
-    table = np.zeros(1, TABLE)  # Never cleared, so whatever a deal leaves over shows.
+    # Never cleared, so whatever a deal leaves over shows.
+    table, known = np.zeros(1, TABLE), np.zeros(MAX_SEATS, KNOWN)
     while played["moves"] < moves:
         rules, key = random_rules(rng), rng.getrandbits(63)
+        book, phases = rulebook(rules), np.zeros(len(PHASE_NAMES), np.int64)
         policies = np.array([policy_of(agent, rules) for agent in agents], POLICY)
-        space = observation_space(rules)
+        events = np.zeros(book[0]["log_margin"], np.int64)
+        log = events, known[: rules.players * book[0]["hands_move"]]
+        table["public"]["score"] = np.zeros(1, SCORE)
         try:
             count, games, fault = play_checked(
-                rulebook(rules), table, policies, space.low, space.high, key, moves_per_mix
+                book, table, *log, bounds_of(rules), policies, key, moves_per_mix, phases
             )
         except IndexError:
             sys.exit(f"An index is out of bounds with key {key} under {rules}")
         if fault:
             move = table[0]["public"]["moves"]
             sys.exit(f"{Fault(fault).name} at move {move} of game {games} with key {key}: {rules}")
+        played.update(dict(zip(PHASE_NAMES, phases.tolist(), strict=True)))
         played.update(moves=count, games=games, mixes=1)
     return played
+
+
+def bounds_of(rules: Rules) -> tuple[Array, Array, Array]:
+    """Of the compact observation, and of version 0 if that can show these rules."""
+    compact, v0 = (cast(Box, observation_space(rules.players, KINDS[k])) for k in ("compact", "v0"))
+    columns = 0 if rules.beyond_v0() else None
+    return compact.high, v0.low[:columns], v0.high[:columns]
 
 
 def main() -> None:
@@ -65,6 +82,7 @@ def main() -> None:
     if unraisable:
         sys.exit(f"An agent failed: {unraisable[0].exc_value!r}")
     print("No fault in {moves:,} moves, {games:,} games and {mixes:,} mixes.".format_map(played))
+    print("Positions by phase:", ", ".join(f"{name} {played[name]:,}" for name in PHASES))
 
 
 if __name__ == "__main__":
