@@ -4,12 +4,13 @@ import json
 import random
 
 import pytest
-from helpers import FORMATS, play_randomly
+from helpers import FORMATS, ROOT, play, play_randomly, stacked
 
 from wildsuit import Game, load_agent, make_rules, position
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.files.rules_file import gather_rules, load_rules
 from wildsuit.envs.rules import RULE_NAMES
+from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.rules.presets import PRESETS
 
 SCRAPS = [
@@ -19,11 +20,17 @@ SCRAPS = [
     "wild",
     "red",
     "true",
+    "joker",
+    "swap",
+    "\N{NO-BREAK SPACE}",
+    "\N{ZERO WIDTH SPACE}",
     "9" * 40,
 ]
 VALUES = [
     *(None, True, False, -1, 0, 1, 2, 3, 10**30, 10**5000, 1.5, float("nan"), float("inf")),
     *("", "any", "wild", "8S", "red", "uno", "x" * 50_000, "\udc80", b"QS"),
+    *("none", "all", "J", "joker", "C D", "7 8 9 10 J", "higher", "caught", "acts", "plain"),
+    *({"J": 20}, {"J": -1}, {"J": "9" * 5000}, {"joker": "swap"}, {10**5000: 1}, [10**5000]),
     *([], [[]], [1], [None], ["8S"], [3, 4], (1, 2), {}, {"": None}, {"2": "skip"}, {1: {}}),
 ]
 
@@ -70,6 +77,15 @@ def test_moves(name):
     assert {turn.move for turn in fuzz(read, 1500)} <= set(legal)
 
 
+def test_moves_that_name_a_seat():
+    start = play(stacked("uno-party", ["r7 r1 r2", "b1 b2 b3", "g1 g2 g3"], "r5"), "r7")
+
+    def read(rng):
+        return start.copy().play(damaged(rng.choice(["swap:1", "swap with seat 2 uno"]), rng))
+
+    assert {turn.move for turn in fuzz(read, 1000)} == {"swap:1", "swap:2"}
+
+
 def test_positions():
     good = {"hand": ["r5", "wild"], "top": "wild", "suit": "blue", "opponents": [4, 2]}
     good |= {"played": "g1 y+2 draw4", "stock": 20, "players": 3}
@@ -86,7 +102,9 @@ def test_positions():
 
 
 def test_rules_as_keywords_flags_and_files(tmp_path):
-    text, flags = (FORMATS / "rules.toml").read_text(), ["effects=Q=skip,2=draw2", "hand_size=3"]
+    texts = [path.read_text() for path in (FORMATS / "rules.toml", ROOT / "examples/own_game.toml")]
+    flags = ["effects=Q=skip,2=draw2", "hand_size=3", "values=J=20,QS=0", "ranks=[7,8,9,10,J]"]
+    flags += ["suits=C D H", "wild=J", "jokers=2", "stacking=higher"]
 
     def keywords(rng):
         names = rng.sample(RULE_NAMES, rng.randint(1, 2))
@@ -96,16 +114,19 @@ def test_rules_as_keywords_flags_and_files(tmp_path):
         return gather_rules(None, None, [damaged(rng.choice(flags), rng)], None)
 
     def file(rng):
-        (tmp_path / "rules.toml").write_bytes(damaged(text, rng).encode())
+        (tmp_path / "rules.toml").write_bytes(damaged(rng.choice(texts), rng).encode())
         return load_rules(tmp_path / "rules.toml")
 
     for read in (keywords, flag, file):
         for rules in set(fuzz(read, 800)):
             play_randomly(Game(rules, seed=0), random.Random(0), moves=10)
+            assert explain_rules(rules)
 
 
-def test_records(tmp_path):
-    record = Record(play_randomly(Game("uno", seed=0), random.Random(0), moves=12), ("a", "b"))
+@pytest.mark.parametrize(("name", "leader"), [("uno", 0), ("uno-party", 1)])
+def test_records(tmp_path, name, leader):
+    game = play_randomly(Game(name, seed=0, leader=leader), random.Random(0), moves=12)
+    record = Record(game, ("a", "b"))
     text = json.dumps(record.to_dict())
 
     def data(rng):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..checks import at, quoted
+from ..checks import at, quoted, whole_number
 from ..game import Game
 from ..rules import Rules, rules_from_dict
 from ..rules.notation import parse_cards
@@ -17,7 +17,7 @@ from . import schema
 from .disk import MEGABYTE, FilePath, read_text, reading, write_atomically
 from .schema import Schema
 
-FORMAT, VERSION = "wildsuit-record", 1
+FORMAT, VERSION = "wildsuit-record", 2
 MAX_BYTES = 2 * MEGABYTE
 MAX_MOVES = 20_000  # Loading replays every move, and a bad last one must still be refused soon.
 
@@ -28,7 +28,7 @@ class _Result(Schema):
     moves: int
     phase: str
     top: str
-    suit: str
+    suit: str | None
     hands: list[str]
     winner: int | None
     points: list[int]
@@ -38,6 +38,7 @@ class _StoredRecord(Schema, kw_only=True):
     names: list[str] = []
     note: str = ""
     rules: dict[str, Any]
+    leader: int = 0  # Version 1 has none.
     dealt: str | list[str]
     reshuffles: list[str]
     moves: list[str]
@@ -64,11 +65,12 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         game = self.game
-        _refuse_too_long(game.move_count)
+        _refuse_too_long(len(game.history))
         stored = _StoredRecord(
             names=list(self.names),
             note=self.note,
             rules=game.rules.as_dict(),
+            leader=game.leader,
             dealt=" ".join(game.dealt),
             reshuffles=[" ".join(stock) for stock in game.reshuffles],
             moves=[turn.text for turn in game.history],
@@ -83,8 +85,9 @@ class Record:
         with at("rules"):
             rules = rules_from_dict(stored.rules)
         _refuse_too_long(len(stored.moves))
+        leader = whole_number("leader", stored.leader, 0, rules.players - 1)
         with at("dealt"):
-            game = _deal(rules, parse_cards(rules.deck, stored.dealt))
+            game = _deal(rules, parse_cards(rules.deck, stored.dealt), leader)
         for number, move in enumerate(stored.moves, 1):
             with at(f"move {number}"):
                 _play(game, move, stored.reshuffles)
@@ -106,7 +109,7 @@ class Record:
 
     def replay(self) -> Iterator[Game]:
         """Yield one `Game` at the deal and again after each move. Copy it to keep a position."""
-        game = _deal(self.game.rules, self.game.dealt)
+        game = _deal(self.game.rules, self.game.dealt, self.game.leader)
         yield game
         for turn in self.game.history:
             new_stock = self.game.reshuffles[len(game.reshuffles)] if turn.reshuffled else None
@@ -114,9 +117,9 @@ class Record:
             yield game
 
 
-def _deal(rules: Rules, cards: list[str]) -> Game:
+def _deal(rules: Rules, cards: list[str], leader: int) -> Game:
     # The seed only matters if the game is played on. It then goes the same way after every load.
-    game = Game(rules, deck=cards, seed=zlib.crc32(" ".join(cards).encode()))
+    game = Game(rules, deck=cards, leader=leader, seed=zlib.crc32(" ".join(cards).encode()))
     if game.dealt != cards:
         raise ValueError(f"{cards[rules.players * rules.hand_size]} cannot be the start card")
     return game

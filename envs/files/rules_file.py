@@ -1,19 +1,26 @@
 """House rules from the command line and from TOML files."""
 
+import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from ..checks import at, one_of, quoted
 from ..rules import RULE_NAMES, RULES, Rules, checked_rule, make_rules
-from ..rules.presets import PRESETS
+from ..rules.house_rules import Rule
+from ..rules.kinds import CardTable
+from ..rules.presets import PRESETS, whole_deck
 from .disk import FilePath, read_text, reading
 
 MAX_BYTES = 32_768
 MAX_LINE = 2_000  # Also bounds the depth of a dotted key, which costs tomllib its square.
 
 _DEFAULT_GAME = "crazy-eights"
+# Unicode counts these as letters, marks or symbols, but they show as a blank or as nothing.
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
+_UNSEEN_MARKS = "\u034f\ufe0e\ufe0f"
 
 
 def load_rules(path: FilePath) -> Rules:
@@ -44,7 +51,7 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
     """Keywords for `make_rules` from `NAME=VALUE` texts. It is `make_rules` that checks values."""
     rules: dict[str, Any] = {}
     for assignment in assignments:
-        typed, equals, value = assignment.partition("=")
+        typed, equals, value = _as_it_looks(assignment).partition("=")
         if not equals:
             raise ValueError(
                 f"a rule is NAME=VALUE, such as stacking=true, not {quoted(assignment)}"
@@ -57,21 +64,43 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
 
 
 def as_toml(rules: Rules) -> str:
-    """A rules file that spells out every one of these rules."""
-    values = rules.as_dict()
-    effects = [f'{target} = "{effect}"' for target, effect in values.pop("effects").items()]
-    worth = ", ".join(f"{target} = {value}" for target, value in values["values"].items())
-    lines = [
-        f'{name} = "{value}"' if isinstance(value, str) else f"{name} = {value}".lower()
-        for name, value in values.items()
-        if name != "values"
-    ]
-    return "\n".join([*lines, f"values = {{{worth}}}", "", "[effects]", *effects, ""])
+    """A rules file that spells out every one of these rules, each with what it means."""
+    values, lines, tables = rules.as_dict(), [f'game = "{rules.game}"'], []
+    for name, rule in RULES.items():
+        if isinstance(rule.kind, CardTable):
+            tables += ["", _commented(f"[{name}]", rule.wording)]
+            tables += [f"{card} = {json.dumps(entry)}" for card, entry in values[name].items()]
+        else:
+            lines += [_commented(f"{name} = {json.dumps(values[name])}", _with_choices(rule))]
+    return "\n".join([*lines, *tables, ""])
+
+
+def _with_choices(rule: Rule) -> str:
+    choices = getattr(rule.kind, "choices", ())
+    has_words = any(isinstance(choice, str) for choice in choices)
+    return rule.wording + f": {', '.join(map(str, choices)).lower()}" * has_words
+
+
+def _commented(line: str, comment: str) -> str:
+    return f"{line:<24}  # {comment}"
+
+
+def _as_it_looks(text: str) -> str:
+    """Text pasted from a page or a chat, with plain spaces and nothing that has no width."""
+
+    def looks(character: str) -> str:
+        category = unicodedata.category(character)
+        if category == "Zs" or character in _BLANKS:
+            return " "
+        return "" if category == "Cf" or character in _UNSEEN_MARKS else character
+
+    return "".join(map(looks, text))
 
 
 def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
     """The game, which is the file's unless one is given, and the file's checked house rules."""
-    text = text.lower()  # No name or value depends on case, and TOML itself refuses `True`.
+    # No name or value depends on case, and TOML itself refuses `True`.
+    text = _as_it_looks(text).lower()
     lines = text.split("\n")
     entries: dict[str, tuple[str, Any]] = {}
     for key, value in _parse_toml(text, lines).items():
@@ -87,22 +116,19 @@ def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
     game, rules = game or named, {}
     for name, (place, value) in entries.items():
         with at(place):
-            if name == "effects" and isinstance(value, dict):
-                _refuse_rules_among(value)
+            if isinstance(RULES[name].kind, CardTable) and isinstance(value, dict):
+                _refuse_rules_among(value, name, game)
             typed = isinstance(value, str | int)  # So that `"3"` is a number, and `1` is true.
             rules[name] = RULES[name].kind.from_text(name, str(value)) if typed else value
             checked_rule(name, rules[name], game)
     return game, rules
 
 
-def _refuse_rules_among(effects: dict[str, Any]) -> None:
+def _refuse_rules_among(table: dict[str, Any], name: str, game: str) -> None:
     """In TOML, a line added at the end of a file falls into its last table."""
-    for key in effects:
-        if key.replace("-", "_") in ("game", *RULE_NAMES) and key not in (
-            "draw4",
-            "wild",
-        ):  # Also cards.
-            raise ValueError(f"effects: {key} is a rule, so move it above [effects]")
+    for key in table.keys() - whole_deck(game).ranks:  # UNO has cards called draw4 and wild.
+        if key.replace("-", "_") in ("game", *RULE_NAMES):
+            raise ValueError(f"{name}: {key} is a rule, so move it above [{name}]")
 
 
 def _parse_toml(text: str, lines: list[str]) -> dict[str, Any]:
@@ -113,7 +139,19 @@ def _parse_toml(text: str, lines: list[str]) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         example = 'game = "uno", players = 3 or stacking = true'
-        raise ValueError(f"cut short or not TOML: {error}; write lines like {example}") from error
+        cause = _odd_character(str(error), lines) or f"cut short or not TOML: {error}"
+        raise ValueError(f"{cause}; write lines like {example}") from error
+
+
+def _odd_character(error: str, lines: list[str]) -> str | None:
+    """Name the character at which tomllib stopped, if nobody could tell it from a plain one."""
+    if not (place := re.search(r"at line (\d+), column (\d+)", error)):
+        return None
+    rest = lines[int(place[1]) - 1].removesuffix("\r")[int(place[2]) - 1 :]
+    if not (odd := re.match(r"[\w\"'+-]*?([^\t -~])", rest)):
+        return None
+    name = unicodedata.name(odd[1], "control character").lower()
+    return f"line {place[1]}: TOML allows no U+{ord(odd[1]):04X} ({name}) here"
 
 
 def _place_of(key: str, lines: list[str]) -> str:

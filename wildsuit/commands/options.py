@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wildsuit import envs
+
 if TYPE_CHECKING:
     from wildsuit.agents.training.settings import Budget
     from wildsuit.envs.rules import Rules
@@ -17,15 +19,18 @@ DEFAULT_MINUTES = 5
 
 def add_game_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the game")
-    group.add_argument(
-        "--game", help="crazy-eights (default), uno, crazy-eights-classic or uno-classic"
-    )
+    group.add_argument("--game", help=f"{', '.join(_presets())} (default: crazy-eights)")
     group.add_argument("--players", type=int, metavar="N", help="2 (default) to 10")
     group.add_argument(
         "--rule", action="append", default=[], metavar="NAME=VALUE", help="a house rule; repeatable"
     )
     group.add_argument("--rules", metavar="FILE.toml", help="house rules from a file")
     group.add_argument("--seed", type=seed, metavar="N", help="makes the games repeatable")
+
+
+def _presets() -> list[str]:
+    """By their files, as importing them brings in NumPy, which `--help` should not wait for."""
+    return sorted(file.stem for file in Path(envs.__file__).parent.glob("rules/presets/*.toml"))
 
 
 def seed(text: str) -> int:

@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from helpers import FORMATS, play_randomly, random_rules
+from helpers import FORMATS, play_randomly, random_rules, stacked
 
 from wildsuit import Game, make_rules
 from wildsuit.envs.files.record import Record
@@ -17,8 +17,12 @@ def stored():
 
 
 def completed():
-    """The stored record as it is written today, with any house rules added since."""
-    return stored() | {"rules": make_rules(**stored()["rules"]).as_dict()}
+    """The stored record as it is written today, with the house rules and the field added since."""
+    return stored() | {
+        "version": 2,
+        "rules": make_rules(**stored()["rules"]).as_dict(),
+        "leader": 0,
+    }
 
 
 def refusal(path):
@@ -34,8 +38,22 @@ def test_a_stored_version_1_file_loads_and_is_written_back_the_same(tmp_path):
     assert (record.names, len(record.game.reshuffles)) == (("north", "east", "south"), 1)
     assert record.game.over
     record.save(tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_text() == json.dumps(completed(), indent=2) + "\n"
+    assert json.loads((tmp_path / "again.json").read_text()) == completed()
     assert stored()["rules"].items() <= record.game.rules.as_dict().items()
+
+
+def test_a_stored_version_2_file_loads_and_is_written_back_the_same(tmp_path):
+    record = Record.load(FORMATS / "record-v2.json")
+    assert (record.game.leader, record.game.winners) == (2, [0, 2])
+    assert any(turn.declined for turn in record.game.history)
+    record.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == (FORMATS / "record-v2.json").read_text()
+    assert [game.copy() for game in record.replay()][-1].history == record.game.history
+
+
+def test_a_game_with_no_suit_in_force_comes_back():
+    game = stacked("uno-official", ["r1", "b2"], "wild")
+    assert Record.from_dict(Record(game).to_dict()).game.suit is None
 
 
 def test_a_rule_that_a_file_lacks_has_the_presets_value():
@@ -47,7 +65,8 @@ def test_a_rule_that_a_file_lacks_has_the_presets_value():
 def test_any_game_comes_back_at_any_point(tmp_path):
     rng, reshuffles = random.Random(0), 0
     for seed in range(80):
-        game = Game(random_rules(rng), seed=seed)
+        rules = random_rules(rng)
+        game = Game(rules, seed=seed, leader=seed % rules.players)
         play_randomly(game, rng, moves=rng.choice([0, 7, 150, 150]), miscalls=0.05)
         Record(game).save(tmp_path / "game.json")
         loaded = Record.load(tmp_path / "game.json").game
@@ -83,10 +102,12 @@ def test_a_file_saved_on_windows_with_moves_typed_by_hand_is_the_same_game(tmp_p
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda data: data.update(version=2), "format version 2 needs a newer wildsuit"),
+        (lambda data: data.update(version=3), "format version 3 needs a newer wildsuit"),
         (lambda data: data.update(version="1"), "version must be a whole number from 1"),
         (lambda data: data.update(format="other"), "not a wildsuit-record file"),
         (lambda data: data.update(move=[]), "unknown field 'move': did you mean 'moves'?"),
+        (lambda data: data.update(leader=3), "leader must be a whole number from 0 to 2"),
+        (lambda data: data.update(leader=1), "move 1: you do not hold 2D"),
         (lambda data: data.pop("dealt"), "the field dealt is missing"),
         (lambda data: data.update(names=["north"]), "names must have one for each of 3 seats"),
         (lambda data: data.update(dealt="4D"), "dealt: the deck needs all of its 52 cards"),

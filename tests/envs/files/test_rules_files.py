@@ -1,14 +1,16 @@
 """House rules from files and flags, and the `wildsuit rules` command."""
 
 import random
+import subprocess
+import sys
 
 import pytest
-from helpers import FORMATS, random_rules
+from helpers import FORMATS, ROOT, play_randomly, random_rules
 
-from wildsuit import make_rules
+from wildsuit import Game, make_rules
 from wildsuit.commands import main
 from wildsuit.envs.files.rules_file import as_toml, gather_rules, load_rules
-from wildsuit.envs.rules.explain import explain_rules
+from wildsuit.envs.rules.presets import PRESETS
 
 STORED = FORMATS / "rules.toml"
 EXPECTED = make_rules(
@@ -36,6 +38,10 @@ def from_flags(*assignments):
         lambda text: text.replace("hand_size", '"hand size"').replace("red-7", "r7"),
         lambda text: text.replace("true", '"yes"').replace("= 3", '= "3"').rstrip(),
         lambda text: text.replace("true", "1"),
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
+        lambda text: text.replace(" ", "\N{NARROW NO-BREAK SPACE}").replace("\n", "\u3000\n"),
+        lambda text: "\N{ZERO WIDTH SPACE}".join(text),
+        lambda text: "\N{SOFT HYPHEN}\N{LEFT-TO-RIGHT MARK}\ufeff".join(text),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_game(tmp_path, saved):
@@ -45,10 +51,32 @@ def test_a_file_as_people_save_it_gives_the_same_game(tmp_path, saved):
 
 def test_any_rules_come_back_from_the_file_that_spells_them_out(tmp_path):
     rng = random.Random(0)
-    for _ in range(100):
-        rules = random_rules(rng)
+    for rules in [*map(make_rules, PRESETS), *(random_rules(rng) for _ in range(100))]:
         (tmp_path / "rules.toml").write_text(as_toml(rules))
         assert load_rules(tmp_path / "rules.toml") == rules
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'ranks = "7 8 9 J A"\nvalues = { J = 20 }',
+        'ranks = [7, 8, "9", "jack", "A"]\n[values]\nJ = 20',
+        'ranks = """\n7, 8, 9,\nJ, A"""\nvalues.jack = "20"',
+    ],
+)
+def test_a_deck_as_lines_lists_and_tables(tmp_path, text):
+    (tmp_path / "rules.toml").write_text(text)
+    assert load_rules(tmp_path / "rules.toml") == make_rules(ranks="7 8 9 J A", values={"J": 20})
+
+
+def test_unos_wild_is_a_card_and_not_the_rule_in_a_table(tmp_path):
+    (tmp_path / "rules.toml").write_text('game = "uno"\n[values]\nwild = 40\ndraw4 = 60')
+    assert dict(load_rules(tmp_path / "rules.toml").values) == {"wild": 40, "draw4": 60}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
+def test_an_example_plays_to_the_end(path):
+    assert play_randomly(Game(load_rules(path), seed=0), random.Random(0)).phase == "went-out"
 
 
 def test_flags_override_the_file():
@@ -63,6 +91,12 @@ def test_flags_override_the_file():
         ("max_moves=10,000", {"max_moves": 10_000}),
         ("stacking=Yes", {"stacking": True}),
         ("play_drawn='MAY'", {"play_drawn": "may"}),
+        ("stacking=Higher", {"stacking": "higher"}),
+        ("stacking\N{NO-BREAK SPACE}=\N{ZERO WIDTH SPACE}any", {"stacking": "any"}),
+        ('suits=["C", "D", "H"]', {"suits": "C D H"}),
+        ("suits=♣,♦,♥", {"suits": "C D H"}),
+        ("wild=7", {"wild": "7"}),
+        ("values=J=20,ace=11", {"values": {"J": 20, "A": 11}}),
         ("effects=none", {"effects": {}}),
         ("effects=Q=skip,2=+2", {"effects": {"Q": "skip", "2": "draw2"}}),
         ('effects={ Q = "skip", KS = "draw5" }', {"effects": {"Q": "skip", "KS": "draw5"}}),
@@ -101,6 +135,10 @@ def test_a_bad_flag_is_refused(assignments, message):
         ("hand_size = 3\nhand-size = 4", "line 2: the rule hand_size is given twice"),
         ('\n[effects]\nQ = "jump"', "line 2: effects: unknown effect 'jump' for Q"),
         ('[effects]\nQ = "skip"\nplayers = 3', "line 1: effects: players is a rule.*above"),
+        ('[values]\nQ = 3\nwild = "J"', "line 1: values: wild is a rule.*above .values."),
+        ("\ngame = “uno”", r"line 2: TOML allows no U\+201C \(left double quotation mark\)"),
+        ("sets = true\u2028decks = 2", r"line 1: TOML allows no U\+2028 \(line separator\)"),
+        ("sets = tr\x1bue", r"line 1: TOML allows no U\+001B \(control character\)"),
         ("draw_limit = 2", "play_drawn=never .* draw_limit=2"),
         ("#\n" * 20_000, "larger than the limit of 32,768 bytes"),
         ("a." * 9_000 + "a = 1", "line 1: longer than the limit of 2,000 characters"),
@@ -113,31 +151,6 @@ def test_a_bad_file_is_refused_with_its_name_the_place_and_the_cause(tmp_path, c
     (tmp_path / "rules.toml").write_text(content)
     with pytest.raises(ValueError, match=f"rules.toml: {cause}"):
         load_rules(tmp_path / "rules.toml")
-
-
-@pytest.mark.parametrize(
-    "rule",
-    [
-        {"players": 3},
-        {"hand_size": 6},
-        {"decks": 2},
-        {"draw_freely": True},
-        {"draw_limit": 0},
-        {"play_drawn": "must"},
-        {"reshuffle": False},
-        {"penalty_skips": False},
-        {"stacking": True},
-        {"draw4": "no-suit"},
-        {"draw4": "challenge"},
-        {"uno_call": False},
-        {"skip_names_suit": True},
-        {"effects": {"7": "again"}},
-        {"max_moves": 9},
-    ],
-    ids=str,
-)
-def test_every_rule_shows_in_the_plain_words(rule):
-    assert explain_rules(make_rules("uno", **rule)) != explain_rules(make_rules("uno"))
 
 
 def test_the_command_tells_the_rules_in_force(capsys):
@@ -157,3 +170,11 @@ def test_the_command_prints_a_file_that_gives_the_same_rules(tmp_path, capsys):
 def test_the_command_refuses_bad_input_in_one_line(capsys):
     assert main(["rules", "--players", "3", "--rule", "players=4"]) == 2
     assert capsys.readouterr() == ("", "wildsuit: --players 3 contradicts --rule players=4\n")
+
+
+def test_help_lists_every_preset_without_importing_numpy(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    command = [sys.executable, "-X", "importtime", "-m", "wildsuit", "rules", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert set(PRESETS) <= set(done.stdout.replace(",", " ").split())
+    assert "numpy" not in done.stderr
