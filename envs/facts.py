@@ -24,7 +24,7 @@ class PublicFacts:
 
     @property
     def phase(self) -> str:
-        """What the mover is asked, or how the game ended. docs/rules.md lists the names."""
+        """What the mover is asked, or how the game ended. docs/game.md lists the names."""
         return PHASE_NAMES[self._public["phase"]]
 
     @property
