@@ -2,12 +2,11 @@
 
 import math
 
-from wildsuit.envs.engine import piles
-from wildsuit.envs.engine.jit import compiled, inline, kernel
+import numpy as np
+
+from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import scratch
-from wildsuit.envs.engine.options import lays_a_card
 from wildsuit.envs.engine.rng import keyed
-from wildsuit.envs.engine.scoring import points, reward
 from wildsuit.envs.engine.state import (
     MAX_LEGAL_MOVES,
     MAX_SEATS,
@@ -25,7 +24,7 @@ from wildsuit.envs.engine.state import (
 
 from ..networks.network import RATING, favourite, rate_moves
 from .determinise import determinise
-from .endgame import UNSOLVED, WORST, all_is_known, assured_reward
+from .endgame import MAX_DEPTH, UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
 from .rollout import PLAN_BYTES, plan_at, rollout
 from .tells import ODDS, read_tells
 
@@ -40,7 +39,6 @@ POSITIONS_PER_SIMULATION = 50  # The solver's budget, which then costs about as 
 
 # A move in the race. Its gains are over the first choice, in the same worlds.
 CANDIDATE = record(move="i8", handicap="f8", worlds="i8", gain="f8", gain_squared="f8", racing="?")
-TRIAL = record(estimate="f8", win_reward="f8", points="f8")
 
 
 def search(
@@ -51,7 +49,8 @@ def search(
     world, odds = scratch(1, TABLE)[0], scratch(MAX_SEATS, ODDS)
     read_tells(rules, public, plan_at(address).tells, odds)
     determinise(rules, public, hand, known, legal, odds, keyed(key, -1), world)
-    solved = _solve(rules, world, plan_at(address), candidates[:count])
+    hidden = hidden_cards(rules, public, hand)
+    solved = _solve(rules, world, hidden, plan_at(address), candidates[:count])
     if solved != NOBODY:
         return solved
     return _race(rules, public, hand, known, legal, odds, key, address, candidates[:plausible])
@@ -76,26 +75,22 @@ def _list_candidates(
 
 
 @inline
-def _solve(rules: Rulebook, world: Table, plan: Struct, candidates: Array) -> int:
+def _solve(rules: Rulebook, world: Table, hidden: int, plan: Struct, candidates: Array) -> int:
     """A move that is proved best, if there is one.
 
     A lost game is left to the race, which looks for the move that a real opponent may fumble.
     """
-    known = all_is_known(rules, world.public)
-    may_run_out = piles.held(world.hands[world.public.to_move]) & rules.turn_keepers != 0
-    may_run_out &= not (rules.jump_in or rules.hands_move)  # Then the other hands matter.
-    if not (known or (plan.for_wins and may_run_out)):
+    if hidden and not (plan.for_wins and may_have_a_run(rules, world.hands[world.public.to_move])):
         return NOBODY
     positions = plan.simulations * POSITIONS_PER_SIMULATION // len(candidates)
-    best_move, best = NOBODY, 0.5 if plan.for_wins else WORST
+    best_move, best, run = NOBODY, 0.5 if plan.for_wins else WORST, scratch(MAX_DEPTH, np.int64)
     for place in range(len(candidates)):
         move = candidates[place].move
-        if known or lays_a_card(rules, move):
-            assured = assured_reward(rules, world, move, plan.for_wins, best, positions)
-            if assured == UNSOLVED and not plan.for_wins:
-                return NOBODY
-            if assured > best:
-                best_move, best = move, assured
+        assured = assured_reward(rules, world, hidden, move, plan.for_wins, best, positions, run)
+        if assured == UNSOLVED and not plan.for_wins:
+            return NOBODY
+        if assured > best:
+            best_move, best = move, assured
     return best_move
 
 
@@ -159,22 +154,3 @@ def _bound(candidate: Struct, standard_errors: float) -> float:
     variance = max(candidate.gain_squared / candidate.worlds - mean * mean, 0.0)
     error = math.sqrt(variance / (candidate.worlds - 1))
     return mean - candidate.handicap + standard_errors * error
-
-
-@kernel
-def try_moves(
-    book: Array, views: Array, moves: Array, key: int, address: int, trials: Array
-) -> None:
-    """Fill `trials[world, place]` by playing each move to the end of the game in each world."""
-    rules, view, tables = book[0], views[0], scratch(2, TABLE)
-    world, table, odds = tables[0], tables[1], scratch(MAX_SEATS, ODDS)
-    read_tells(rules, view.public, plan_at(address).tells, odds)
-    for number in range(len(trials)):
-        determinise(
-            rules, view.public, view.hand, view.known, view.options, odds, keyed(key, number), world
-        )
-        for place in range(len(moves)):
-            trial = trials[number, place]
-            trial.estimate = rollout(rules, world, moves[place], address, True, table)
-            trial.win_reward = reward(rules, table, view.seat, True)
-            trial.points = points(rules, table, view.seat)

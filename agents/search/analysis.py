@@ -1,0 +1,194 @@
+"""`Analysis`: what the solver and the rollouts have found about the moves of one position."""
+
+import functools
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wildsuit.envs import seeds
+from wildsuit.envs.agent import require_turn
+from wildsuit.envs.engine.scoring import POINTS_PER_REWARD
+from wildsuit.envs.engine.state import NOBODY, TABLE, Array
+from wildsuit.envs.engine_table import EngineTable
+from wildsuit.envs.facts import copy_of
+from wildsuit.envs.game import Game
+from wildsuit.envs.view import View
+
+from .endgame import MAX_DEPTH, UNSOLVED
+from .expert import Expert
+from .trials import TRIAL, deal_worlds, solve, try_line
+
+POSITIONS = 500_000  # The solver's budget for one move.
+DOUBT = 0.001  # A chance that is not proved stays this far from 0 and 1.
+_WORLDS_PER_CALL = 250  # Ctrl-C waits for compiled code.
+_Z95 = 1.96
+
+_expert_for = functools.lru_cache(maxsize=8)(Expert)
+
+
+class Estimate(NamedTuple):
+    """A mean, and half of its 95% interval. Only an exact value has a margin of 0."""
+
+    mean: float
+    margin: float = 0.0
+
+
+class Analysis:
+    """Moves are actions here. All are tried in the same worlds, and equivalent ones only once.
+
+    Without `to_the_end` the rollouts stop early, and tell nothing but the objective.
+    """
+
+    def __init__(
+        self,
+        view: View,
+        objective: str = "win",
+        seed: int | None = 0,
+        *,
+        to_the_end: bool = True,
+        positions: int = POSITIONS,
+    ) -> None:
+        require_turn(view)
+        self.view, self._expert = view, _expert_for(view.rules, objective)
+        self.for_wins = self._expert.objective == "win"
+        self._key, self._to_the_end = seeds.key(seed, "agent"), to_the_end
+        self._positions = positions
+        self._world, self._hidden = self._deal(0, 1)
+        self.all_is_known = not self._hidden
+
+        firsts: dict[Hashable, int] = {}
+        # The first of the moves that are equivalent to each.
+        self.first_like = {m: firsts.setdefault(_essence(view, m), m) for m in view.legal_actions()}
+        self.moves = list(firsts.values())
+        self._trials = {move: np.empty(0, TRIAL) for move in self.moves}
+        self._solved: dict[tuple[int, bool], tuple[float, Array]] = {}
+
+    def try_moves(self, moves: Sequence[int], worlds: int) -> None:
+        """Roll these moves out until each has had so many worlds. So far they have had the same."""
+        worlds = 1 if self.all_is_known else worlds  # They would all be alike.
+        done = len(self._trials[moves[0]])
+        for move in moves:
+            self._trials[move] = np.resize(self._trials[move], max(worlds, done))
+        address = self._expert.settings.ctypes.data
+        for first in range(done, worlds, _WORLDS_PER_CALL):
+            tables, _ = self._deal(first, min(_WORLDS_PER_CALL, worlds - first))
+            for move in moves:
+                line, trials = np.array(self.run(move) or [move]), self._trials[move][first:]
+                try_line(self.view.book, tables, line, address, self._to_the_end, trials)
+
+    def proved(self, move: int) -> bool:
+        return self._solve(move, True)[0] != UNSOLVED
+
+    def run(self, move: int) -> list[int]:
+        """The moves with which this one goes out whatever the others hold, theirs among them."""
+        if self.all_is_known or not self.proved(move):
+            return []
+        moves = self._solve(move, True)[1].tolist()
+        return moves[: moves.index(NOBODY)]
+
+    def win_chance(self, move: int) -> Estimate:
+        """A tie counts as an even share of a win."""
+        if self.proved(move):
+            return Estimate(self._share(self._solve(move, True)[0]))
+        wins = self._wins(move)
+        mean = min(max(float(wins.mean()), DOUBT), 1 - DOUBT)
+        reach = max(mean, 1 - mean)
+        return Estimate(mean, min(self._margin(wins, reach, move), reach))
+
+    def points(self, move: int) -> Estimate:
+        if (exact := self._solve(move, False)[0]) != UNSOLVED:
+            return Estimate(float(round(exact * POINTS_PER_REWARD)))
+        points = self._points(move)
+        mean = float(points.mean())
+        if self.proved(move):  # The rollouts may not have found the best play.
+            sign = self._solve(move, True)[0]
+            mean = mean if mean * sign > 0 else 0.0
+        return Estimate(mean, self._margin(points, self._points_at_stake, move))
+
+    def score(self, move: int) -> Estimate:
+        """The move's worth in the objective's units."""
+        return self.win_chance(move) if self.for_wins else self.points(move)
+
+    def lead(self, move: int, other: int) -> Estimate:
+        """How far the move is ahead of one that has had as many worlds."""
+        ours, theirs = self.score(move), self.score(other)
+        if move == other:
+            return Estimate(0.0)
+        if not (ours.margin and theirs.margin):
+            return Estimate(ours.mean - theirs.mean, ours.margin + theirs.margin)
+        samples = self._wins if self.for_wins else self._points
+        reach = 1.0 if self.for_wins else self._points_at_stake
+        margin = self._margin(samples(move) - samples(other), reach, move, other)
+        return Estimate(ours.mean - theirs.mean, margin)
+
+    def merit(self, move: int) -> tuple[float, ...]:
+        """For ranking. Of moves that lose to best play, the one most often fumbled is best."""
+        chance = self.win_chance(move).mean
+        hope = float(self._wins(move).mean()) if chance < 1 else 0.0
+        points = self.points(move).mean if self._to_the_end else 0.0
+        return (chance, hope, points) if self.for_wins else (points, chance)
+
+    def share_of_worlds(self, move: int, fact: str) -> float:
+        """How often one of `TRIAL`'s flags was set."""
+        return float(self._trials[move][fact].mean())
+
+    def imagined_game(self) -> Game:
+        """A game in the first world, to see what a move does in public."""
+        rules = self.view.rules
+        return Game.from_table(
+            rules, EngineTable.blank(rules)._replace(record=copy_of(self._world))
+        )
+
+    def _deal(self, first: int, count: int) -> tuple[Array, int]:
+        view, worlds = self.view, np.zeros(count, TABLE)
+        address = self._expert.settings.ctypes.data
+        return worlds, deal_worlds(view.book, view.record, self._key, first, address, worlds)
+
+    def _solve(self, move: int, for_wins: bool) -> tuple[float, Array]:
+        if (move, for_wins) not in self._solved:
+            run, task = np.empty(MAX_DEPTH, np.int64), (move, for_wins, self._positions)
+            reward = solve(self.view.book, self._world, self._hidden, *task, run)
+            self._solved[move, for_wins] = reward, run
+        return self._solved[move, for_wins]
+
+    def _share(self, win_reward: Any) -> Any:
+        sides = self.view.rules.sides
+        return (win_reward * (sides - 1) + 1) / sides
+
+    def _wins(self, move: int) -> Array:
+        return self._share(self._trials[move]["estimate" if self.for_wins else "win_reward"])
+
+    def _points(self, move: int) -> Array:
+        trials = self._trials[move]
+        return trials["points"] if self.for_wins else trials["estimate"] * POINTS_PER_REWARD
+
+    @functools.cached_property
+    def _points_at_stake(self) -> float:
+        """What the hands are worth, if they and two more cards each are average ones."""
+        rules, cards = self.view.rules, sum(self.view.hand_sizes) + 2 * self.view.players
+        return max(cards * rules.deck_value / len(rules.all_cards()), 1.0)
+
+    def _margin(self, samples: Array, reach: float, *moves: int) -> float:
+        """`reach` is how far from the mean a sample could lie.
+
+        A few worlds can agree by luck, so the spread is taken as if two more had gone as badly as
+        that. An unfinished rollout could have ended anywhere, however many there are of them.
+        """
+        count = len(samples)
+        if count < 2:
+            return reach
+        squares = float(samples.var()) * count + 2 * reach**2
+        unfinished = max(self.share_of_worlds(move, "unfinished") for move in moves)
+        return _Z95 * math.sqrt(squares / (count * (count + 1))) + unfinished * reach
+
+
+def _essence(view: View, action: int) -> Hashable:
+    """Equal for moves that the rules cannot tell apart, such as two 8s that name one suit."""
+    move = view.rules.deck.moves[action]
+    if (card := move.card) and len(view.hand) == 1:
+        return card.name
+    if card and card.wild:
+        return card.rank, card.value, view.rules.effect_of(card), move.named_suit
+    return action

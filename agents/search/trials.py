@@ -1,0 +1,105 @@
+"""The search's parts as Python calls them for the coach: a world, the solver and the rollouts."""
+
+from wildsuit.envs.engine.jit import compiled, kernel
+from wildsuit.envs.engine.machine import copy_record, scratch
+from wildsuit.envs.engine.options import allows, is_offer, is_over, options
+from wildsuit.envs.engine.rng import keyed
+from wildsuit.envs.engine.scoring import lowest_hand, points, reward
+from wildsuit.envs.engine.state import (
+    ANY_CARD,
+    MAX_SEATS,
+    PASS,
+    TABLE,
+    Array,
+    Phase,
+    Rulebook,
+    Table,
+    record,
+)
+from wildsuit.envs.engine.step import step
+from wildsuit.envs.engine.turn_order import end_game
+
+from .determinise import determinise
+from .endgame import UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
+from .rollout import plan_at, rollout
+from .tells import ODDS, read_tells
+
+# One move in one world.
+TRIAL = record(
+    estimate="f8",  # Of the reward that the search is for.
+    win_reward="f8",
+    points="f8",
+    unfinished="?",  # The rollout gave up, and the hands were scored as they stood.
+    answered="?",  # The next player had a card to lay.
+    bluffed="?",  # The waiting draw 4 was a bluff.
+)
+
+
+@kernel
+def deal_worlds(
+    book: Array, views: Array, key: int, first: int, address: int, worlds: Array
+) -> int:
+    """Fill `worlds` with those numbered from `first`. Returns the view's `hidden_cards`."""
+    rules, view, odds = book[0], views[0], scratch(MAX_SEATS, ODDS)
+    read_tells(rules, view.public, plan_at(address).tells, odds)
+    for place in range(len(worlds)):
+        own_key = keyed(key, first + place)
+        determinise(
+            rules, view.public, view.hand, view.known, view.options, odds, own_key, worlds[place]
+        )
+    return hidden_cards(rules, view.public, view.hand)
+
+
+@kernel
+def solve(
+    book: Array, worlds: Array, hidden: int, move: int, for_wins: bool, positions: int, run: Array
+) -> float:
+    """The move's exact reward, or `UNSOLVED`. With hidden cards, that is a run's or none."""
+    rules, world = book[0], worlds[0]
+    if hidden and not (for_wins and may_have_a_run(rules, world.hands[world.public.to_move])):
+        return UNSOLVED
+    floor = -1.0 if for_wins else WORST
+    assured = assured_reward(rules, world, hidden, move, for_wins, floor, positions, run)
+    return UNSOLVED if hidden and assured < 1 else assured
+
+
+@kernel
+def try_line(
+    book: Array, worlds: Array, line: Array, address: int, to_the_end: bool, trials: Array
+) -> None:
+    """Fill in a trial for each world. `line` is one move to roll out, or all of a run's moves."""
+    rules, plan, table = book[0], plan_at(address), scratch(1, TABLE)[0]
+    for place in range(len(worlds)):
+        world, trial = worlds[place], trials[place]
+        seat, uses_values = world.public.to_move, plan.trusts_values and len(line) == 1
+        trial.bluffed = world.secrets.bluffed
+        trial.answered = _is_answered(rules, world, line[0], table)
+        if len(line) == 1:
+            trial.estimate = rollout(rules, world, line[0], address, to_the_end, table)
+        else:
+            _follow(rules, world, line, table)
+        trial.unfinished = not is_over(table.public) and (to_the_end or not uses_values)
+        if not is_over(table.public):
+            end_game(table.public, Phase.OUT_OF_MOVES, lowest_hand(rules, table))
+        if not uses_values:
+            trial.estimate = reward(rules, table, seat, plan.for_wins)
+        trial.win_reward = reward(rules, table, seat, True)
+        trial.points = points(rules, table, seat)
+
+
+@compiled
+def _is_answered(rules: Rulebook, world: Table, move: int, table: Table) -> bool:
+    copy_record(table, world)
+    step(rules, table, move, False)
+    while is_offer(table.public):
+        step(rules, table, PASS, False)
+    return options(rules, table) & ANY_CARD != 0
+
+
+@compiled
+def _follow(rules: Rulebook, world: Table, run: Array, table: Table) -> None:
+    copy_record(table, world)
+    for move in run:
+        if not allows(rules, options(rules, table), move):
+            break
+        step(rules, table, move, False)

@@ -1,0 +1,32 @@
+"""What a seat can work out about the cards that it has not seen."""
+
+from collections import Counter
+
+from .engine.state import PROVED
+from .rules.cards import Card
+from .view import View
+
+
+def unseen_cards(view: View) -> list[str]:
+    """The cards that are neither in this seat's hand nor known to be discarded, in order."""
+    return list((Counter(view.rules.all_cards()) - Counter(view.hand + view.discards)).elements())
+
+
+def of_suit(card: Card, suit: str | None) -> bool:
+    """Wilds belong to no suit, so `None` stands for them."""
+    return suit == (None if card.wild else card.suit)
+
+
+def most_held(view: View, seat: int, suit: str | None, account: int = PROVED) -> int:
+    """The most cards of a suit, or wilds for `None`, that another seat can hold.
+
+    With the account `PRESUMED`, that is if it never held back a card that it could play.
+    """
+    deck, size = view.rules.deck, view.hand_sizes[seat]
+    unseen = [card for card in unseen_cards(view) if of_suit(deck.card(card), suit)]
+    cards = sum({1 << deck.card_number[card] for card in unseen})
+    clues = view.record[0]["public"]["clues"][seat]
+    groups = zip(clues["sizes"][account].tolist(), clues["lacks"][account].tolist(), strict=True)
+    ruled_out = sum(count for count, lacks in groups if not cards & ~lacks)
+    known_others = sum(not of_suit(deck.card(card), suit) for card in view.known_cards[seat])
+    return min(len(unseen), size - max(ruled_out, known_others))
