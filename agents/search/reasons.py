@@ -104,7 +104,7 @@ def _of_a_played_move(
             verb = "pass it on" if game.pending_penalty else "follow"
             verb = "go out" if game.hand_sizes[other] == 1 else verb
             theirs.append(f"{names[other]} could {verb} {_how_often(share)}")
-    return own or ["ends the turn"], theirs
+    return own, theirs
 
 
 def _effects(view: View, game: Game, turn: Turn, kept: int, names: Sequence[str]) -> Iterator[str]:

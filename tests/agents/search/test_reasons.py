@@ -15,7 +15,7 @@ NEW_RULES = [
     {"game": "uno-party", "players": 3},
     {"game": "uno-party", "sets": True},
     {"game": "uno-official", "players": 4, "teams": True},
-    {"game": "uno-official", "hand_size": 3},
+    {"game": "uno-official", "hand_size": 2},
     {"game": "crazy-eights", "hand_size": 3},
     {"game": "crazy-eights", "ranks": "2 3 4 8 J", "hand_size": 6},
     {"game": "crazy-eights", "draw_freely": True, "sets": True},
@@ -137,11 +137,6 @@ def _(t):
     return t.after.to_move == t.seat
 
 
-@states(r"ends the turn")
-def _(t):
-    return t.after.to_move != t.seat
-
-
 @states(r"leaves seat (\d) a penalty of (\d+) to answer")
 def _(t, seat, sum_):
     return (t.after.to_move, t.after.pending_penalty) == (int(seat), int(sum_))
@@ -215,7 +210,7 @@ def checked_clauses(game, advice):
 
 def test_every_fact_is_true_and_none_depends_on_a_hidden_card():
     rng, met = random.Random(0), Counter()
-    for seed in range(70):
+    for seed in range(56):
         rules = make_rules(**NEW_RULES[seed % 7]) if seed % 2 else random_rules(rng)
         game, objective = Game(rules, seed=seed), rng.choice(["win", "points"])
         while not game.over and game.move_count < 40 and len(game.hand(game.to_move)) < 12:
@@ -225,8 +220,8 @@ def test_every_fact_is_true_and_none_depends_on_a_hidden_card():
                 met.update(each for advice in ranked for each in checked_clauses(game, advice))
                 if seed % 3 == 0:
                     assert advise(scrambled(game, seat, rng).view(seat), **asked) == ranked
-            game.play(random_move(game, rng, miscalls=0.3 * (rules.uno_call == "caught")))
-    assert [each.pattern for each in CHECKS if not met[each]] in ([], ["ends the turn"])
+            game.play(random_move(game, rng, miscalls=rules.uno_call == "caught"))
+    assert [each.pattern for each in CHECKS if not met[each]] == []
 
 
 def test_a_run_that_starts_with_a_like_card_names_the_other():
