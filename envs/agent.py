@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 
 from . import seeds
-from .checks import quoted, whole_number
+from .checks import at, quoted, whole_number
 from .engine import single
 from .engine.batch import MISCALL
 from .engine.policy import EXTERNAL, POLICY, PolicyFunction, address_of
@@ -81,6 +81,8 @@ class CompiledAgent:
 
     def choose_batch(self, turns: Turns) -> Array:
         """An action's number for each row."""
+        if not answers_in_batches(self) and _replaces(self, "choose"):
+            return with_calls(turns, _answer_directly(self, turns))
         for rules in turns.rules:
             self.check_rules(rules)
         keys = turns.keys.view(np.int64) & _LOW_63
@@ -152,7 +154,8 @@ def policy_of(agent: Any, rules: Rules) -> tuple[int, int, int, bool]:
         agent.check_rules(rules)
     if is_compiled(agent):
         return agent.policy()
-    require_shown(rules, observation_kind(agent))
+    with at(name_of(agent)):
+        require_shown(rules, observation_kind(agent))
     return EXTERNAL, 0, 0, bool(getattr(agent, "skip_forced", False))
 
 
@@ -170,6 +173,14 @@ def answer(agent: Any, turns: Turns) -> Array:
         return _checked_actions(_call(0, agent.choose_batch, turns), count, moves)
     keys = (turns.keys.view(np.int64) & _LOW_63).tolist()
     return np.array([_choose(agent, turns.view(row), key, row) for row, key in enumerate(keys)])
+
+
+def _answer_directly(agent: Agent, turns: Turns) -> Array:
+    """`answer` for a caller that has no game to tell an `AgentFailure` with."""
+    try:
+        return answer(agent, turns) % MISCALL
+    except BadAnswer as bad:
+        raise bad.__cause__ or IllegalMove(f"{name_of(agent)} {bad.cause}") from None
 
 
 def illegal_answer(view: View, move: object, row: int, in_batch: bool) -> BadAnswer:

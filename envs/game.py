@@ -158,6 +158,11 @@ class Game(PublicFacts):
 
     __copy__ = copy
 
+    def move_to(self, later: Self) -> None:
+        """Take over another game's table, and forget what was read from this one's."""
+        vars(self).clear()
+        vars(self).update(vars(later))
+
     def _script_reshuffle(self, action: int, called: bool, new_stock: Sequence[str]) -> None:
         trial = self.table.copy()
         single.play(*trial, action, called)

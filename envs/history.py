@@ -47,6 +47,7 @@ class Turn:
     rotated: bool = False
     taken: tuple[tuple[int, str], ...] = ()  # Each seat and a card that it got from the stock,
     received: tuple[tuple[int, str], ...] = ()  # or with another hand. Sorted.
+    drawn: str | None = None  # The one of `taken` that a draw brought, and no fine or penalty.
 
     @property
     def text(self) -> str:
@@ -87,7 +88,9 @@ def _add_consequence(deck: Deck, facts: dict[str, Any], kind: int, seat: int, pa
 
     if kind == _TOOK:
         if payload & HIDDEN != HIDDEN:
-            add("taken", (seat, deck.cards[payload & HIDDEN].name))
+            add("taken", (seat, card := deck.cards[payload & HIDDEN].name))
+            if payload >> CAUSE == Cause.DRAW:
+                facts["drawn"] = card
         if payload >> CAUSE >= Cause.PENALTY:
             count = "fined" if payload >> CAUSE == Cause.FINE else "dealt"
             facts[count] = facts.get(count, 0) + 1
@@ -118,5 +121,6 @@ def in_brief(turn: Turn) -> str:
     parts = [f"{turn.seat}:{turn.text}" + (f" ({turn.phase})" if turn.phase in OFFERS else "")]
     parts += [f"{seat} penalised" for seat in turn.victims]
     parts += [f"took {' '.join(card for _, card in turn.taken)}"] if turn.taken else []
+    parts += [f"{turn.drawn} first"] if turn.drawn and turn.fined else []
     parts += [f"got {' '.join(card for _, card in turn.received)}"] if turn.received else []
     return ", ".join(parts)

@@ -20,6 +20,7 @@ from .failure import AgentFailure
 from .game import Game
 from .observations.kinds import Observations, kind_named, require_shown
 from .rules import Rules
+from .rules.notation import parse_cards
 from .view import IllegalMove, View
 
 KEYWORDS = ("reward", "skip_forced", "illegal", "call", "observation", "target", "copy", "threads")
@@ -127,14 +128,17 @@ class LearnerBatch(Batch):
     def refuse_second_call(self) -> NoReturn:
         raise RuntimeError("this environment is in use: one call must end before the next begins")
 
-    def reset(self, options: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None) -> Step:
+    def reset(self, options: Any = None) -> Step:
         """Begin an episode at every table. `options` is for all, or a list with each one's."""
-        if not any(options or ()):
-            return self.advance(np.full(self.size, DEAL))
-        if isinstance(options, list | tuple):
+        if not isinstance(options, list | tuple):
+            starts = [self._checked_start(options)] * self.size
+        elif len(options) == self.size:
             starts = [self._checked_start(each) for each in options]
         else:
-            starts = [self._checked_start(options)] * self.size
+            raise ValueError(f"expected options for {self.size} tables, not for {len(options)}")
+        if starts.count(None) == self.size:
+            return self.advance(np.full(self.size, DEAL))
+        self.dealt = False
         self._call_engine(np.full(self.size, PREPARE), NO_ROWS, NO_MASKS)
         for table, start in enumerate(starts):
             if start is not None:
@@ -238,6 +242,8 @@ class LearnerBatch(Batch):
         return rows.view(np.uint8), step.masks
 
     def _checked_start(self, options: Any) -> Game | Sequence[str] | None:
+        if options is None:
+            return None
         if not isinstance(options, Mapping):
             raise ValueError(f"options must be a dictionary, not {quoted(options)}")
         if unknown := [quoted(name) for name in options if name not in ("deck", "game")]:
@@ -250,8 +256,9 @@ class LearnerBatch(Batch):
                 raise ValueError("a deck does not say which of the rules it is for: give a game")
             if options["deck"] is None:
                 raise ValueError("the option deck must list the cards, not None")
-            Game.from_key(self.rules, 0, options["deck"])
-            return options["deck"]
+            deck = parse_cards(self.rules.deck, options["deck"])
+            Game.from_key(self.rules, 0, deck)
+            return deck
         if "game" not in options:
             return None
         if not isinstance(game := options["game"], Game):
@@ -282,6 +289,8 @@ class LearnerBatch(Batch):
             self.events[table, : len(events)] = events
         else:
             episode["table"]["log"]["size"] = -1
+        if self.setup["every_seat"] and self.policies["skips_forced"][LEARNER]:
+            episode["asks_forced"] = _has_no_choice(game)  # Or it would end unseen.
         if game.origin:
             self.origins[table] = int(episode["deal_key"]), game.origin
         waiting.reseat(self.setups, table)
@@ -290,6 +299,21 @@ class LearnerBatch(Batch):
         if not self.dealt:
             raise ResetNeeded("no episode is in play: call reset() first")
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.exclusively(vars, self)  # In mid-call, other seats' moves are under way.
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self.setup["observer"], self.busy = address_of(self.kind.observer), False
+        super().__setstate__(state | {"kind": kind_named(state["kind"].name)})
+        self.setup["observer"] = address_of(self.kind.observer)
+
+
+def checked_time_limit(steps: object) -> int | None:
+    """`max_episode_steps` as `gymnasium.make` reads it, where -1 is no limit."""
+    return None if steps in (None, -1) else whole_number("max_episode_steps", steps, 1)
+
+
+def _has_no_choice(game: Game) -> bool:
+    ahead = game.copy()
+    while len(actions := ahead.view(ahead.to_move or 0).legal_actions()) == 1:
+        ahead.play(actions[0])
+    return ahead.over

@@ -1,5 +1,6 @@
 """What a learner sees, as text or as a picture. No hidden card is drawn."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,9 +34,11 @@ def checked_render_mode(mode: str | None) -> str | None:
 
 
 def render(view: View, mode: str | None) -> str | Array | None:
-    if mode == "human":
+    if mode is None:
+        warnings.warn("there is nothing to render: no render_mode was given", stacklevel=2)
+    elif mode == "human":
         print(as_text(view), end="\n\n")
-    elif mode is not None:
+    else:
         return as_text(view) if mode == "ansi" else as_picture(view)
     return None
 
@@ -61,7 +64,8 @@ def as_picture(view: View) -> Array:
 def _table_lines(view: View) -> list[str]:
     suit = view.rules.deck.suit_names[view.suit] if view.suit else "nothing"
     if not view.over:
-        status = f"Seat {view.to_move} is to move."
+        mover = "Another seat" if view.to_move is None else f"Seat {view.to_move}"
+        status = f"{mover} is to move."
     else:
         status = "Nobody won." if view.winner is None else f"Seat {view.winner} won."
     return [

@@ -8,9 +8,9 @@ from gymnasium.spaces import Discrete
 
 from .checks import quoted
 from .engine.state import Array
+from .facade import SEATED, Facade
 from .learner import KEYWORDS, LearnerBatch, Step
 from .observations.spaces import observation_space
-from .render import checked_render_mode, render
 from .rules import Rules, make_rules, split_keywords
 from .turns import Turns
 
@@ -29,7 +29,7 @@ def make_tables(
 
     It takes the environments' keywords. From a list of rules for one deck, each game draws one.
     """
-    if seated := keywords.keys() & {"opponent", "partner", "seat"}:
+    if seated := keywords.keys() & {*SEATED, "seat"}:
         raise ValueError(f"every seat of make_tables is yours, so it takes no {min(seated)}")
     options, house_rules = split_keywords(keywords, KEYWORDS)
     games: Any = game if isinstance(game, list | tuple) else [game]
@@ -46,17 +46,26 @@ def make_tables(
     return Tables(batch, render_mode)
 
 
-class Tables:
+class Tables(Facade):
     """A finished table deals again in the same step. docs/your-network.md describes the rest."""
 
     def __init__(self, batch: LearnerBatch, render_mode: str | None = None) -> None:
-        self.batch, self.render_mode = batch, checked_render_mode(render_mode)
+        self.batch, self.render_mode = batch, render_mode
         batch.setup["deals_again"] = True
         batch.keep_logs()
-        self.rules, self.players, self.action_names = batch.mix, batch.players, batch.action_names
         # Of one row.
         self.observation_space = observation_space(batch.players, batch.kind)
         self.action_space = Discrete(len(batch.action_names))
+
+    @property
+    def rules(self) -> Sequence[Rules]:
+        """Those that each game draws from."""
+        return self.batch.mix
+
+    @property
+    def players(self) -> int:
+        """At the largest table."""
+        return self.batch.players
 
     def __len__(self) -> int:
         return self.batch.size
@@ -78,11 +87,11 @@ class Tables:
 
     def state(self) -> Array:
         """Every hand, for a critic: 54 counts a seat, in the order of play from the mover."""
-        return self.batch.state()
+        return self.batch.exclusively(self.batch.state)
 
     def render(self) -> tuple[Any, ...]:
         """Each table as its mover sees it."""
-        return tuple(render(self.batch.view(n), self.render_mode) for n in range(len(self)))
+        return tuple(self.batch.exclusively(self._frames, range(len(self))))
 
     def _turns(self, step: Step) -> Turns:
         turns = self.batch.turns(self.batch.every_table, self.batch.kind, step.masks)
@@ -90,5 +99,5 @@ class Tables:
         turns.done, turns.illegal = step.outcomes["done"].copy(), step.outcomes["illegal"].copy()
         turns.rewards = self.batch.rewards.astype(np.float32)
         if self.render_mode == "human":
-            self.render()
+            self._frames(range(len(self)))
         return turns

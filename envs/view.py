@@ -74,6 +74,8 @@ class View(PublicFacts):
 
     @cached_property
     def _turns(self) -> list[Turn]:
+        if not len(self._events):
+            raise ValueError("this view is of a table that keeps no log, so it has no past")
         return read_turns(self.rules.deck, self._events, self.to_move, self.pending_penalty)
 
     def information_state(self) -> str:
@@ -128,6 +130,8 @@ class View(PublicFacts):
         A number has the call where it is due.
         """
         deck, called = self.rules.deck, None
+        if getattr(move, "shape", None) == ():  # As a network's argmax gives it.
+            move = move.item()  # type: ignore[union-attr]
         if isinstance(move, numbers.Integral) and not isinstance(move, bool):
             if not 0 <= int(move) < len(deck.moves):
                 raise IllegalMove(f"actions go from 0 to {len(deck.moves) - 1}, not {quoted(move)}")

@@ -57,6 +57,7 @@ def make_sb3_vec_env(
     *,
     seed: int | None = None,
     render_mode: str | None = None,
+    max_episode_steps: int | None = None,
     **keywords: Any,
 ) -> "SB3VecEnv":
     """One compiled batch as a Stable-Baselines3 `VecEnv`. It takes `gymnasium.make`'s keywords."""
@@ -65,7 +66,7 @@ def make_sb3_vec_env(
     game, version = ENVIRONMENTS[one_of("environment id", id, ENVIRONMENTS)]
     opponents = _opponents(version, n_envs, **{"game": game} | keywords)
     opponents.batch.seed(seed)
-    return SB3VecEnv(opponents.batch, opponents, render_mode)
+    return SB3VecEnv(opponents.batch, opponents, render_mode, max_episode_steps)
 
 
 def _opponents(

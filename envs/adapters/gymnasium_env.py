@@ -14,23 +14,24 @@ from ..engine.jit import entry_point
 from ..engine.state import Array
 from ..learner import Step
 from ..observations.kinds import Observations
-from ..render import METADATA, checked_render_mode, render
-from .one_seat import OneSeat, Opponents
+from ..render import METADATA
+from .one_seat import GymOneSeat, Opponents
 
 # Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.
 _BYTE, _LEARNER, _OVER = np.dtype(np.int8), Status.LEARNER.value, Status.OVER.value
 Transition = tuple[Observations, float, bool, bool, dict[str, Any]]
 
 
-class GymEnv(OneSeat, gymnasium.Env[Observations, Any]):
+class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
     """A learner against its opponents. docs/environments.md describes it."""
 
     metadata = METADATA
 
     def __init__(self, opponents: Opponents, render_mode: str | None = None) -> None:
         self.observation_space, self.action_space = self._sit_down(opponents.batch, opponents)
-        self.render_mode = checked_render_mode(render_mode)
+        self.render_mode = render_mode
         batch = self.batch
+        batch.copies = True  # One row is too little to be worth using again.
         self._width, self._dtype = batch.kind.width(batch.players), batch.kind.dtype
         self._actions, self._opponent = len(batch.action_names), 0
         self._direct = not batch.kind.has_history and batch.illegal == "forfeit"
@@ -43,14 +44,17 @@ class GymEnv(OneSeat, gymnasium.Env[Observations, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
+        if self.batch.busy:
+            self.batch.refuse_second_call()
         if seed is not None:
             super().reset(seed=seed)
             self.batch.exclusively(self.batch.seed, seed)
-        if options or not self._direct:
+        if options is not None or not self._direct:
             observation, _, _, _, info = self._transition(self.batch.reset, options)
         else:
             observation, _, _, _, info = self._advance(DEAL)
         self._playing = True
+        info.pop("illegal", None)
         info["opponent"] = self._opponent = int(self.batch.outcomes["opponent"][0])
         return observation, info
 
@@ -60,18 +64,21 @@ class GymEnv(OneSeat, gymnasium.Env[Observations, Any]):
         order = checked_action(action, self._actions)
         if self._direct:
             return self._advance(order)
-        return self._transition(self.batch.advance, self.batch.orders_for([order]))
+        return self._transition(self._act, order)
 
     def action_masks(self) -> Array:
         """Which actions are legal now, as MaskablePPO asks for them."""
-        return self.batch.masks()[0]
+        return self.batch.exclusively(self.batch.masks)[0]
 
     def state(self) -> Array:
         """Every hand, for a critic."""
-        return self.batch.state()[0]
+        return self.batch.exclusively(self.batch.state)[0]
 
     def render(self) -> Any:
-        return render(self.batch.view(0), self.render_mode)
+        return self.batch.exclusively(self._frames, [0])[0]
+
+    def _act(self, action: int) -> Step:
+        return self.batch.advance(self.batch.orders_for([action]))
 
     def _advance(self, order: int) -> Transition:
         """The short way to the engine, for the keywords that most steps are taken with."""
@@ -84,15 +91,19 @@ class GymEnv(OneSeat, gymnasium.Env[Observations, Any]):
         batch.busy = batch.dealt = True
         try:
             status = self._engine(batch.setups, order, observation, mask)
+            if status != _LEARNER and status != _OVER:
+                step = batch.advance(np.full(1, RESUME))
+                observation, mask = step.observations[0], step.masks[0]
+        except BaseException:  # Ctrl-C too, which can find another seat to move.
+            batch.dealt = self._playing = False
+            raise
         finally:
             batch.busy = False
         if status == _LEARNER:
             if self.render_mode == "human":
                 self.render()
             return observation, 0.0, False, False, {"action_mask": mask, "opponent": self._opponent}
-        if status == _OVER:
-            return self._with_outcome(observation, mask)
-        return self._transition(batch.advance, np.full(1, RESUME))
+        return self._with_outcome(observation, mask)
 
     def _transition(self, work: Callable[[Any], Step], argument: Any) -> Transition:
         try:

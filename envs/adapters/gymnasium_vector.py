@@ -7,18 +7,17 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..checks import whole_number
 from ..engine.batch import DEAL
 from ..engine.state import Array
-from ..learner import Step
+from ..learner import Step, checked_time_limit
 from ..observations.kinds import Observations
-from ..render import METADATA, checked_render_mode, render
-from .one_seat import OneSeat, Opponents
+from ..render import METADATA
+from .one_seat import GymOneSeat, Opponents
 
 Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]
 
 
-class GymVectorEnv(OneSeat, VectorEnv[Observations, Array, Array]):
+class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
     """Many tables in one compiled call. A finished table deals again on its next step."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -30,10 +29,10 @@ class GymVectorEnv(OneSeat, VectorEnv[Observations, Array, Array]):
             opponents.batch, opponents
         )
         self.num_envs = self.batch.size
-        self.render_mode = checked_render_mode(render_mode)
+        self.render_mode = render_mode
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self._limit = max_episode_steps and whole_number("max_episode_steps", max_episode_steps, 1)
+        self._limit = checked_time_limit(max_episode_steps)
         self._finished, self._steps = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, int)
         self._all_tables = ~self._finished
 
@@ -43,7 +42,7 @@ class GymVectorEnv(OneSeat, VectorEnv[Observations, Array, Array]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
-        if options and "reset_mask" in options:
+        if isinstance(options, dict) and "reset_mask" in options:
             raise ValueError(
                 "reset_mask is not supported: finished tables deal again by themselves"
             )
@@ -54,14 +53,14 @@ class GymVectorEnv(OneSeat, VectorEnv[Observations, Array, Array]):
 
     def action_masks(self) -> Array:
         """Which actions are legal now, a row for each table."""
-        return self.batch.masks()
+        return self.batch.exclusively(self.batch.masks)
 
     def state(self) -> Array:
         """Every hand, for a critic, a row for each table."""
-        return self.batch.state()
+        return self.batch.exclusively(self.batch.state)
 
     def render(self) -> Any:
-        return tuple(render(self.batch.view(n), self.render_mode) for n in range(self.num_envs))
+        return tuple(self.batch.exclusively(self._frames, range(self.num_envs)))
 
     def _reset(self, seed: Any, options: Any) -> tuple[Observations, dict[str, Any]]:
         if isinstance(seed, list | tuple):
@@ -92,7 +91,7 @@ class GymVectorEnv(OneSeat, VectorEnv[Observations, Array, Array]):
 
     def _info(self, step: Step) -> dict[str, Any]:
         if self.render_mode == "human":
-            self.render()
+            self._frames(range(self.num_envs))
         return {
             "action_mask": step.masks,
             "_action_mask": self._all_tables.copy(),

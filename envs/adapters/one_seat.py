@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from gymnasium.spaces import Discrete
 
 from ..agent import Agent, name_of
 from ..batch import Entrant
+from ..checks import quoted
+from ..facade import Facade
 from ..learner import LearnerBatch
 from ..observations.spaces import observation_space
 from ..rules import Rules
@@ -34,7 +37,7 @@ class Opponents:
         return Entrant(f"the {role} {name_of(spec)}", self._load(spec, self.batch.rules))
 
 
-class OneSeat:
+class OneSeat(Facade):
     """New opponents play from each table's next episode."""
 
     _opponents: Any  # None where the batch's maker seats the agents itself.
@@ -42,9 +45,8 @@ class OneSeat:
     def _sit_down(self, batch: LearnerBatch, opponents: Opponents | None) -> tuple[Any, Discrete]:
         """Returns the observation space and the action space of one table."""
         self.batch, self._opponents = batch, opponents
-        self.action_names = self.batch.action_names
         seen = observation_space(self.batch.players, self.batch.kind)
-        return seen, Discrete(len(self.action_names))
+        return seen, Discrete(len(batch.action_names))
 
     @property
     def rules(self) -> Rules:
@@ -69,3 +71,20 @@ class OneSeat:
     def set_opponents(self, opponents: Any) -> None:
         """Each episode that begins from now on draws one of these agents."""
         self.opponent = opponents
+
+
+class GymOneSeat(OneSeat):
+    """As in Gymnasium's own environments, `np_random` decides the episodes to come."""
+
+    np_random_seed: Any
+
+    def _sit_down(self, batch: LearnerBatch, opponents: Opponents | None) -> tuple[Any, Discrete]:
+        batch.seed(self.np_random_seed)  # So that it repeats a run that was given no seed.
+        return super()._sit_down(batch, opponents)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "np_random":
+            if not isinstance(value, np.random.Generator):
+                raise ValueError(f"np_random must be a NumPy Generator, not {quoted(value)}")
+            self.batch.exclusively(self.batch.seed, int(value.integers(1 << 63)))
+        super().__setattr__(name, value)

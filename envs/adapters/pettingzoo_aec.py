@@ -8,12 +8,14 @@ from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
 from ..actions import checked_action
+from ..checks import quoted
 from ..engine.state import KINDS, Array
+from ..facade import Facade
 from ..game import Game
 from ..learner import KEYWORDS, LearnerBatch, Step
 from ..observations.kinds import kind_named
 from ..observations.spaces import observation_space
-from ..render import METADATA, checked_render_mode, render
+from ..render import METADATA, render
 from ..rules import Rules, make_rules, split_keywords
 
 _KEYWORDS = (*(name for name in KEYWORDS if name not in ("copy", "threads")), "render_mode")
@@ -22,24 +24,21 @@ _KEYWORDS = (*(name for name in KEYWORDS if name not in ("copy", "threads")), "r
 def pettingzoo_env(game: str | Rules = "crazy-eights", **keywords: Any) -> "PettingZooEnv":
     """An AEC environment. Its keywords are those of the others, but for `opponent` and `seat`."""
     options, house_rules = split_keywords({"observation": "v0"} | keywords, _KEYWORDS)
-    render_mode, v0 = (
-        options.pop("render_mode", None),
-        kind_named(options["observation"]).name == "v0",
-    )
+    render_mode = options.pop("render_mode", None)
+    v0 = kind_named(options["observation"]).name == "v0"
     batch = LearnerBatch([make_rules(game, **house_rules)], 1, v0_actions=v0, **options)
     return PettingZooEnv(batch, render_mode)
 
 
-class PettingZooEnv(AECEnv[str, dict[str, Any], Any]):
+class PettingZooEnv(Facade, AECEnv[str, dict[str, Any], Any]):
     """The agent `player_N` has seat N. docs/environments.md describes the rest."""
 
     metadata = METADATA | {"name": "wildsuit_v0", "is_parallelizable": False}
 
     def __init__(self, batch: LearnerBatch, render_mode: str | None = None) -> None:
         super().__init__()
-        self.batch, self.rules, self.action_names = batch, batch.rules, batch.action_names
+        self.batch, self.render_mode = batch, render_mode
         batch.keep_logs()
-        self.render_mode = checked_render_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
         self.agents: list[str] = []
         # A space for each agent, as each space has a random generator of its own.
@@ -54,12 +53,21 @@ class PettingZooEnv(AECEnv[str, dict[str, Any], Any]):
         }
         self.state_space = Box(0, 8, (batch.players * KINDS,), np.float32)
         self._over = False
+        self._game: Game | None = None  # Once it has been asked for.
+
+    @property
+    def rules(self) -> Rules:
+        return self.batch.rules
 
     @property
     def game(self) -> Game:
-        """A copy of the game, with every hand. It is for records and debugging, not for agents."""
-        self.batch.require_deal()
-        return self.batch.game(0)
+        """The game in play, with every hand. It is for records and debugging, not for agents.
+
+        It follows each step until the next reset.
+        """
+        if self._game is None:
+            self._game = self._copy_of_game()
+        return self._game
 
     def observation_space(self, agent: str) -> Dict:
         return self.observation_spaces[agent]
@@ -71,7 +79,7 @@ class PettingZooEnv(AECEnv[str, dict[str, Any], Any]):
         if seed is not None:
             self.batch.exclusively(self.batch.seed, seed)
         step = self.batch.exclusively(self.batch.reset, options)
-        self._over = False
+        self._over, self._game = False, None
         self.agents = list(self.possible_agents)
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -82,7 +90,7 @@ class PettingZooEnv(AECEnv[str, dict[str, Any], Any]):
         self._go_on(step)
 
     def observe(self, agent: str) -> dict[str, Any]:
-        view = self.game.view(self.possible_agents.index(agent))
+        view = self._copy_of_game().view(self._seat_of(agent))
         asked = self._over or agent == self.agent_selection
         mask = self._mask.copy() if asked else np.zeros_like(self._mask)
         return {"observation": view.observation(self.batch.kind.name), "action_mask": mask}
@@ -90,7 +98,7 @@ class PettingZooEnv(AECEnv[str, dict[str, Any], Any]):
     def state(self) -> Array:
         """Every hand, for a critic, in the order of play from the selected agent's."""
         self.batch.require_deal()
-        return self.batch.state(np.array([self._seat]))[0]
+        return self.batch.exclusively(self.batch.state, np.array([self._seat]))[0]
 
     def step(self, action: Any) -> None:
         if not self.agents:
@@ -99,22 +107,38 @@ class PettingZooEnv(AECEnv[str, dict[str, Any], Any]):
             self._was_dead_step(action)
             return
         batch, mover = self.batch, self.agent_selection
-        orders = batch.orders_for([checked_action(action, len(self.action_names))])
-        step = batch.exclusively(batch.advance, orders)
+        if self._game and len(self._game.table.events) != batch.episodes[0]["table"]["log"]["size"]:
+            self._game = None
+            raise RuntimeError("a move was made on env.game, where it does not count: use step")
+        actions = [checked_action(action, len(batch.action_names))]
+        step = batch.exclusively(lambda: batch.advance(batch.orders_for(actions)))
+        if self._game:
+            self._game.move_to(batch.game(0))
         if batch.illegal == "random":
             self.infos[mover] = {"illegal": bool(step.outcomes[0]["illegal"])}
         self._go_on(step)
 
     def render(self) -> Any:
         """The table as the selected agent sees it."""
-        return render(self.game.view(self._seat), self.render_mode)
+        return render(self._copy_of_game().view(self._seat), self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
 
     @property
     def _seat(self) -> int:
-        return self.possible_agents.index(self.agent_selection)
+        return self._seat_of(self.agent_selection)
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self.possible_agents:
+            raise ValueError(
+                f"the agents are {', '.join(self.possible_agents)}, not {quoted(agent)}"
+            )
+        return self.possible_agents.index(agent)
+
+    def _copy_of_game(self) -> Game:
+        self.batch.require_deal()
+        return self.batch.exclusively(self.batch.game, 0)
 
     def _go_on(self, step: Step) -> None:
         self._mask = step.masks[0]

@@ -1,6 +1,9 @@
 """A batch of tables as a Stable-Baselines3 `VecEnv`."""
 
+import difflib
+import functools
 import secrets
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +14,14 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from ..checks import whole_number
 from ..engine.state import Array
-from ..learner import LearnerBatch, Step
+from ..facade import FIXED, SEATED
+from ..facts import copy_of
+from ..learner import LearnerBatch, Step, checked_time_limit
 from ..observations.kinds import Observations
-from ..render import METADATA, checked_render_mode, render
+from ..render import METADATA
 from .one_seat import OneSeat, Opponents
+
+_METHODS = ("action_masks", "state", "render", "set_opponents")  # Those that a table has.
 
 
 class SB3VecEnv(OneSeat, VecEnv):
@@ -25,13 +32,17 @@ class SB3VecEnv(OneSeat, VecEnv):
         batch: LearnerBatch,
         opponents: Opponents | None = None,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
         spaces = self._sit_down(batch, opponents)
         self.batch.copies = True  # SB3 keeps what it is given.
-        self.render_mode = checked_render_mode(render_mode)
+        self.render_mode = render_mode
         super().__init__(self.batch.size, *spaces)
         self.metadata = dict(METADATA)
         self._lengths = np.zeros(self.batch.size, np.int64)
+        self._limit = checked_time_limit(max_episode_steps)
+        self._orders: Array | None = None
+        self._own_names = frozenset(dir(self)) - {"render_mode", *SEATED, *FIXED}
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the whole batch at the next reset.
@@ -57,15 +68,20 @@ class SB3VecEnv(OneSeat, VecEnv):
         step = self.batch.reset(self._options)
         self._reset_seeds()
         self._reset_options()
-        self._lengths[:] = 0
+        self._lengths[:], self._orders = 0, None
         self.reset_infos = _infos(step.masks, step.outcomes)
         return step.observations
 
     def _step(self) -> VecEnvStepReturn:
-        step = self.batch.advance(self._orders)
-        outcomes = step.outcomes.copy()
+        orders, self._orders = self._orders, None
+        if orders is None:
+            raise RuntimeError("there is no step to wait for: call step_async first")
+        step = self.batch.advance(orders)
+        outcomes = copy_of(step.outcomes)
         finished = outcomes["done"].copy()
         self._lengths += 1
+        if self._limit:
+            finished |= self._lengths >= self._limit
         tables = np.flatnonzero(finished)
         endings = outcomes[tables].tolist(), self._lengths[tables].tolist(), _rows(step, tables)
         self._lengths[tables] = 0
@@ -75,52 +91,69 @@ class SB3VecEnv(OneSeat, VecEnv):
         if self.batch.illegal == "random":
             for info, illegal in zip(infos, outcomes["illegal"].tolist(), strict=True):
                 info["illegal"] = illegal
-        for table, outcome, length, seen in zip(tables.tolist(), *endings, strict=True):
-            reward, points, _, _, _, won, winner, _, illegal = outcome
+        fresh = _infos(step.masks[tables], step.outcomes[tables])
+        for table, begun, outcome, length, seen in zip(
+            tables.tolist(), fresh, *endings, strict=True
+        ):
+            reward, points, _, _, done, won, winner, _, illegal = outcome
+            if done:
+                infos[table] |= {"points": points, "won": won, "winner": winner, "illegal": illegal}
             infos[table] |= {
-                "points": points,
-                "won": won,
-                "winner": winner,
-                "illegal": illegal,
                 "terminal_observation": seen,
-                "TimeLimit.truncated": False,  # Even at max_moves, nothing is left to estimate.
+                "TimeLimit.truncated": not done,  # At max_moves, nothing is left to estimate.
                 "episode": {"r": reward, "l": length},  # What SB3's Monitor would add.
             }
+            self.reset_infos[table] = begun
         if self.render_mode == "human":
-            self.render()
+            self._frames(range(self.num_envs))
         return step.observations, outcomes["reward"].astype(np.float32), finished, infos
 
     def action_masks(self) -> Array:
         """Which actions are legal now, a row for each table."""
-        return self.batch.masks()
+        return self.batch.exclusively(self.batch.masks)
 
     def state(self) -> Array:
         """Every hand, for a critic, a row for each table."""
-        return self.batch.state()
+        return self.batch.exclusively(self.batch.state)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        tables = list(self._get_indices(indices))
-        if method_name == "render":
-            return [render(self.batch.view(table), self.render_mode) for table in tables]
-        if method_name in ("action_masks", "state"):
-            return list(getattr(self, method_name)(*args, **kwargs)[tables])
-        if method_name != "set_opponents":
+        if method_name not in _METHODS:
             raise AttributeError(f"the tables have no method {method_name!r}")
+        tables = self._tables(indices)
+        if method_name == "render":
+            return self.batch.exclusively(functools.partial(self._frames, tables, *args, **kwargs))
+        if method_name != "set_opponents":
+            return list(getattr(self, method_name)(*args, **kwargs)[tables])
         self._require_all(indices)
         self.set_opponents(*args, **kwargs)
         return [None] * len(tables)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        if attr_name in _METHODS:
+            return [functools.partial(self._call, attr_name, n) for n in self._tables(indices)]
+        return [getattr(self, attr_name)] * len(self._tables(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """A name of the caller's own is only stored, so one that looks mistyped is refused."""
+        if attr_name in self._own_names:
+            raise AttributeError(f"{attr_name} is the batch's own, and cannot be set")
+        close = difflib.get_close_matches(attr_name, FIXED | SEATED, n=1, cutoff=0.85)
+        if close and close != [attr_name]:
+            raise AttributeError(f"the tables have no {attr_name!r}: did you mean {close[0]!r}?")
         self._require_all(indices)
         setattr(self, attr_name, value)
 
+    def _call(self, method_name: str, table: int, *args: Any, **kwargs: Any) -> Any:
+        return self.env_method(method_name, *args, indices=table, **kwargs)[0]
+
+    def _tables(self, indices: VecEnvIndices) -> list[int]:
+        every = range(self.num_envs)
+        return list(every) if indices is None else [every[n] for n in self._get_indices(indices)]
+
     def _require_all(self, indices: VecEnvIndices) -> None:
-        if len(set(self._get_indices(indices))) != self.num_envs:
+        if len(set(self._tables(indices))) != self.num_envs:
             raise ValueError("the tables share their attributes, so set one for all of them")
 
     def env_is_wrapped(
@@ -129,13 +162,16 @@ class SB3VecEnv(OneSeat, VecEnv):
         indices: VecEnvIndices = None,
     ) -> list[bool]:
         # Our infos carry `episode`, which is all that SB3 asks of a Monitor.
-        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+        return [wrapper_class.__name__ == "Monitor" for _ in self._tables(indices)]
 
     def get_images(self) -> Sequence[Array | None]:
-        return self.env_method("render")
+        if self.render_mode == "rgb_array":
+            return self.env_method("render")
+        warnings.warn(f'images need render_mode="rgb_array", not {self.render_mode}', stacklevel=2)
+        return [None] * self.num_envs
 
     def render(self, mode: str | None = None) -> Any:
-        if self.render_mode in ("ansi", "human"):
+        if self.render_mode in ("ansi", "human") and mode in (None, self.render_mode):
             frames = self.env_method("render")
             return "\n\n".join(frames) if self.render_mode == "ansi" else None
         return super().render(mode)
