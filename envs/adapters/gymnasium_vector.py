@@ -81,12 +81,12 @@ class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
         if self._limit:
             self._steps = (self._steps + 1) * ~self._finished
             truncated |= self._steps >= self._limit
-        self._finished = terminated | truncated
+        acted, self._finished = ~self._finished, terminated | truncated
         if np.count_nonzero(terminated):
             for name in ("points", "won", "winner", "illegal"):
                 info[name], info[f"_{name}"] = outcomes[name].copy(), terminated.copy()
         if self.batch.illegal == "random":
-            info["illegal"], info["_illegal"] = outcomes["illegal"].copy(), self._all_tables.copy()
+            info["illegal"], info["_illegal"] = outcomes["illegal"].copy(), acted
         return step.observations, outcomes["reward"].copy(), terminated, truncated, info
 
     def _info(self, step: Step) -> dict[str, Any]:

@@ -33,9 +33,12 @@ def rollout(env, seed):
 
 
 # PettingZoo excuses its own card games, by name, from these two remarks on `Dict` observations.
-@pytest.mark.filterwarnings("error", "ignore:Observation is not a NumPy array")
-@pytest.mark.filterwarnings("ignore:Observation space for each agent probably should be")
-@pytest.mark.filterwarnings("ignore:reset ignores the option 'options'")
+@pytest.mark.filterwarnings(
+    "error",
+    "ignore:Observation is not a NumPy array",
+    "ignore:Observation space for each agent probably should be",
+    "ignore:reset ignores the option 'options'",
+)
 @pytest.mark.parametrize(("game", "keywords"), TABLES)
 def test_pettingzoos_own_tests_pass(game, keywords):
     api_test(pettingzoo_env(game, **keywords), num_cycles=200)
