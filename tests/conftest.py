@@ -58,8 +58,8 @@ def wildsuit(capsys, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_warm_up(monkeypatch):
-    """A thread that compiles the search would outlive its test, and slow down the next ones."""
-    monkeypatch.setattr("wildsuit.controller.warm_up.start", lambda view: None)
+    """A process that compiles the search would outlive its test, and slow down the next ones."""
+    monkeypatch.setattr("wildsuit.controller.warm_up.start", lambda: None)
 
 
 @pytest.fixture

@@ -37,3 +37,9 @@ def test_the_review_sees_what_the_player_saw_at_the_time():
     decisions = coach.decisions(controller.game, [0])
     assert len(then) > 1
     assert [coach.hint(each.view) for each in decisions] == [coach.hint(view) for view in then]
+
+
+def test_the_review_counts_a_missed_call_only_if_it_was_caught():
+    for reply, slips in ("catch", ["Move 2: a slip with the call cost Ann 2 cards."]), ("r2", []):
+        game = play(stacked("uno", ["r5 b9", "r2 b2"], "r1", uno_call="caught"), "r5", reply)
+        assert [line[0] for line in coach.review_lines(game, [0], [], ["Ann", "Bo"])[2:]] == slips

@@ -174,9 +174,10 @@ def test_the_command_runs_in_a_c_locale_without_torch():
 
 def test_a_drawn_card_that_cannot_be_played_needs_no_pass(converse):
     controller = seated(stacked("uno", ["b5 b6", "r2 g2"], "r1", "y3 r9"))
-    out = converse(controller, "draw", "draw")
+    out = converse(controller, "draw", "pass", "draw")
     assert [turn.move for turn in controller.game.history] == ["draw", "pass", "red-2", "draw"]
     assert "You got yellow-3.\nYou passed." in out
+    assert "That pass has been made for you." in out and "No move made" not in out
 
 
 def test_a_person_without_a_name_is_spoken_to_in_good_english(converse):
@@ -272,3 +273,10 @@ def test_an_agent_that_answers_in_batches_plays(wildsuit, tmp_path):
     status, out, err = wildsuit("play", *flags, "--opponent", f"{tmp_path}/mine.py:First")
     assert (status, err) == (0, "")
     assert 'called "UNO!"' in out and "forgot" not in out
+
+
+@pytest.mark.parametrize("game", ["uno-party", "pesten", "crazy-eights-tiny"])
+def test_a_hint_and_a_review_work_under_the_new_rules(converse, game):
+    twin = seated(game, max_moves=8)
+    out = converse(seated(game, max_moves=8), "hint", *play_on(twin), "review")
+    assert " points  " in out and "Reviewing" in out and "No move made" not in out

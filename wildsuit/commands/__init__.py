@@ -100,9 +100,5 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 def _announce_compiling() -> None:
     from wildsuit.envs.engine.jit import before_first_compile
 
-    def announce() -> None:
-        if not threading.current_thread().daemon:  # Nobody is kept waiting by such a thread.
-            notice = "Compiling the engine. This happens once, and takes up to half a minute."
-            print(notice, file=sys.stderr, flush=True)
-
-    before_first_compile(announce)
+    notice = "Compiling the engine. This happens once, and takes up to half a minute."
+    before_first_compile(lambda: print(notice, file=sys.stderr, flush=True))

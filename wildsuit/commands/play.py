@@ -94,7 +94,7 @@ def _sets_up_a_match(args: argparse.Namespace) -> bool:
 
 def _open_match(args: argparse.Namespace, io: "LineIO") -> "Controller":
     from wildsuit.controller.controller import Controller
-    from wildsuit.controller.first_game import usual_bot
+    from wildsuit.controller.first_game import EASY_BOT, usual_bot
     from wildsuit.controller.lineup import DEFAULT_BOT
     from wildsuit.controller.saves import claim_latest
     from wildsuit.controller.sitting import Sitting
@@ -110,7 +110,9 @@ def _open_match(args: argparse.Namespace, io: "LineIO") -> "Controller":
     personal = io.interactive and args.seed is None
     lineup = _lineup_from(args, usual_bot() if personal and not args.watch else DEFAULT_BOT)
     if personal:
-        only = lineup if args.opponent or _sets_up_a_match(args) else None
+        # The same flags brought another opponent while the player was new.
+        alike = [_lineup_from(args, bot) for bot in (EASY_BOT, DEFAULT_BOT)]
+        only = alike if args.opponent or _sets_up_a_match(args) else []
         if saved := claim_latest(_complain, only):
             sitting, file = saved
             answer = _ask_to_continue(sitting, args, io)

@@ -1,7 +1,7 @@
 """Saved matches. Each has a file of its own, locked for as long as it is being played."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -85,9 +85,9 @@ def read_match(path: Path) -> Sitting:
 
 
 def claim_latest(
-    complain: Callable[[str], object], lineup: Lineup | None = None
+    complain: Callable[[str], object], lineups: Collection[Lineup] = ()
 ) -> tuple[Sitting, SaveFile] | None:
-    """The newest match that nobody is playing, with this line-up if one is given."""
+    """The newest match that nobody is playing, with one of these line-ups if any is given."""
     for path in sorted(stored.files_in(_folder()), key=_written, reverse=True)[:MOST_SEARCHED]:
         file = SaveFile(path.stem)
         try:
@@ -98,7 +98,7 @@ def claim_latest(
             pass  # A read-only folder has no locks, but its games can be played on.
         try:
             sitting = read_match(path)
-            if lineup in (None, sitting.lineup):
+            if not lineups or sitting.lineup in lineups:
                 return sitting, file
         except ValueError as error:
             complain(f"skipped a saved game: {error}")

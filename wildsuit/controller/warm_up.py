@@ -1,26 +1,40 @@
-"""Getting the search ready while a person looks at the hand, so the first hint comes at once."""
+"""Compiling the search while a person looks at the hand, so that the first hint need not wait.
 
-import threading
+Another process does it, and leaves the machine code in the cache. A thread would hold Numba's one
+compiler lock, and the game would stop at the next function that it has to load.
+"""
 
-from wildsuit.envs.view import View
+import atexit
+import functools
+import os
+import subprocess
+import sys
+from contextlib import suppress
 
-_thread: threading.Thread | None = None
+from wildsuit.envs.game import Game
 
-
-def start(view: View) -> None:
-    """Start the warm-up on this mover's view, unless this process has already had one."""
-    global _thread
-    if _thread is None:
-        _thread = threading.Thread(target=_search, args=[view], daemon=True)
-        _thread.start()
-
-
-def is_this_thread() -> bool:
-    """Whether the caller is the warm-up. Nobody waits for it, so its compiling needs no notice."""
-    return threading.current_thread() is _thread
+from . import coach
 
 
-def _search(view: View) -> None:
-    from wildsuit.agents.search.advice import advise
+@functools.cache  # Once is enough.
+def start() -> None:
+    """Start the process, which ends with this one at the latest."""
+    quiet = subprocess.DEVNULL
+    with suppress(OSError):  # At worst, the first hint compiles for itself.
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+        )
+        atexit.register(_stop, process)
 
-    advise(view, worlds=2)
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    process.wait()
+
+
+if __name__ == "__main__":
+    coach.hint(Game(seed=0).view(0))  # All rules share one compiled search.

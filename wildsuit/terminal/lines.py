@@ -109,12 +109,15 @@ class LineGame:
         self._mark_told()  # The hand may be another person's now, who has been told already.
         self._show_table(view)
         if self._io.interactive:
-            warm_up.start(view)
+            warm_up.start()
         name = self._controller.names[view.seat]
         while True:
             typed = self._io.prompt("Your move:" if name == YOU else f"Your move, {name}:")
             typed = _SHORTCUTS.get(typed.casefold(), typed)
             if self._run_command(typed.casefold(), view):
+                continue
+            if typed.casefold() == "pass" and self._has_just_passed(view):
+                self._say("That pass has been made for you.")
                 continue
             try:
                 if move := self._with_suit(view, self._named_swap(view, typed)):
@@ -150,6 +153,12 @@ class LineGame:
             self._last_told = controller.narrate(controller.events[-1], controller.at_keyboard)
 
     # Reading a move, and what a player can ask for instead.
+
+    def _has_just_passed(self, view: View) -> bool:
+        """Whether a `pass` is a script's or a habit's answer to a draw that needed none."""
+        own = [turn for turn in view.history if turn.seat == view.seat][-1:]
+        ended_a_draw = [(turn.move, turn.phase) for turn in own] == [("pass", "drew")]
+        return ended_a_draw and "pass" not in view.legal_moves()
 
     def _named_swap(self, view: View, typed: str) -> str:
         """A swap that is typed with a player's name or just a seat, as a move. Other text stays."""

@@ -350,12 +350,16 @@ async def test_the_review_hides_the_frame_of_the_score():
 
 @in_event_loop
 async def test_the_search_warms_up_while_the_player_looks_at_the_hand(monkeypatch):
-    views = []
-    monkeypatch.setattr("wildsuit.controller.warm_up.start", views.append)
-    controller = seated()
-    async with PlayApp(controller, pace=0).run_test() as pilot:
-        await until(pilot, lambda: views)
-    assert views[0].hand == controller.game.hand(0) and controller.game.history == []
+    hands, controller = [], seated()
+    app = PlayApp(controller, pace=0)
+
+    def start():
+        hands.append(cards_on(rows_of(app), controller.game.rules.deck))
+
+    monkeypatch.setattr("wildsuit.controller.warm_up.start", start)
+    async with app.run_test() as pilot:
+        await until(pilot, lambda: hands)
+    assert hands[0] >= set(controller.game.hand(0)) and controller.game.history == []
 
 
 @pytest.mark.parametrize("rule", SECRET_OFFERS)

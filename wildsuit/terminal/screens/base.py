@@ -14,7 +14,6 @@ from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter
 
-from wildsuit.controller import warm_up
 from wildsuit.envs.engine.jit import before_first_compile
 from wildsuit.envs.messages import printable
 
@@ -52,7 +51,9 @@ class CardApp(App[Result]):
         """Run, give the terminal back, and only then raise whatever cut the run short."""
         with warnings.catch_warnings():
             warnings.showwarning = self._show_warning
-            before_first_compile(self._announce_compiling)
+            before_first_compile(
+                lambda: self.notify("Compiling. This happens once, and takes up to half a minute.")
+            )
             result = asyncio.run(self._run_until_stopped())
         if self.failure:
             raise self.failure
@@ -119,10 +120,6 @@ class CardApp(App[Result]):
             if shown.heading == page.heading:
                 return
         self.push_screen(page.add_class("reference", update=False))
-
-    def _announce_compiling(self) -> None:
-        if not warm_up.is_this_thread():
-            self.notify("Compiling. This happens once, and takes up to half a minute.")
 
     def _show_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
         self.complain(str(message))

@@ -93,7 +93,7 @@ class SeatPicker(Picker):
                     seat = seat_of(move)
                     name = "partner" if seat in view.rules.side_of(view.seat) else self._names[seat]
                     size = counted(view.hand_sizes[seat], "card")
-                    label = f"[{number}] {shortened(name, 17 - len(size))}: {size}"
+                    label = f"[{number}] {shortened(name, 16 - len(size))}: {size}"
                     yield button(Text(label), f"answer({move!r})")
         yield Footer()
 

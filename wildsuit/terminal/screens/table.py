@@ -33,7 +33,6 @@ from .themes import BADGE
 
 _PACES = (0, 0.2, 0.4, 0.8, 1.5, 3, SLOWEST_PACE)
 _MOVES_CAUGHT_UP = 4  # Shown on the cover between two people. The log has the rest.
-_WARM_UP_DELAY = 0.2  # Seconds, in which the hand is drawn first.
 
 
 class TableScreen(Screen[ValueError | None]):
@@ -137,7 +136,7 @@ class TableScreen(Screen[ValueError | None]):
         self.asked = view
         self._show("")
         self._board.say(self._question(view))
-        self.set_timer(_WARM_UP_DELAY, lambda: warm_up.start(view))
+        self.call_after_refresh(warm_up.start)
         if view.phase == "swap" and CATCH not in view.legal_moves():
             await self._until_in_front()
             self.action_move(SWAP)
