@@ -10,7 +10,6 @@ import importlib
 import io
 import os
 import sys
-import threading
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
