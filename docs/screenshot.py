@@ -4,6 +4,7 @@ python docs/screenshot.py
 """
 
 import asyncio
+import itertools
 import os
 import re
 import tempfile
@@ -17,7 +18,7 @@ from wildsuit.controller.stored import FOLDER_VARIABLE
 from wildsuit.controller.words import YOU
 from wildsuit.terminal.screens.app import PlayApp
 
-SEED, SIZE = 4, (103, 30)
+SIZE = (103, 30)
 # At this size these fonts fill Rich's cells, also in a viewer that does not stretch text.
 FONT = 'font-family: "DejaVu Sans Mono", Menlo, Consolas, monospace; font-size: 20.26px'
 
@@ -27,13 +28,13 @@ def worth_a_picture(view: View) -> bool:
     return view.move_count > 6 and len(colours) == 5 and len(choices(view)) > 3
 
 
-def match_in_progress() -> Controller:
-    """A match after its first game, with the player to move."""
+def match_in_progress(seed: int) -> Controller | None:
+    """A match after its first game with the player to move, if it has a moment worth showing."""
     rules = make_rules("uno-classic", players=3)
-    lineup = Lineup(rules, fill_seats([YOU], ["heuristic", "expert"], rules.players), target=500)
-    controller = Controller(Sitting.start(lineup, SEED))
-    stand_in = load_agent("simple", rules, seed=SEED)
-    while True:
+    lineup = Lineup(rules, fill_seats([YOU], ["heuristic", "simple"], rules.players), target=500)
+    controller = Controller(Sitting.start(lineup, seed))
+    stand_in = load_agent("simple", rules, seed=seed)
+    while not controller.match.over:
         game = controller.game
         if game.over:
             controller.deal_again()
@@ -43,10 +44,11 @@ def match_in_progress() -> Controller:
             return controller
         else:
             controller.play(stand_in.choose(controller.movers_view()))
+    return None
 
 
 async def screenshot() -> str:
-    app = PlayApp(match_in_progress(), pace=0)
+    app = PlayApp(next(filter(None, map(match_in_progress, itertools.count()))), pace=0)
     async with app.run_test(size=SIZE) as pilot:
         while "Quit" not in (picture := app.export_screenshot(simplify=True)):  # It is drawn last.
             await pilot.pause()

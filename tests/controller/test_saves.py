@@ -221,5 +221,16 @@ def test_a_partners_win_counts_and_the_partner_is_no_rival(wildsuit, data):
     )
 
 
+def test_a_saved_match_keeps_its_leader():
+    controller = seated("uno-official", players=3, target=5000)
+    play_on(controller)
+    controller.deal_again()
+    play_on(controller, 5)
+    controller.leave()
+    match = claim_latest(pytest.fail)[0].match
+    assert (match.game.leader, match.tally) == (1, controller.match.tally)
+    assert match.game.history == controller.game.history
+
+
 def test_a_killed_game_goes_on():
     soak(kills=2, seed=1)  # It asserts, after each kill, that nothing was lost.

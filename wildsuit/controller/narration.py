@@ -41,7 +41,8 @@ def narrate_deal(game: Game, names: Sequence[str], subject: str = "The game") ->
         lines.append(_must_answer(opening, names))
     elif opening.next_seat is not None and (lines or rules.lead != "first"):
         lines.append(f"First to move: {mid_sentence(names[opening.next_seat])}.")
-    return [[f"{subject} starts on ", card, "."], *([line] for line in lines)]
+    start: Phrase = [f"{subject} starts on ", card, "."]
+    return [start, *[[line] for line in lines]]
 
 
 def known_cards(view: View, names: Sequence[str]) -> list[Phrase]:

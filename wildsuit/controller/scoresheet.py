@@ -7,6 +7,7 @@ from wildsuit.envs.match import Match
 from wildsuit.envs.rules.cards import Card
 
 from .lineup import side_name
+from .narration import cards_phrase
 from .sitting import Sitting
 from .words import Phrase, counted, joined, listed, mid_sentence
 
@@ -52,7 +53,7 @@ def hands_added_up(game: Game, names: Sequence[str]) -> list[Phrase]:
         if not (cards := cards_left(game, seat)):
             continue
         if is_winners_partner(game, seat):
-            held = joined(([card] for card in cards), " ")
+            held = cards_phrase(game.rules.deck, game.hand(seat))
             lines.append([f"{names[seat]}: ", *held, ", not counted for the winner's partner"])
             continue
         total = sum(card.value for card in cards)

@@ -8,7 +8,7 @@ from wildsuit.envs.view import View
 
 from .controller import Controller
 
-OFFER_TIME = 0.3  # Seconds in which bots answer offers. It passes whether or not any is asked.
+OFFER_TIME = 0.4  # Seconds in which bots answer offers. It passes whether or not any is asked.
 
 
 class FrontEnd(Protocol):

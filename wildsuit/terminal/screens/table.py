@@ -97,8 +97,9 @@ class TableScreen(Screen[ValueError | None]):
     # What the turn loop calls.
 
     def show_game(self) -> None:
-        guidance = self.controller.guidance()
-        self._opening = [*([[[guidance]]] if guidance else []), self.controller.narrate_deal()]
+        self._opening = [self.controller.narrate_deal()]
+        if guidance := self.controller.guidance():
+            self._opening.insert(0, [[guidance]])
         self.show_moves()
 
     def show_moves(self) -> None:
