@@ -49,6 +49,8 @@ class Entrant:
 class Batch:
     """The engine's arrays, and the loop that answers whatever the engine has to wait for."""
 
+    shows_proofs = False  # In a learner's observations.
+
     def __init__(
         self, rules: Sequence[Rules], size: int, target: int | None, threads: int | None = 1
     ) -> None:
@@ -103,12 +105,15 @@ class Batch:
         self.setup["opponent_count"] = max(len(opponents), 1)
         if any(policy[0] == EXTERNAL for policy, *_ in policies):
             self.keep_logs()
+        only_scripted = all(policy[2] == 0 for policy, *_ in policies)
+        self.setup["skips_proofs"] = only_scripted and not (self.events.size or self.shows_proofs)
         self._link()
 
     def keep_logs(self) -> None:
         """Log each game from the next deal on. Only views and histories need that."""
         if not self.events.shape[1]:
             self.make_room(0)
+        self.setup["skips_proofs"] = False
 
     def make_room(self, events: int) -> None:
         """Let each log hold this many events, and those of the next move."""

@@ -61,6 +61,7 @@ class LearnerBatch(Batch):
     ) -> None:
         super().__init__(rules, size, target, threads)
         self.rules, self.kind = self.mix[0], kind_named(observation)
+        self.shows_proofs = self.kind.name != "v0"
         for each in self.mix:
             require_shown(each, self.kind, target)
         self.illegal = one_of("illegal value", illegal, ("forfeit", "raise", "random"))

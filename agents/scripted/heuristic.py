@@ -57,7 +57,9 @@ def habitual_move(rules: Rulebook, public: Public, hand: Pile, legal: int) -> in
     usual = cards & ~rules.wilds
     if rules.hands_move:
         usual &= ~_ruinous(rules, public, usual)
-    if usual and public.hand_sizes[rival] > 1 and not _in_the_way(rules, public) & cards:
+    if rules.never_last and _in_the_way(rules, public) & cards:
+        usual = 0
+    if usual and public.hand_sizes[rival] > 1:
         cards = usual
     if is_forced(rules, cards):
         return first_move(rules, cards)

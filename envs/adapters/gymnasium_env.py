@@ -55,7 +55,7 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
             observation, _, _, _, info = self._advance(DEAL)
         self._playing = True
         info.pop("illegal", None)
-        info["opponent"] = self._opponent = int(self.batch.outcomes["opponent"][0])
+        info["opponent"] = self._opponent = self.batch.outcomes.item(0)[2]
         return observation, info
 
     def step(self, action: Any) -> Transition:

@@ -14,14 +14,18 @@ from .rng import below, keyed
 from .scoring import POINTS_PER_REWARD, has_won
 from .seats import partner_of
 from .state import (
+    CLUES,
     KNOWN,
+    LOG,
     MAX_LEGAL_MOVES,
     MAX_SEATS,
     MAY_PASS,
     NOBODY,
     PASS,
+    PUBLIC,
     RULEBOOK,
     SECRETS,
+    TABLE,
     Array,
     Phase,
     Rulebook,
@@ -33,6 +37,9 @@ from .step import step
 MAX_OPPONENTS = 256
 MICROSECONDS_A_CALL = 100_000
 _LOOKAHEAD = 2  # A large batch's tables come from memory, in the time that two steps take.
+_HEAD_BYTES = (
+    EPISODE.itemsize - TABLE.itemsize + LOG.itemsize + PUBLIC.itemsize - 8 * CLUES.itemsize
+)
 
 # Orders that stand in for an action.
 DEAL, RESUME, IDLE = -1, -2, -3
@@ -50,6 +57,7 @@ SETUP = record(
     events=SLICE,  # `size` is each table's share, for these three.
     known=SLICE,
     rewards=SLICE,
+    skips_proofs="?",
     target="i8",
     seat="i8",  # The learner's, or nobody's to draw one for each episode.
     lineup=("i4", MAX_SEATS),  # The policy of that seat, and of each higher one in turn.
@@ -96,7 +104,7 @@ def advance(setups: Array, first: int, orders: Array, rows: Array, masks: Array)
     budget[0] = MICROSECONDS_A_CALL
     for place in range(len(orders)):
         if orders[place] != IDLE:
-            prefetch(episode_at(setup, min(first + place + _LOOKAHEAD, setup.episodes.size - 1)))
+            _prefetch(episode_at(setup, min(first + place + _LOOKAHEAD, setup.episodes.size - 1)))
             status = _advance(setup, first + place, orders[place], budget)
             if status == Status.AGENT or status == Status.PAUSED:
                 unsettled += 1
@@ -113,6 +121,14 @@ def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
     status = _advance(setups[0], 0, order, budget)
     show_learner(setups[0], 0, row.ctypes.data, mask)
     return status.value
+
+
+@inline
+def _prefetch(episode: Struct) -> None:
+    """The parts that a step between two players uses. The other seats follow them in memory."""
+    prefetch(episode, _HEAD_BYTES)
+    prefetch(episode.table.secrets, 64)
+    prefetch(episode.table.hands[0], 96)
 
 
 @inline
@@ -192,8 +208,8 @@ def _begin(setup: Struct, index: int) -> Status:
     if setup.results.size:
         if setup.begun == setup.results.size:
             return Status.OVER
-        episode.number = setup.first_deal + setup.begun // rules.sides
-        episode.seat = setup.begun % rules.sides
+        deals, episode.seat = divmod(setup.begun, rules.sides)
+        episode.number = setup.first_deal + deals
         setup.begun += 1
         open_episode(episode, setup.target)
         if setup.shuffled_deal != episode.number:  # One shuffle serves all sides.
@@ -210,7 +226,7 @@ def _begin(setup: Struct, index: int) -> Status:
         episode.opponent = below(keyed(episode.agent_key, -3), setup.opponent_count)
         shuffle_deck(rules, episode.table.secrets, episode.deal_key)
     seat_agents(setup, rules, episode)
-    episode.table.log.size = 0
+    episode.table.log.size, episode.table.log.skips_proofs = 0, setup.skips_proofs
     deal(rules, opened(setup, index).table)
     if not episode.table.log.events:
         episode.table.log.size = -1

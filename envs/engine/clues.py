@@ -52,12 +52,16 @@ def infer_from_no_play(rules: Rulebook, table: Table, passes: bool) -> None:
     """The mover is about to draw or pass."""
     public = table.public
     seat, clues = public.to_move, public.clues[public.to_move]
-    lacked = matching(rules, public.top, public.suit) & ~barred(rules, public)
+    lacked = matching(rules, public.top, public.suit)
+    if rules.never_last:
+        lacked &= ~barred(rules, public)
     may_keep = passes and public.phase == Phase.DREW and rules.play_drawn == PlayDrawn.MAY
 
     # Good players keep a wild that they have just drawn.
     add_lack(public, seat, lacked & ~rules.wilds if may_keep else lacked, PRESUMED, 0)
     clues.shed = clues.leaning[public.suit] = 0
+    if table.log.skips_proofs:
+        return
     if public.phase == Phase.TURN:
         if not rules.draw_freely:
             prove_lack(table, seat, lacked)
@@ -84,7 +88,7 @@ def infer_from_challenge(rules: Rulebook, table: Table) -> None:
     public = table.public
     seat, cards = public.laid_by, rules.of_suit[public.covered_suit]
     note(table, Event.BLUFFED if table.secrets.bluffed else Event.DID_NOT_BLUFF, seat, cards)
-    if not table.secrets.bluffed:
+    if not (table.secrets.bluffed or table.log.skips_proofs):
         add_lack(public, seat, cards, PROVED, public.hand_sizes[seat] - public.kept)
 
 
@@ -93,10 +97,11 @@ def infer_from_lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
     """The mover is about to lay this card, which leaves this suit in force."""
     public = table.public
     seat, clues = public.to_move, public.clues[public.to_move]
-    if rules.draw4 == Draw4.NO_SUIT and rules.draw4s >> card & 1:
-        prove_lack(table, seat, rules.of_suit[public.suit])
+    if not table.log.skips_proofs:
+        if rules.draw4 == Draw4.NO_SUIT and rules.draw4s >> card & 1:
+            prove_lack(table, seat, rules.of_suit[public.suit])
+        _remove_card(public, card, PROVED)
     _update_leaning(rules, public, card, suit)
-    _remove_card(public, card, PROVED)
     was_fresh = _remove_card(public, card, PRESUMED)
     clues.shed += was_fresh & (clues.shed < MAX_SHED) & (public.phase != Phase.DREW)
 
@@ -112,36 +117,43 @@ def add_lack(public: Public, seat: int, lacked: int, account: int, newer: int) -
     """The seat holds none of these cards, but for the `newer` cards that it has taken since."""
     sizes, lacks = public.clues[seat].sizes[account], public.clues[seat].lacks[account]
     fresh = fresh_cards(public, seat, account) - newer
-    if fresh > 0 and public.hand_sizes[seat] <= _MAX_GROUPED:
-        # Make room by closing up an empty group, or else by merging the two oldest.
-        if sizes[2] > 0:
-            if sizes[1] > 0:
-                sizes[0] += sizes[1]
-                lacks[0] = lacks[1]
-            sizes[1], lacks[1] = sizes[2], lacks[2]
-        sizes[2], lacks[2] = fresh, 0
-    for group in range(GROUPS):
-        lacks[group] |= lacked
+    # The fresh cards become the newest group. An empty group closes up to make room for it, or
+    # else the two oldest merge. These are masks, as a branch here is too hard to predict.
+    joins = -((fresh > 0) & (public.hand_sizes[seat] <= _MAX_GROUPED))
+    shifts = joins & -(sizes[2] > 0)
+    merges = shifts & -(sizes[1] > 0)
+    sizes[0] += sizes[1] & merges
+    sizes[1] = _either(shifts, sizes[2], sizes[1])
+    sizes[2] = _either(joins, fresh, sizes[2])
+    lacks[0] = _either(merges, lacks[1], lacks[0]) | lacked
+    lacks[1] = _either(shifts, lacks[2], lacks[1]) | lacked
+    lacks[2] = lacks[2] & ~joins | lacked
 
 
 @inline
-def _remove_card(public: Public, card: int, account: int) -> bool:
-    """Take the mover's card out of a group, and tell whether it was a fresh one instead."""
+def _either(mask: int, chosen: int, otherwise: int) -> int:
+    return chosen & mask | otherwise & ~mask
+
+
+@inline
+def _remove_card(public: Public, card: int, account: int) -> int:
+    """Take the mover's card out of a group. Returns 1 if it was a fresh one instead."""
     clues = public.clues[public.to_move]
-    sizes = clues.sizes[account]
+    sizes, lacks = clues.sizes[account], clues.lacks[account]
+    any_fresh, unplaced = fresh_cards(public, public.to_move, account) > 0, 1
     # Charging the oldest group that could have held it assumes the least about the rest.
     for group in range(GROUPS):
-        if (sizes[group] > 0) & (clues.lacks[account, group] >> card & 1 == 0):
-            sizes[group] -= 1
-            return False
-    if fresh_cards(public, public.to_move, account) > 0:
-        return True
+        charged = unplaced & (sizes[group] > 0) & ~lacks[group] >> card
+        sizes[group] -= charged
+        unplaced -= charged
+    if unplaced <= any_fresh:
+        return unplaced
     # The seat had held this card back.
     for group in range(GROUPS - 1, -1, -1):
         if sizes[group] > 0:
             sizes[group] -= 1
             break
-    return False
+    return 0
 
 
 @inline

@@ -4,12 +4,12 @@ from . import piles
 from .effects import act_as_start_card
 from .hands import forget_known
 from .jit import compiled, inline
-from .log import Cause, Event, note
-from .machine import clear_record, copy_record
+from .log import CAUSE, Cause, Event, note
+from .machine import clear_record, copy_record, scratch
 from .rng import shuffle
 from .seats import previous_seat
-from .state import MAX_CARDS, NO_SUIT, NOBODY, Phase, Rulebook, Struct, Table
-from .stock import keep_only_top, take_one
+from .state import MAX_CARDS, NO_SUIT, NOBODY, PILE, Phase, Rulebook, Struct, Table
+from .stock import keep_only_top
 
 
 @compiled
@@ -35,14 +35,23 @@ def deal(rules: Rulebook, table: Table) -> None:
     copy_record(public.stock_source, rules.deck)
     forget_known(rules, table)
     for seat in range(rules.players):
-        piles.clear(table.hands[seat])
-        public.hand_sizes[seat] = 0
         clear_record(public.clues[seat])
-        for _ in range(rules.hand_size):
-            take_one(table, seat, Cause.DEAL)
+        _deal_hand(rules, table, seat)
     _turn_up_start_card(rules, table)
     if rules.start_card:
         act_as_start_card(rules, table)
+
+
+@inline
+def _deal_hand(rules: Rulebook, table: Table, seat: int) -> None:
+    public, hand = table.public, scratch(1, PILE)[0]  # In registers, until it is whole.
+    piles.clear(hand)
+    left = public.stock_size - rules.hand_size
+    for place in range(public.stock_size - 1, left - 1, -1):
+        piles.add(hand, table.secrets.stock[place])
+        note(table, Event.TOOK, seat, table.secrets.stock[place] | Cause.DEAL.value << CAUSE)
+    copy_record(table.hands[seat], hand)
+    public.stock_size, public.hand_sizes[seat] = left, rules.hand_size
 
 
 @inline

@@ -8,9 +8,9 @@ from enum import IntEnum
 from .deal import deal, shuffle_deck
 from .hands import known_to
 from .jit import compiled, inline
-from .machine import clear_record
+from .machine import call_at, clear_record
 from .options import first_move, is_forced, is_over, options
-from .policy import EXTERNAL, call_policy, decision_key
+from .policy import EXTERNAL, decision_key
 from .rng import keyed
 from .scoring import add_game, points, points_reward, win_reward
 from .seats import partner_of
@@ -73,18 +73,21 @@ def play_on(rules: Rulebook, policies: Array, episode: Struct, budget: Array) ->
             return Status.PAUSED
         seat, legal = public.to_move, options(rules, table)
         policy = policies[episode.policies[seat]]
-        if is_forced(rules, legal) and policy.skips_forced and not episode.asks_forced:
-            move = first_move(rules, legal)
-        elif policy.address == EXTERNAL:
+        forced = is_forced(rules, legal)
+        if policy.address == EXTERNAL and not (forced & policy.skips_forced & ~episode.asks_forced):
             episode.options = legal
             return Status.LEARNER if episode.policies[seat] == LEARNER else Status.AGENT
+        if forced:
+            move = first_move(rules, legal)
         elif budget[0] < 0:
             return Status.PAUSED
         else:
             budget[0] -= policy.cost
             hand, known = table.hands[seat], known_to(rules, table, seat)
             key = decision_key(episode.agent_key, public)
-            move = call_policy(policy, rules, public, hand, known, legal, key)
+            move = call_at(
+                policy.address, (rules, public, hand, known, legal, key, policy.settings)
+            )
         step(rules, table, move, False)
     return Status.OVER
 

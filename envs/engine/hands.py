@@ -30,7 +30,7 @@ def forget_known(rules: Rulebook, table: Table) -> None:
         clear_record(_memory(rules, table, seat))
 
 
-@inline
+@compiled
 def forget_laid(rules: Rulebook, table: Table, seat: int, card: int) -> None:
     """The card may have been another copy, but nobody can be sure of the one that it knew."""
     for viewer in _viewers(rules, table):

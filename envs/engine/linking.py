@@ -10,19 +10,23 @@ This file alone leans on Numba's internals, which is why pyproject.toml bounds i
 
 import functools
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from numba import types
-from numba.core import compiler, cpu, serialize
+from numba.core import compiler, config, cpu, serialize
 from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
+from numba.np import arrayobj
 
 from . import cache
+
+_config: Any = config
 
 
 class _Unoptimised(JITCodeLibrary):
@@ -40,16 +44,11 @@ def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
     def translated(parameters: tuple[Any, ...]) -> Any:
         target = cpu_target.target_context
         library = _Unoptimised(target.codegen(), function.__qualname__)
-        return compiler.compile_extra(
-            cpu_target.typing_context,
-            target,
-            function,
-            parameters,
-            None,
-            _flags(inline),
-            {},
-            library,
-        )
+        with _without_negative_indexes():
+            typing, flags = cpu_target.typing_context, _flags(inline)
+            return compiler.compile_extra(
+                typing, target, function, parameters, None, flags, {}, library
+            )
 
     class Typing(AbstractTemplate):
         key = function
@@ -60,10 +59,26 @@ def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
     def emit_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = translated(tuple(signature.args))
         context.add_linking_libs([callee.library])
-        return context.call_internal(builder, callee.fndesc, signature, arguments)
+        if _config.BOUNDSCHECK:
+            return context.call_internal(builder, callee.fndesc, signature, arguments)
+        # Nothing else raises, so there is no need to look for an error after each call.
+        return context.call_internal_no_propagate(builder, callee.fndesc, signature, arguments)[1]
 
     infer_global(function, types.Function(Typing))
     lower_builtin(function, types.VarArg(types.Any))(emit_call)
+
+
+@contextmanager
+def _without_negative_indexes() -> Iterator[None]:
+    """Numba tests each index for a sign, to count it from the end. Ours are never negative."""
+    usual = arrayobj.fix_integer_index
+    arrayobj.fix_integer_index = lambda context, builder, kind, index, _size: context.cast(
+        builder, index, kind, types.intp
+    )
+    try:
+        yield
+    finally:
+        arrayobj.fix_integer_index = usual
 
 
 def _widest(kind: Any) -> Any:

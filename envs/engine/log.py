@@ -55,6 +55,7 @@ def attach(table: Table, events: Array, known: Array) -> None:
 @inline
 def detach(table: Table) -> None:
     table.log.events = table.log.known = 0
+    table.log.skips_proofs = False
 
 
 @inline

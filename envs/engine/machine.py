@@ -10,7 +10,7 @@ from numba.np.arrayobj import populate_array
 
 intrinsic: Any = _intrinsic  # A decorated function is called without its first parameter.
 _CACHE_LINE = 64
-_LANES = 16
+_FLOAT_LANES, _BYTE_LANES = 16, 32
 
 
 @intrinsic
@@ -51,18 +51,20 @@ def clear_record(_typing: Any, target: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_typing: Any, record: Any) -> Any:
-    """Start to bring a record into the processor's cache."""
+def prefetch(_typing: Any, record: Any, size: Any) -> Any:
+    """Start to bring a constant number of bytes into the processor's cache, from a record on."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
         pointer, int32 = cgutils.voidptr_t, cgutils.int32_t
         prototype = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
         fetch = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
-        for offset in range(0, record.size, _CACHE_LINE):
+        for offset in range(0, size.literal_value, _CACHE_LINE):
             line = cgutils.pointer_add(builder, args[0], offset, pointer)
             builder.call(fetch, [line, int32(0), int32(3), int32(1)])  # Read, keep near, data.
 
-    return types.none(record), emit
+    return types.none(record, size), emit
 
 
 @intrinsic
@@ -78,15 +80,14 @@ def paint(_typing: Any, row: Any, start: Any, width: Any, sets: Any, values: Any
         first = builder.gep(context.make_array(row)(context, builder, args[0]).data, [args[1]])
         coats = list(zip(*(cgutils.unpack_tuple(builder, each) for each in args[3:]), strict=True))
         # LLVM aborts on some odd vector sizes, so the last stroke overlaps the one before it.
-        lanes = min(_LANES, 1 << width.literal_value.bit_length() - 1)
+        most = _BYTE_LANES if row.dtype.bitwidth == 8 else _FLOAT_LANES
+        lanes = min(most, 1 << width.literal_value.bit_length() - 1)
         last = width.literal_value - lanes
-        own_bits = ir.VectorType(cgutils.int32_t, lanes)([1 << n for n in range(lanes)])
         for done in (*range(0, last, lanes), last):
             columns = ir.VectorType(context.get_data_type(row.dtype), lanes)(None)
             for bits, value in coats:
-                part = builder.trunc(builder.lshr(bits, bits.type(done)), cgutils.int32_t)
-                hits = builder.and_(spread(builder, part, lanes), own_bits)
-                covered = builder.icmp_unsigned("==", hits, own_bits)
+                part = builder.trunc(builder.lshr(bits, bits.type(done)), ir.IntType(lanes))
+                covered = builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes))
                 columns = builder.select(covered, spread(builder, value, lanes), columns)
             place = builder.gep(first, [cgutils.intp_t(done)])
             builder.store(columns, builder.bitcast(place, columns.type.as_pointer()), align=1)

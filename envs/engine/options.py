@@ -48,35 +48,48 @@ def options(rules: Rulebook, table: Table) -> int:
     """The cards that the mover may lay, and its other moves."""
     public = table.public
     hand = piles.held(table.hands[public.to_move])
-    usable = hand & ~barred(rules, public)
-    if rules.draw4 == Draw4.NO_SUIT and hand & rules.of_suit[public.suit]:
-        usable &= ~rules.draw4s
-    playable = usable & matching(rules, public.top, public.suit)
-
+    if rules.never_last or rules.draw4 == Draw4.NO_SUIT:
+        hand = _usable(rules, public, hand)
+    if public.phase > Phase.DREW or public.exposed:
+        return _answers(rules, public, hand)
+    playable = hand & matching(rules, public.top, public.suit)
     if public.phase == Phase.TURN:
-        if playable and not rules.draw_freely:
-            return playable | _catch(public)
-        return playable | draw_or_pass(rules, public) | _catch(public)
-    if public.phase == Phase.DREW:
-        playable &= table.secrets.drawn_card
-        if not playable:
-            return draw_or_pass(rules, public)
-        return playable | MAY_PASS if rules.play_drawn == PlayDrawn.MAY else playable
-    return _answers(rules, public, usable)
+        return _in_a_turn(rules, public, playable)
+    playable &= table.secrets.drawn_card
+    if not playable:
+        return draw_or_pass(rules, public)
+    return playable | MAY_PASS if rules.play_drawn == PlayDrawn.MAY else playable
 
 
 @compiled
-def _answers(rules: Rulebook, public: Public, usable: int) -> int:
-    """The options in the phases that answer the card just laid."""
+def _usable(rules: Rulebook, public: Public, hand: int) -> int:
+    """The hand, less what the rules on last cards and draw 4s hold back."""
+    held_back = rules.draw4 == Draw4.NO_SUIT and hand & rules.of_suit[public.suit] != 0
+    return hand & ~barred(rules, public) & ~(rules.draw4s * held_back)
+
+
+@inline
+def _in_a_turn(rules: Rulebook, public: Public, playable: int) -> int:
+    if playable and not rules.draw_freely:
+        return playable
+    return playable | draw_or_pass(rules, public)
+
+
+@compiled
+def _answers(rules: Rulebook, public: Public, hand: int) -> int:
+    """The options in answer to the card just laid, or to the call that was missed with it."""
+    catch = MAY_CATCH * (public.exposed & ~(1 << public.to_move) != 0)
+    if public.phase == Phase.TURN:
+        return _in_a_turn(rules, public, hand & matching(rules, public.top, public.suit)) | catch
     if public.phase == Phase.STACK or public.phase == Phase.CHALLENGE:
         challenge = MAY_CHALLENGE * can_be_challenged(rules, public.top)
-        return usable & rules.answers[public.top] | MAY_DRAW | challenge | _catch(public)
+        return hand & rules.answers[public.top] | MAY_DRAW | challenge | catch
     if public.phase == Phase.SWAP:
-        return MAY_SWAP | _catch(public)
+        return MAY_SWAP | catch
     if public.phase == Phase.SET:
-        return usable & rules.same_rank[public.top] | MAY_PASS
+        return hand & rules.same_rank[public.top] | MAY_PASS
     if public.phase == Phase.JUMP_IN:
-        return usable & 1 << public.top | MAY_PASS
+        return hand & 1 << public.top | MAY_PASS
     return 0
 
 
@@ -84,11 +97,6 @@ def _answers(rules: Rulebook, public: Public, usable: int) -> int:
 def draw_or_pass(rules: Rulebook, public: Public) -> int:
     within_limit = rules.draw_limit == 0 or public.drawn < rules.draw_limit
     return MAY_DRAW if within_limit and can_take(rules, public) else MAY_PASS
-
-
-@inline
-def _catch(public: Public) -> int:
-    return MAY_CATCH * (public.exposed & ~(1 << public.to_move) != 0)
 
 
 @inline
@@ -110,13 +118,13 @@ def count_moves(rules: Rulebook, legal: int) -> int:
 
 @inline
 def is_forced(rules: Rulebook, legal: int) -> bool:
-    return count_moves(rules, legal) == 1
+    return legal & (legal - 1 | rules.suit_namers | MAY_SWAP) == 0
 
 
 @inline
 def first_move(rules: Rulebook, legal: int) -> int:
-    option = lowest(legal)
-    return rules.move_of[option] + lowest(rules.move_sets[option])
+    """Of options that name no suit."""
+    return rules.move_of[lowest(legal)]
 
 
 @inline

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numba
 
-from .jit import c_function, inline
+from .jit import c_function, compiled, inline
 from .machine import call_at
 from .options import first_move, is_forced, is_offer
 from .rng import keyed
@@ -51,5 +51,9 @@ def call_policy(
 @inline
 def decision_key(game_key: int, public: Public) -> int:
     """The mover's random number. Offers count as no move, so they get numbers of their own."""
-    offer = is_offer(public) * (16 * public.phase + public.to_move)
-    return keyed(game_key, public.moves + (offer << 32))
+    return _offers_key(game_key, public) if is_offer(public) else keyed(game_key, public.moves)
+
+
+@compiled
+def _offers_key(game_key: int, public: Public) -> int:
+    return keyed(game_key, public.moves + (16 * public.phase + public.to_move << 32))

@@ -217,9 +217,15 @@ SECRETS = record(
 )
 
 # What is kept beside a table, so that a search does not copy it. An address of 0 keeps nothing.
-LOG = record(events="i8", size="i8", capacity="i8", known="i8")
+LOG = record(
+    events="i8",
+    size="i8",
+    capacity="i8",
+    known="i8",
+    skips_proofs="?",  # No agent or observer at this table reads the proved clues.
+)
 
-TABLE = record(public=PUBLIC, log=LOG, secrets=SECRETS, hands=(PILE, MAX_SEATS))
+TABLE = record(log=LOG, public=PUBLIC, secrets=SECRETS, hands=(PILE, MAX_SEATS))
 
 # All that one seat knows of the present. Agents are handed these fields and never a table.
 VIEW = record(public=PUBLIC, hand=PILE, known=KNOWN, seat="i8", options="i8")

@@ -14,6 +14,7 @@ from .state import (
     CALL_FINE,
     CHALLENGE,
     CHALLENGE_FINE,
+    DRAW,
     PASS,
     Call,
     Draw4,
@@ -31,24 +32,23 @@ from .turn_order import end_game, end_turn, lose_turns, start_turn
 def step(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
     """Play a legal move. `miscalled`: the call was left out where due, or made where not."""
     public, kind = table.public, rules.kind_of[move]
-    if move == PASS and is_offer(public):
+    if is_offer(public) and move == PASS:
         note_move(table, move, False, False)
         _offer_or_take_effect(rules, table)
         return
 
-    note_move(table, move, call_is_due(rules, public, move) != miscalled, miscalled)
+    if table.log.events:
+        note_move(table, move, call_is_due(rules, public, move) != miscalled, miscalled)
     public.moves += 1
-    if kind == MoveKind.CATCH:
-        _catch(rules, table)
-    if not is_offer(public):
-        public.exposed = 0
+    if public.exposed and not is_offer(public):
+        _close_chance_to_catch(rules, table, kind == MoveKind.CATCH)
 
     if kind == MoveKind.CARD:
         _play_card(rules, table, move, miscalled)
-    elif kind == MoveKind.PASS:
-        _pass(rules, table, miscalled)
-    elif kind == MoveKind.DRAW and public.pending == 0:
+    elif move == DRAW and public.pending == 0:
         _draw(rules, table, miscalled)
+    elif move == PASS:
+        _pass(rules, table, miscalled)
     elif kind == MoveKind.SWAP:
         _swap(rules, table, move, miscalled)
     elif kind != MoveKind.CATCH:
@@ -65,9 +65,10 @@ def _play_card(rules: Rulebook, table: Table, move: int, miscalled: bool) -> Non
     if public.phase != Phase.JUMP_IN:  # A twin's effect takes the place of the one that it cancels.
         gather_effect(rules, public, card)
     _lay(rules, table, card, rules.suit_after[move])
-    if miscalled and rules.uno_call == Call.CAUGHT and public.hand_sizes[seat] == 1:
-        public.exposed |= 1 << seat
-    _fine(rules, table, miscalled)
+    if miscalled:
+        caught = rules.uno_call == Call.CAUGHT and public.hand_sizes[seat] == 1
+        public.exposed |= caught << seat
+        _fine(rules, table, miscalled)
     if public.hand_sizes[seat] > 0:
         _offer_or_take_effect(rules, table)
     else:
@@ -82,7 +83,8 @@ def _lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
     if rules.draw4 == Draw4.CHALLENGE:
         table.secrets.bluffed = piles.held(table.hands[seat]) & rules.of_suit[public.suit] != 0
     infer_from_lay(rules, table, card, suit)
-    forget_laid(rules, table, seat, card)
+    if table.log.known:
+        forget_laid(rules, table, seat, card)
     piles.remove(table.hands[seat], card)
     public.hand_sizes[seat] -= 1
     piles.add(public.discards, card)
@@ -151,9 +153,10 @@ def _swap(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
 
 
 @compiled
-def _catch(rules: Rulebook, table: Table) -> None:
+def _close_chance_to_catch(rules: Rulebook, table: Table, caught: bool) -> None:
+    exposed, table.public.exposed = table.public.exposed + 0, 0
     for seat in range(rules.players):
-        if table.public.exposed >> seat & 1 and seat != table.public.to_move:
+        if caught and exposed >> seat & 1 and seat != table.public.to_move:
             note(table, Event.PENALISED, seat, 0)
             take(rules, table, seat, CALL_FINE, Cause.PENALTY)
 
