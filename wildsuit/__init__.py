@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .agents.experiments.sweep import sweep as sweep
     from .agents.loader import RulesWarning as RulesWarning
     from .agents.loader import load_agent as load_agent
+    from .agents.networks.sb3_policies import sb3_policy as sb3_policy
     from .agents.search.advice import advise as advise
     from .environments import make_sb3_vec_env as make_sb3_vec_env
     from .envs.adapters.pettingzoo_aec import pettingzoo_env as pettingzoo_env
@@ -62,6 +63,7 @@ _HOMES = {
     "observation_slices": "envs.observations.kinds",
     "pettingzoo_env": "envs.adapters.pettingzoo_aec",
     "position": "envs.position",
+    "sb3_policy": "agents.networks.sb3_policies",
     "sweep": "agents.experiments.sweep",
     "tournament": "agents.arena.tournament",
 }

@@ -2,15 +2,15 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 import safetensors
 import safetensors.numpy
 
-from wildsuit.envs.agent import CompiledAgent
-from wildsuit.envs.checks import one_of, quoted
+from wildsuit.envs.agent import CompiledAgent, require_turn, with_calls
+from wildsuit.envs.checks import one_of, quoted, real_number
 from wildsuit.envs.engine.state import MAX_SEATS, Array, Phase
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import (
@@ -20,15 +20,19 @@ from wildsuit.envs.files.disk import (
     reading,
     write_atomically,
 )
-from wildsuit.envs.observations import v0
+from wildsuit.envs.observations import summary, v0
 from wildsuit.envs.rules import Rules, rules_from_dict
+from wildsuit.envs.rules.rulebook import rulebook
+from wildsuit.envs.turns import Turns
+from wildsuit.envs.view import View
 
-from . import features, layers
-from .network import network
+from . import features, features_v1, layers
+from .network import network, rate_views
 
 FORMAT, VERSION = "wildsuit bot", 1
 MAX_BYTES = 256 * MEGABYTE
 MAX_HEADER_BYTES = MEGABYTE
+MAX_TEMPERATURE = 1000
 SCORER, FLAT = "move-scorer", "flat"
 
 
@@ -56,7 +60,7 @@ class Bot:
         if not 1 <= len(self.layers) <= layers.MAX_HIDDEN_LAYERS + 1:
             raise ValueError(f"a bot has 1 to {layers.MAX_HIDDEN_LAYERS + 1} layers")
         if self.architecture == SCORER:
-            widths, outputs = [features.WIDTH], [2]
+            widths, outputs = [features.WIDTH, features_v1.WIDTH], [2]
         else:
             widths = [v0.width(players) for players in range(2, MAX_SEATS + 1)]
             outputs = [len(self.rules.deck.v0_moves), 2 * len(self.rules.deck.v0_moves)]
@@ -72,11 +76,25 @@ class Bot:
                 raise ValueError(f"layer {number} holds NaN or infinite weights")
             widths = [len(bias)]
 
-    def packed(self) -> Array:
+    @property
+    def observation(self) -> int:
+        """The version of the observation that it reads."""
+        reads_v1 = self.architecture == SCORER and self.layers[0][0].shape[1] == features_v1.WIDTH
+        return summary.VERSION if reads_v1 else v0.VERSION
+
+    def reading_v1(self) -> Self:
+        """The same scorer, with a weight of zero for each feature that version 1 adds."""
+        (weight, bias), *rest = self.layers
+        wider = np.pad(weight, [(0, 0), (0, features_v1.WIDTH - weight.shape[1])])
+        return replace(self, layers=[(wider, bias), *rest])
+
+    def packed(self, temperature: float = 0.0) -> Array:
         """The block of memory that compiled code reads."""
         return layers.pack(
             self.layers,
             scores_moves=self.architecture == SCORER,
+            observation=self.observation,
+            temperature=temperature,
             tanh=self.activation == "tanh",
             learnt_phases=sum(1 << phase for phase in self._learnt_phases()),
         )
@@ -88,6 +106,9 @@ class Bot:
             Phase.DREW: self.rules.play_drawn == "may",
             Phase.STACK: bool(self.rules.stacking),
             Phase.CHALLENGE: self.rules.draw4 == "challenge",
+            Phase.SWAP: self.rules.players > 2 and rulebook(self.rules)[0]["hands_move"],
+            Phase.SET: self.rules.sets,
+            Phase.JUMP_IN: self.rules.jump_in,
         }
         return [phase for phase in offers if offers[phase]]
 
@@ -101,7 +122,7 @@ class Bot:
     def save(self, path: FilePath) -> None:
         rules = self.rules.as_dict()
         stored = _StoredBot(
-            v0.VERSION, self.architecture, self.activation, self.reward, rules, self.notes
+            self.observation, self.architecture, self.activation, self.reward, rules, self.notes
         )
         write_tensors(path, self.tensors(), schema.dump(stored, FORMAT, VERSION))
 
@@ -110,10 +131,10 @@ class Bot:
         with reading(path):
             tensors, facts = read_tensors(path, FORMAT, VERSION)
             stored = schema.load(facts, _StoredBot, FORMAT, VERSION)
-            if stored.observation != v0.VERSION:
+            if stored.observation not in (v0.VERSION, summary.VERSION):
                 found = quoted(stored.observation)
                 raise ValueError(f"observation version {found} needs a newer wildsuit")
-            return cls(
+            bot = cls(
                 rules_from_dict(stored.rules),
                 layers_in(tensors),
                 one_of("architecture", stored.architecture, (SCORER, FLAT)),
@@ -121,16 +142,52 @@ class Bot:
                 one_of("reward", stored.reward, ("points", "win")),
                 stored.notes,
             )
+            if bot.observation != stored.observation:
+                raise ValueError(f"layer 0 does not fit observation version {stored.observation}")
+            return bot
 
 
 class NetworkAgent(CompiledAgent):
-    """Plays the move that a bot rates highest."""
+    """Plays the move that a bot rates highest or, at a temperature above 0, samples."""
 
     cost = 20
 
-    def __init__(self, name: str, bot: Bot) -> None:
-        super().__init__(name, network, bot.packed())
+    def __init__(
+        self, name: str, bot: Bot, temperature: float = 0.0, seed: int | None = None
+    ) -> None:
+        self.temperature = real_number("temperature", temperature, 0, MAX_TEMPERATURE)
+        super().__init__(name, network, bot.packed(self.temperature), seed)
         self.trained_for, self._flat = bot.rules, bot.architecture == FLAT
+
+    def rate(self, turns: Turns) -> tuple[Array, Array]:
+        """Each action's probability, and each row's expected reward. A flat network expects 0.
+
+        An agent that does not sample gives those of temperature 1.
+        """
+        for rules in turns.rules:
+            self.check_rules(rules)
+        moves = len(turns.rules[0].deck.moves)
+        chances, values = (
+            np.zeros((len(turns), moves), np.float32),
+            np.zeros(len(turns), np.float32),
+        )
+        rate_views(self.settings.ctypes.data, *turns.for_compiled_code(), chances, values)
+        if turns.masks.shape[1] == moves:
+            return chances, values
+        by_action = np.zeros(turns.masks.shape, np.float32)
+        for move in np.flatnonzero(chances.any(axis=0)):
+            actions = with_calls(turns, np.full(len(turns), move))
+            by_action[np.arange(len(turns)), actions] = chances[:, move]
+        return by_action, values
+
+    def probabilities(self, view: View) -> dict[str, float]:
+        """How likely it is to make each legal move."""
+        require_turn(view)
+        chances = self.rate(Turns.of_view(view, 0, False))[0][0, view.legal_actions()].astype(float)
+        if self.temperature == 0:
+            favourite = view.read_move(self.choose(view))[0]
+            chances = (np.array(view.legal_actions()) == favourite).astype(float)
+        return dict(zip(view.legal_moves(), (chances / chances.sum()).tolist(), strict=True))
 
     def check_rules(self, rules: Rules) -> None:
         if rules.deck.name != self.trained_for.deck.name:

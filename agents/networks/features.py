@@ -4,7 +4,7 @@ No column belongs to a particular suit or rank. Suits are listed from the one le
 by the mover's length in them, so what a network learns about one card holds for all like it, at
 any table size. Everything is worked out from the observation and the rules.
 
-Stored bots read these columns. A change of meaning is a new architecture beside this one.
+Stored bots read these columns, so what later rules need is added in features_v1.py.
 """
 
 import numpy as np
@@ -53,6 +53,7 @@ SURVEY = record(
 
 _MOVE, _HAND, _TABLE, _RIVALS, _PER_SUIT = 11, 17, 8, 14, 10
 WIDTH = _MOVE + _HAND + _TABLE + _RIVALS + SUITS * _PER_SUIT
+HAND_VALUE, RIVAL_VALUE = _MOVE + 6, _MOVE + _HAND + _TABLE + 9  # Columns, in points / 50.
 
 
 @inline
@@ -252,18 +253,18 @@ def _chances_to_be_stuck(
         if natural & rules.of_suit[each] == 0:
             awkward |= rules.of_suit[each] & ~(ranks << each * RANKS)
     replies = matching(rules, card, suit) & ~rules.wilds
-    unseen = _total(survey.unseen, awkward) / survey.unseen_total
-    any_reply = survey.sums[suit].rival + _total(survey.rival, replies & ~rules.of_suit[suit])
-    return unseen, _total(survey.rival, awkward & replies) / (any_reply + 1e-6)
+    unseen = total(survey.unseen, awkward) / survey.unseen_total
+    any_reply = survey.sums[suit].rival + total(survey.rival, replies & ~rules.of_suit[suit])
+    return unseen, total(survey.rival, awkward & replies) / (any_reply + 1e-6)
 
 
 @inline
-def _total(amounts: Array, cards: int) -> float:
-    total = np.float32(0)
+def total(amounts: Array, cards: int) -> float:
+    summed = np.float32(0)
     while cards:
-        total += amounts[lowest(cards)]
+        summed += amounts[lowest(cards)]
         cards &= cards - 1
-    return float(total)
+    return float(summed)
 
 
 @inline
@@ -291,7 +292,7 @@ def _describe_rivals(
 ) -> None:
     rival, wilds = at.OWN_WIDTH, survey.sums[WILD]
     cards = max(seen[rival + at.CARDS], at.CARD) / at.CARD
-    by_rank = _total(survey.rival, rules.same_rank[card] & ~rules.wilds & ~rules.of_suit[suit])
+    by_rank = total(survey.rival, rules.same_rank[card] & ~rules.wilds & ~rules.of_suit[suit])
     fewest = cards
     for block in range(rival, at.width(rules.players), at.OPPONENT_WIDTH):
         fewest = min(fewest, seen[block + at.CARDS] / at.CARD)

@@ -27,6 +27,8 @@ HEADER_BYTES = 128
 NETWORK = record(
     scores_moves="?",  # It reads a move's description. Otherwise, the observation.
     tanh="?",
+    observation="i1",  # Its version.
+    temperature="f4",  # At 0 it plays its favourite.
     learnt_phases="i8",  # As a set: those in which it has learnt when not to play a card.
     inputs="i8",
     outputs="i8",
@@ -36,7 +38,7 @@ NETWORK = record(
 )
 
 
-def pack(layers: Sequence[tuple[Array, Array]], **header_fields: int) -> Array:
+def pack(layers: Sequence[tuple[Array, Array]], **header_fields: float) -> Array:
     """The block of memory for these (weight, bias) pairs, with weights shaped as torch's are."""
     header = np.zeros(1, NETWORK)
     header["inputs"] = width = layers[0][0].shape[1]
@@ -97,7 +99,7 @@ def _list_active(units: Array, places: Array) -> int:
     """Most units are zero, and fetching their weights would be most of the work."""
     count = 0
     for unit in range(len(units)):
-        places[np.uint64(count)] = unit  # Unsigned, or Numba allows for a negative index.
+        places[count] = unit
         count += units[unit] != 0
     return count
 

@@ -45,7 +45,9 @@ def rollout(
         if is_forced(rules, legal):
             move = first_move(rules, legal)
             continue
-        count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
+        count = rate_moves(
+            rules, public, hand, rules.nothing_known, legal, address + PLAN_BYTES, ratings
+        )
         rating = ratings[favourite(ratings[:count])]
         move = rating.move
         if public.to_move == seat and plan.trusts_values:

@@ -45,7 +45,7 @@ def search(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, key: int, address: int
 ) -> int:
     candidates = scratch(MAX_LEGAL_MOVES, CANDIDATE)
-    plausible, count = _list_candidates(rules, public, hand, legal, address, candidates)
+    plausible, count = _list_candidates(rules, public, hand, known, legal, address, candidates)
     world, odds = scratch(1, TABLE)[0], scratch(MAX_SEATS, ODDS)
     read_tells(rules, public, plan_at(address).tells, odds)
     determinise(rules, public, hand, known, legal, odds, keyed(key, -1), world)
@@ -58,11 +58,17 @@ def search(
 
 @compiled
 def _list_candidates(
-    rules: Rulebook, public: Public, hand: Pile, legal: int, address: int, candidates: Array
+    rules: Rulebook,
+    public: Public,
+    hand: Pile,
+    known: Known,
+    legal: int,
+    address: int,
+    candidates: Array,
 ) -> tuple[int, int]:
     """List the moves, first choice first. Returns how many are worth a try, and the total."""
     ratings = scratch(MAX_LEGAL_MOVES, RATING)
-    count = rate_moves(rules, public, hand, legal, address + PLAN_BYTES, ratings)
+    count = rate_moves(rules, public, hand, known, legal, address + PLAN_BYTES, ratings)
     plausible, highest = 0, ratings[favourite(ratings[:count])].logit
     for place in range(count):
         rating, candidate = ratings[favourite(ratings[:count])], candidates[place]

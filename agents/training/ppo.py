@@ -15,7 +15,8 @@ from wildsuit.envs.adapters.sb3_vec_env import SB3VecEnv
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.learner import LearnerBatch
 
-from .policy import Choices, MovePolicy
+from ..networks.choices import Choices
+from .policy import MovePolicy
 from .settings import Settings
 
 _ADAM_PARTS = ("step", "exp_avg", "exp_avg_sq")
@@ -96,9 +97,9 @@ class Learner:
                 device=device,
             )
         self.model.set_logger(Logger(None, []))
-        self.policy: MovePolicy = self.model.policy  # type: ignore[assignment]
+        self.policy: Any = self.model.policy
         batch.seed(seed)
-        self._choices = self.policy.choices(batch.reset().observations)
+        self._choices = self._read(batch.reset().observations)
 
     def iterate(self, remaining: float) -> Array:
         """Play one rollout and learn from it. Returns the outcomes of the games that ended.
@@ -141,6 +142,9 @@ class Learner:
         self.model.save(archive)
         return archive.getvalue()
 
+    def _read(self, observations: Array) -> Choices:
+        return self.policy.read(observations, self.policy.device)
+
     @torch.no_grad()
     def _collect(self) -> Array:
         rollout = Rollout(self.settings.rollout, self.batch.size, self.rng)
@@ -148,7 +152,7 @@ class Learner:
         for now in range(self.settings.rollout):
             waits = self.rng.standard_exponential(len(self._choices.rows), np.float32) + 1e-30
             noise = -torch.from_numpy(waits).to(self.policy.device).log_()
-            actions, values, log_probs = self.policy.act(self._choices, noise)
+            actions, values, log_probs = self.policy.layers(self._choices).act(noise)
             step = self.batch.advance(self.batch.orders_for(actions.cpu().numpy()))
             # A game cut short by `max_moves` is scored, so there is no value to add to its reward.
             outcomes = step.outcomes.copy()
@@ -159,9 +163,9 @@ class Learner:
             rollout.values[now] = values.cpu().numpy()
             rollout.rewards[now], rollout.ongoing[now] = outcomes["reward"], ~finished
             ended.append(outcomes[finished])
-            self._choices = self.policy.choices(step.observations)
+            self._choices = self._read(step.observations)
 
-        last_values = self.policy.act(self._choices, 0.0)[1].cpu().numpy()
+        last_values = self.policy.layers(self._choices).position_values.cpu().numpy()
         rollout.estimate_advantages(last_values, self.settings.gae_lambda)
         self.model.rollout_buffer = rollout  # type: ignore[assignment]
         self.model.num_timesteps += rollout.values.size

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from wildsuit.envs.agent import Agent
 from wildsuit.envs.checks import at, quoted
+from wildsuit.envs.observations import summary
+from wildsuit.envs.observations.kinds import Kind, kind_named, require_shown
 from wildsuit.envs.rules import Rules
 
 from ..loader import load_agent, load_bot
@@ -20,7 +22,9 @@ def check_usable(
 ) -> None:
     """Refuse settings that cannot be trained with, before any folder is made for them."""
     rival_for(rules, settings, opponent)
-    first_bot(rules, settings, start)
+    require_shown(
+        rules, observation_for(rules, settings, first_bot(rules, settings, start)), settings.target
+    )
     device_for(settings)
 
 
@@ -38,6 +42,16 @@ def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot | None
         with at(name or "start"):
             require_shape(bot, settings)
     return bot
+
+
+def observation_for(rules: Rules, settings: Settings, first: Bot | None) -> Kind:
+    """What the learner reads, given the weights that it begins with."""
+    begins_with_v1 = first is not None and first.observation == summary.VERSION
+    if settings.observation == "v0" and begins_with_v1:
+        raise ValueError("start_from is a network for observation=summary, and not for v0")
+    needs_v1 = begins_with_v1 or settings.target or rules.beyond_v0()
+    auto = "summary" if needs_v1 else "v0"
+    return kind_named(auto if settings.observation == "auto" else settings.observation)
 
 
 def named_bot(name: str, rules: Rules, reward: str) -> Bot:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from wildsuit.envs.checks import one_of, properly_named, quoted, real_number, whole_number
+from wildsuit.envs.match import checked_target
 
 SELF = "self"
 MAX_STEPS = 10**15
@@ -31,6 +32,8 @@ class Settings:
     seed: int = 0
     device: str = "cpu"
     start_from: str | None = None  # `trained` or a bot's path: the weights to begin with.
+    target: int | None = None  # With one, an episode is a match.
+    observation: str = "auto"  # `v0` where that can show the game, and otherwise `summary`.
 
     threads: int = _setting(1, 1, 256)  # For torch, the games and validation.
     tables: int = _setting(1024, 2, 65_536)  # Games played at once; also the minibatch.
@@ -50,6 +53,9 @@ class Settings:
                 raise ValueError(f"{name} must be text, not {quoted(getattr(self, name))}")
         object.__setattr__(self, "reward", one_of("reward", self.reward, ("points", "win")))
         object.__setattr__(self, "seed", whole_number("seed", self.seed, 0))
+        object.__setattr__(self, "target", checked_target(self.target) or None)
+        kind = one_of("observation", self.observation, ("auto", "v0", "summary"))
+        object.__setattr__(self, "observation", kind)
         for setting in dataclasses.fields(self):
             if "range" in setting.metadata:
                 check = whole_number if setting.type is int else real_number

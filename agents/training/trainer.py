@@ -24,7 +24,7 @@ from .interrupts import deferred_ctrl_c
 from .league import SNAPSHOTS, League
 from .ppo import Learner
 from .progress import Progress
-from .resources import device_for, first_bot, require_shape, rival_for
+from .resources import device_for, first_bot, observation_for, require_shape, rival_for
 from .run_folder import CHECKPOINT_FILE, RunFolder
 from .settings import Budget
 from .tensorboard_log import TensorBoardLog
@@ -42,11 +42,16 @@ class Trainer:
         self.run, self.settings = run, settings
         self.steps, self.seconds, self.history = saved.steps, saved.seconds, list(saved.history)
         self.rival = rival_for(rules, settings, run.opponent)
+        with reading(run.folder / CHECKPOINT_FILE):
+            first = Bot(rules, layers_in(saved.tensors)) if saved.steps else None
+        first = first or first_bot(rules, settings, run.start)
+        kind = observation_for(rules, settings, first).name
         batch = LearnerBatch(
             [rules],
             settings.tables,
-            v0_actions=True,
-            observation="v0",
+            v0_actions=kind == "v0",
+            observation=kind,
+            target=settings.target,
             reward=settings.reward,
             skip_forced=True,
             threads=settings.threads,
@@ -60,8 +65,8 @@ class Trainer:
         if saved.steps:
             with reading(run.folder / CHECKPOINT_FILE):
                 self._restore(saved.tensors)
-        elif bot := first_bot(rules, settings, run.start):
-            self.learner.load_weights(bot.tensors())
+        elif first:
+            self.learner.load_weights((first if kind == "v0" else first.reading_v1()).tensors())
         self.log = TensorBoardLog(run.folder / "tensorboard", self.steps + 1)
 
     def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:

@@ -1,0 +1,98 @@
+"""Our network in torch: one small network, applied to each legal move.
+
+For every move it gives a logit and the reward expected after it. So all cards share their weights,
+the critic shares its features with the actor, and a position is worth the average of its moves.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from .choices import Choices
+from .network import LOGIT, VALUE
+
+_NEVER = -1e8  # The logit of an action that may not be taken.
+_FIRST_RELUCTANCE = 4.0  # In logits.
+
+
+class MoveScorer(nn.ModuleList):
+    """Its layers, whose tensors are named as a bot's file has them."""
+
+    def __init__(
+        self, inputs: int, hidden: Sequence[int], activation: Callable[[Tensor], Tensor]
+    ) -> None:
+        super().__init__(nn.Linear(*shape) for shape in pairwise([inputs, *hidden, 2]))
+        self.__dict__["activation"] = activation  # Not a layer, even if it is a module.
+        for layer in self:
+            nn.init.orthogonal_(layer.get_parameter("weight"), 0.01 if layer is self[-1] else 1.0)
+            nn.init.zeros_(layer.get_parameter("bias"))
+
+    @torch.no_grad()
+    def start_reluctant_to_draw(self) -> None:
+        """Where drawing is free, players that draw at random never finish a game to learn from.
+
+        The first unit of each layer is wired to tell whether a move is `draw`, the first input.
+        """
+        *hidden, last = (layer.get_parameter("weight") for layer in self)
+        for weight in hidden:
+            weight[0] = 0
+            weight[0, 0] = 1
+        last[LOGIT, 0] = -_FIRST_RELUCTANCE
+
+    def forward(
+        self, choices: Choices, recall: Callable[[Tensor], Tensor] | None = None
+    ) -> "Ratings":
+        """`recall` may add what a memory holds to the first hidden layer."""
+        activations = choices.rows
+        *hidden, last = self
+        for layer in hidden:
+            activations = self.__dict__["activation"](layer(activations))
+            if recall and layer is hidden[0]:
+                activations = recall(activations)
+        # Two long rows are far quicker to multiply, and to pick from, than many short ones.
+        outputs = torch.addmm(last.bias[:, None], last.weight, activations.T)  # type: ignore[index, arg-type]
+        return Ratings(choices, outputs[LOGIT], outputs[VALUE])
+
+
+class Ratings:
+    """Each legal move's log-probability and value."""
+
+    def __init__(self, choices: Choices, logits: Tensor, values: Tensor) -> None:
+        if choices.barred is not None:
+            logits = logits.masked_fill(choices.barred, _NEVER)
+        logits = logits - choices.spread(choices.highest(logits.detach()))
+        self.choices, self.values = choices, values
+        self.log_probs = logits - choices.spread(choices.total(logits.exp()).log())
+
+    @property
+    def position_values(self) -> Tensor:
+        return self.choices.total(self.log_probs.exp() * self.values)
+
+    def act(self, noise: Tensor | float) -> tuple[Tensor, Tensor, Tensor]:
+        """Actions, values and log-probabilities. With Gumbel noise, the actions are samples."""
+        choices, scores = self.choices, self.log_probs + noise
+        # As floats, since MPS cannot take the maximum of whole numbers by group.
+        places = torch.arange(len(scores), dtype=scores.dtype, device=scores.device)
+        best = torch.where(scores == choices.spread(choices.highest(scores)), places, 0)
+        chosen = choices.highest(best).long()
+        return choices.actions[chosen], self.position_values, self.log_probs[chosen]
+
+    def sample(self, deterministic: bool) -> tuple[Tensor, Tensor, Tensor]:
+        """As `forward` of SB3's policies."""
+        noise = 0.0 if deterministic else -torch.empty_like(self.values).exponential_().log()
+        actions, values, log_probs = self.act(noise)
+        return actions, values[:, None], log_probs
+
+    def evaluate(self, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The values and log-probabilities of these actions, and each position's entropy."""
+        choices = self.choices
+        taken = (choices.actions == choices.spread(actions.flatten())).to(self.values.dtype)
+        entropy = -choices.total(self.log_probs.exp() * self.log_probs)
+        return choices.total(self.values * taken), choices.total(self.log_probs * taken), entropy
+
+    def logits(self, actions: int) -> Tensor:
+        """A row for each position, over all actions."""
+        others = self.values.new_full([self.choices.positions], _NEVER)
+        return self.choices.by_action(self.log_probs, others, actions)

@@ -1,0 +1,197 @@
+"""`sb3_policy`: our network as a policy for Stable-Baselines3's own algorithms.
+
+Each reads the legal moves from the observation, so it needs no mask.
+"""
+
+from typing import Any
+
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from sb3_contrib.common.recurrent.type_aliases import RNNStates
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+from torch import Tensor, nn
+
+from wildsuit.envs.checks import quoted
+
+from .choices import Choices, V1Reader
+from .move_scorer import MoveScorer, Ratings
+
+Memory = tuple[Tensor, Tensor]
+
+
+def sb3_policy(algorithm: type) -> type:
+    """The policy class to give PPO, A2C, DQN, RecurrentPPO or MaskablePPO on a `-v1` environment.
+
+    In `policy_kwargs` it takes `net_arch` as one list, `activation_fn` and the optimiser.
+    """
+    for known, policy in _POLICIES.items():
+        if isinstance(algorithm, type) and issubclass(algorithm, known):
+            return policy
+    names = ", ".join(known.__name__ for known in _POLICIES)
+    raise ValueError(f"sb3_policy takes one of the classes {names}, not {quoted(algorithm)}")
+
+
+class _NoExtractor(BaseFeaturesExtractor):
+    """SB3 wants one, and sizes an LSTM by it. The moves' features are computed in its place."""
+
+
+def _with_our_defaults(keywords: dict[str, Any]) -> dict[str, Any]:
+    if keywords.get("features_extractor_class", _NoExtractor) is not _NoExtractor:
+        raise ValueError("sb3_policy has features of its own, and takes no features extractor")
+    if keywords.get("share_features_extractor") is False:
+        raise ValueError("the actor and the critic of sb3_policy are one network")
+    hidden = keywords.get("net_arch") or [64, 64]
+    if isinstance(hidden, dict):
+        if not hidden.get("pi") or hidden["pi"] != hidden.get("vf"):
+            raise ValueError("the actor and the critic are one network, so net_arch is one list")
+        hidden = hidden["pi"]
+    return (
+        {"activation_fn": nn.ReLU}
+        | keywords
+        | {
+            "net_arch": list(hidden),
+            "features_extractor_class": _NoExtractor,
+            "features_extractor_kwargs": {"features_dim": hidden[0]},
+        }
+    )
+
+
+class _ScoresMoves:
+    """What the three actor-critic policies share."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **_with_our_defaults(keywords))
+
+    def _build(self: Any, lr_schedule: Schedule) -> None:
+        self.read = self._reader()
+        self.layers = MoveScorer(self.read.width, self.net_arch, self.activation_fn())
+        if self._draws_freely():
+            self.layers.start_reluctant_to_draw()
+        self.optimizer = self.optimizer_class(
+            self.parameters(), lr_schedule(1), **self.optimizer_kwargs
+        )
+
+    def _reader(self: Any) -> Any:
+        return V1Reader(self.observation_space, self.action_space)
+
+    def _draws_freely(self) -> bool:
+        """Whether it may come to play under that rule."""
+        return True
+
+    def _rate(self: Any, obs: Any, masks: Any = None) -> Ratings:
+        choices = obs if isinstance(obs, Choices) else self.read(obs, self.device)
+        return self.layers(choices.within(masks))
+
+    def _distribution(self: Any, ratings: Ratings) -> Any:
+        return self.action_dist.proba_distribution(ratings.logits(self.action_space.n))
+
+
+class _WithoutMemory(_ScoresMoves):
+    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
+        return self._rate(obs, action_masks).sample(deterministic)
+
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> Any:
+        return self._rate(obs, action_masks).evaluate(actions)
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self._rate(obs).position_values[:, None]
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
+        return self._distribution(self._rate(obs, action_masks))
+
+
+class MoveActorCriticPolicy(_WithoutMemory, ActorCriticPolicy):
+    """For PPO and A2C."""
+
+
+class MaskableMovePolicy(_WithoutMemory, MaskableActorCriticPolicy):
+    """For MaskablePPO. It obeys a mask that is stricter than the rules."""
+
+
+class RecurrentMovePolicy(_ScoresMoves, RecurrentActorCriticPolicy):
+    """For RecurrentPPO. One LSTM reads the mean of a position's moves, and adds to each of them."""
+
+    def __init__(self, *arguments: Any, lstm_hidden_size: int = 64, **keywords: Any) -> None:
+        one_lstm = {"shared_lstm": True, "enable_critic_lstm": False}
+        if any(keywords.get(name, value) != value for name, value in one_lstm.items()):
+            raise ValueError("the actor and the critic of sb3_policy share one LSTM")
+        super().__init__(*arguments, lstm_hidden_size=lstm_hidden_size, **keywords | one_lstm)
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.from_memory = nn.Linear(self.lstm_output_dim, self.features_dim, bias=False)
+        nn.init.zeros_(self.from_memory.weight)
+        super()._build(lr_schedule)
+
+    def _remember(self, obs: Any, memory: Any, starts: Tensor) -> tuple[Ratings, Memory]:
+        scorer: Any = self
+        choices = scorer.read(obs, self.device)
+
+        def recall(moves: Tensor) -> Tensor:
+            nonlocal memory
+            held, memory = self._process_sequence(
+                choices.mean(moves), memory, starts, self.lstm_actor
+            )
+            return moves + choices.spread(self.from_memory(held))
+
+        return scorer.layers(choices, recall), memory
+
+    def forward(  # type: ignore[override]
+        self, obs: Any, lstm_states: RNNStates, episode_starts: Tensor, deterministic: bool = False
+    ) -> Any:
+        ratings, memory = self._remember(obs, lstm_states.pi, episode_starts)
+        return *ratings.sample(deterministic), RNNStates(memory, memory)
+
+    def evaluate_actions(  # type: ignore[override]
+        self, obs: Any, actions: Tensor, lstm_states: RNNStates, episode_starts: Tensor
+    ) -> Any:
+        return self._remember(obs, lstm_states.pi, episode_starts)[0].evaluate(actions)
+
+    def predict_values(self, obs: Any, lstm_states: Memory, episode_starts: Tensor) -> Tensor:  # type: ignore[override]
+        return self._remember(obs, lstm_states, episode_starts)[0].position_values[:, None]
+
+    def get_distribution(self, obs: Any, lstm_states: Memory, episode_starts: Tensor) -> Any:  # type: ignore[override]
+        ratings, memory = self._remember(obs, lstm_states, episode_starts)
+        return self._distribution(ratings), memory
+
+
+class MoveQNetwork(QNetwork):
+    """A duelling network: the position's value, plus each move's advantage over the others."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        del self.q_net
+        self.read = V1Reader(self.observation_space, self.action_space)
+        self.layers = MoveScorer(self.read.width, self.net_arch, self.activation_fn())
+
+    def forward(self, obs: Any) -> Tensor:
+        choices = self.read(obs, self.device)
+        ratings = self.layers(choices)
+        values, advantages = choices.mean(ratings.values), ratings.log_probs
+        moves = advantages + choices.spread(values - choices.mean(advantages))
+        # DQN explores among all actions. Under illegal="random" an illegal one is worth the mean
+        # of the legal ones, and a hair less keeps it from being chosen.
+        return choices.by_action(moves, values - 1e-4, int(self.action_space.n))
+
+
+class MoveDQNPolicy(DQNPolicy):
+    """For DQN."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **_with_our_defaults(keywords))
+
+    def make_q_net(self) -> MoveQNetwork:
+        return MoveQNetwork(**self._update_features_extractor(self.net_args)).to(self.device)
+
+
+_POLICIES: dict[type, type] = {
+    PPO: MoveActorCriticPolicy,
+    A2C: MoveActorCriticPolicy,
+    DQN: MoveDQNPolicy,
+    RecurrentPPO: RecurrentMovePolicy,
+    MaskablePPO: MaskableMovePolicy,
+}
