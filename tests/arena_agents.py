@@ -23,6 +23,14 @@ class Seeded:
         return view.with_call(self.rng.choice(view.legal_moves()))
 
 
+class InBatches:
+    """It has no `choose`, and plays at random by its keys."""
+
+    def choose_batch(self, turns):
+        place = turns.keys % turns.masks.sum(axis=1).astype("u8")
+        return (turns.masks.cumsum(axis=1) > place[:, None].astype(int)).argmax(axis=1)
+
+
 class Chatty(FirstMove):
     def choose(self, view):
         print("thinking")

@@ -83,6 +83,7 @@ def observe(temp_dir):
     worker = start_node(f"--address={ADDRESS}", STALL_FILE=str(stall_file))
     bot, from_file, module = private_agents()
     field = {"bot": bot, "file": from_file, "module": module.Seeded(), "simple": "simple"}
+    field["batches"] = module.InBatches()
 
     def sweep(workers):
         grid = {"opponent": bot, "tables": 64, "width": [8, 16]}
@@ -103,10 +104,15 @@ def observe(temp_dir):
         if played:
             raise KeyboardInterrupt
 
+    line_up = {"players": 4, "teams": True, "target": 50, "games": 40, "seed": 7}
+    line_up |= {"keep_games": True}
     work = {
         "match": lambda workers: wildsuit.evaluate(
             "heuristic", "simple", "uno", players=3, games=50_000, seed=1, workers=workers
         ).as_dict(),
+        "line-up": lambda workers: wildsuit.evaluate(
+            module.InBatches(), [bot, "simple"], **line_up, workers=workers
+        ).each_game.tolist(),
         "tournament": lambda workers: wildsuit.tournament(
             field, games=40, seed=2, workers=workers
         ).as_dict(),

@@ -14,7 +14,7 @@ import sys
 import sysconfig
 import time
 import urllib.parse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Self
@@ -23,7 +23,7 @@ from wildsuit.envs.batch import Entrant
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.messages import error_text
 
-from .pairing import Pairing
+from .pairing import Pairing, Terms
 from .workers import Played, play_stretch
 
 _CONNECT_SECONDS = 5
@@ -74,18 +74,17 @@ class Cluster:
         return 2 * max(self._cpus, 1)
 
     def can_play(self, pairing: Pairing) -> bool:
-        for entrant in (pairing.challenger, pairing.opponent):
+        for entrant in pairing.entrants:
             self.send(entrant)  # So that one that cannot travel is refused before any game.
         return True
 
     def start(self, pairing: Pairing, deals: range) -> Future[Played]:
-        terms = pairing.rules, pairing.deal_stream, pairing.agent_stream, pairing.target
-        return self.call(_play, [pairing.challenger, pairing.opponent], terms, deals)
+        return self.call(_play, pairing.entrants, pairing.terms, deals)
 
     def call(
-        self, function: Callable[..., Any], entrants: list[Entrant | None], *arguments: Any
+        self, function: Callable[..., Any], entrants: Sequence[Entrant | None], *arguments: Any
     ) -> Future[Any]:
-        """Have some node call `function(*entrants, *arguments)`."""
+        """Have some node call `function(entrants, *arguments)`."""
         parcels = [self.send(entrant) for entrant in entrants]
         task = self._task.remote(self._version, function, arguments, *parcels)
         future: Future[Any] = Future()
@@ -178,10 +177,11 @@ def _run_task(version: str, function: Callable[..., Any], arguments: Any, *parce
     if (here := importlib.metadata.version("wildsuit")) != version:
         return ValueError(f"a node of the cluster has wildsuit {here}, and this machine {version}")
     try:
-        return function(*map(pickle.loads, parcels), *arguments)
+        unpacked = {parcel: pickle.loads(parcel) for parcel in set(parcels)}
+        return function([unpacked[parcel] for parcel in parcels], *arguments)
     except ValueError as error:
         return error  # Raising it would wrap it in one of Ray's classes.
 
 
-def _play(challenger: Entrant, opponent: Entrant, terms: Any, deals: range) -> Played:
-    return play_stretch(Pairing(challenger, opponent, *terms), deals)
+def _play(entrants: list[Entrant], terms: Terms, deals: range) -> Played:
+    return play_stretch(Pairing(entrants[0], tuple(entrants[1:]), terms), deals)

@@ -1,16 +1,19 @@
 """`evaluate`: one agent against another, over paired deals."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 from wildsuit.envs import seeds
 from wildsuit.envs.agent import name_of
 from wildsuit.envs.batch import Entrant
-from wildsuit.envs.checks import one_of, whole_number
+from wildsuit.envs.checks import flag, one_of, whole_number
+from wildsuit.envs.match import checked_target
 from wildsuit.envs.rules import Rules, make_rules
 
 from ..loader import AgentSpec, load_agent
-from .pairing import Pairing
+from .each_game import MAX_KEPT_GAMES
+from .pairing import Pairing, Terms
 from .result import Interrupted, MatchResult
 from .schedule import OnProgress, ScheduledMatch, play_matches
 from .workers import Threads, Workers
@@ -20,20 +23,26 @@ MAX_GAMES = 10**9
 
 def evaluate(
     agent: AgentSpec | Entrant,
-    opponent: AgentSpec | Entrant,
+    opponent: AgentSpec | Entrant | Sequence[AgentSpec | Entrant],
     game: str | Rules = "crazy-eights",
     *,
     games: int = 10_000,
     seed: int | None = None,
     workers: int | Workers = 1,
+    target: int | None = None,
+    keep_games: bool = False,
     stream: str = "match",
     on_progress: OnProgress | None = None,
     **house_rules: Any,
 ) -> MatchResult:
     """Play `agent` from every seat of each deal, with `opponent` in the other seats.
 
-    `games` is rounded up to a multiple of the players. Without a seed one is drawn, and the result
-    names it. `workers` is a number of threads or a `Cluster`, and never changes the result.
+    A list of opponents has one for each other seat, from the one after the agent's. In teams the
+    agent has both seats of its side. `games` is rounded up to a multiple of the sides. With a
+    `target`, each is a whole match to that tally. `keep_games` fills the result's `each_game`.
+
+    Without a seed one is drawn, and the result names it. `workers` is a number of threads or a
+    `Cluster`, and never changes the result.
     `stream="validation"` deals games that no seed gives by default, for choosing among bots.
     `on_progress(played, total)` is called as games finish.
 
@@ -42,8 +51,8 @@ def evaluate(
     """
     rules = make_rules(game, **house_rules)
     deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
-    keys = match_keys(seed, stream)
-    pairing = Pairing(enter(agent, rules), enter(opponent, rules), rules, *keys)
+    terms = terms_for(rules, seed, deals, target, keep_games, stream)
+    pairing = Pairing(enter(agent, rules), _opponents(opponent, rules), terms)
     match = ScheduledMatch(pairing, range(deals))
     try:
         play_matches([match], workers, on_progress)
@@ -61,8 +70,41 @@ def enter(agent: AgentSpec | Entrant, rules: Rules) -> Entrant:
     return Entrant(name_of(agent), load_agent(agent, rules))
 
 
+def _opponents(given: Any, rules: Rules) -> tuple[Entrant, ...]:
+    if not isinstance(given, list | tuple):
+        return (enter(given, rules),)
+    seats = rules.players - len(rules.side_of(0))
+    if len(given) != seats:
+        raise ValueError(
+            f"name one opponent, or one for each other seat: this table has {seats}, "
+            f"not {len(given)}"
+        )
+    # One that has several seats is loaded once, and answers for them all in one batch.
+    keys = [each if isinstance(each, str) else id(each) for each in given]
+    entered = {key: enter(each, rules) for key, each in dict(zip(keys, given, strict=True)).items()}
+    return tuple(entered[key] for key in keys)
+
+
+def terms_for(
+    rules: Rules,
+    seed: int,
+    deals: int,
+    target: int | None = None,
+    keep_games: bool = False,
+    stream: str = "match",
+) -> Terms:
+    """The terms for so many deals in all, checked."""
+    keep_games = flag("keep_games", keep_games)
+    if keep_games and deals > deals_for(MAX_KEPT_GAMES, rules):
+        raise ValueError(
+            f"each game's result is kept for at most {MAX_KEPT_GAMES:,} games, "
+            f"not {deals * rules.sides:,}"
+        )
+    return Terms(rules, *_keys(seed, stream), checked_target(target) or None, keep_games)
+
+
 def deals_for(games: int, rules: Rules) -> int:
-    """The deals that give this many games or, as each is played from every seat, a few more."""
+    """The deals that give this many games or, as each is played from every side, a few more."""
     return -(-whole_number("games", games, 1, MAX_GAMES) // rules.sides)
 
 
@@ -76,8 +118,9 @@ def workers_from(workers: int | Workers) -> Workers:
     return workers if isinstance(workers, Workers) else Threads(workers)
 
 
-def match_keys(seed: int, stream: str = "match") -> list[int]:
-    """The key of the deals, and the key of the agents' luck."""
+def _keys(seed: int, stream: str) -> tuple[int, int]:
+    """The key of the deals, and the key of the agents' random numbers."""
     if one_of("stream", stream, ("match", "validation")) == "validation":
-        return seeds.keys(seed, "validation", 2).tolist()
-    return [seeds.key(seed, "match deals"), seeds.key(seed, "match agents")]
+        deals, agents = seeds.keys(seed, "validation", 2).tolist()
+        return deals, agents
+    return seeds.key(seed, "match deals"), seeds.key(seed, "match agents")

@@ -1,5 +1,6 @@
-"""`Pairing`: two agents and the deals that they play."""
+"""`Pairing`: an agent, its opponents and the deals that they play."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,46 +12,63 @@ from wildsuit.envs.engine.batch import DEAL, RESULT
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
 
+# Called whenever the engine pauses, with the games finished. It says whether to go on.
+OnPause = Callable[[int], bool]
+
 _TABLES = 1024  # For an agent that answers in batches. Its `slot_count` never changes.
 
 
 @dataclass(frozen=True)
-class Pairing:
-    """The challenger plays each deal from each side, and the opponent fills the other seats.
+class Terms:
+    """All about a pairing but its agents.
 
     Cards and the agents' random numbers follow from the two streams and the deal's number, so a
     deal is the same anywhere.
     """
 
-    challenger: Entrant
-    opponent: Entrant
     rules: Rules
     deal_stream: int
     agent_stream: int
     target: int | None = None  # With one, a deal is a whole match.
+    keep_games: bool = False
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """The challenger plays each deal from each side. There is one opponent for all other seats,
+    or one for each, from the seat after the challenger's."""
+
+    challenger: Entrant
+    opponents: tuple[Entrant, ...]
+    terms: Terms
+
+    @property
+    def entrants(self) -> tuple[Entrant, ...]:
+        return self.challenger, *self.opponents
 
     @property
     def compiled(self) -> bool:
         """Whether the engine can play whole games without coming back to Python."""
-        return is_compiled(self.challenger.agent) and is_compiled(self.opponent.agent)
+        return all(is_compiled(entrant.agent) for entrant in self.entrants)
 
     @property
     def batched(self) -> bool:
-        return answers_in_batches(self.challenger.agent) or answers_in_batches(self.opponent.agent)
+        return any(answers_in_batches(entrant.agent) for entrant in self.entrants)
 
-    def play(self, deals: range, wanted: Callable[[], bool] = lambda: True) -> Array:
-        """The challenger's `results[deal, side]`, unless they are no longer wanted."""
-        rules = self.rules
+    def play(self, deals: range, on_pause: OnPause = lambda _: True) -> Array:
+        """The challenger's `results[deal, side]`."""
+        terms, rules = self.terms, self.terms.rules
         # Otherwise one table, so that an agent that keeps state meets its games in a fixed order.
-        batch = Batch([rules], _TABLES if self.batched else 1, self.target)
-        ours = rules.side_of(0)
+        batch = Batch([rules], _TABLES if self.batched else 1, terms.target)
+        ours, others = rules.side_of(0), itertools.cycle(self.opponents)
         batch.seat_agents(
-            [self.challenger if n in ours else self.opponent for n in range(rules.players)]
+            [self.challenger if seat in ours else next(others) for seat in range(rules.players)]
         )
-        batch.episodes["deal_stream"] = self.deal_stream
-        batch.episodes["agent_stream"] = self.agent_stream
+        batch.episodes["deal_stream"] = terms.deal_stream
+        batch.episodes["agent_stream"] = terms.agent_stream
         results, setup = np.zeros((len(deals), rules.sides), RESULT), batch.setup
         setup["results"], setup["deals_again"] = (results.ctypes.data, results.size), True
         setup["first_deal"], setup["shuffled_deal"] = deals.start, -1
-        batch.run(np.full(batch.size, DEAL), wanted=wanted)
+        moves = results["moves"]
+        batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(int(np.count_nonzero(moves))))
         return results

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,10 +13,11 @@ from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.messages import printable
 
 from .ratings import Standing
+from .statistics import Interval
 
 _FORMATS = ("png", "svg", "pdf")
 _LONGEST_NAME = 80
-_INCHES_A_CELL = 0.5
+_INCHES_A_CELL = 0.7
 
 
 def picture_format(path: FilePath) -> str:
@@ -30,7 +32,8 @@ def draw_tournament(
     title: str,
     standings: Sequence[Standing],
     win_rates: Sequence[Sequence[float | None]],
-    players: int,
+    intervals: Sequence[Sequence[Interval | None]],
+    even: float,
     file_format: str,
 ) -> bytes:
     count = len(standings)
@@ -41,7 +44,7 @@ def draw_tournament(
     figure.suptitle(title)
     ratings, matrix = figure.subplots(1, 2, sharey=True, width_ratios=(4, side))
     _draw_ratings(ratings, standings)
-    _draw_matrix(matrix, 100 * np.array(win_rates, float), 100 / players)
+    _draw_matrix(matrix, 100 * np.array(win_rates, float), intervals, 100 * even)
     ratings.set_yticks(range(count), labels, parse_math=False, usetex=False)
     picture = io.BytesIO()
     figure.savefig(picture, format=file_format, dpi=130)
@@ -60,15 +63,18 @@ def _draw_ratings(axes: Axes, standings: Sequence[Standing]) -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
-def _draw_matrix(axes: Axes, rates: np.ndarray, even: float) -> None:
+def _draw_matrix(axes: Axes, rates: np.ndarray, intervals: Any, even: float) -> None:
     reach = max(np.nanmax(abs(rates - even)), 5)  # Gaps that are mere noise stay pale.
     axes.imshow(rates, cmap="RdBu", vmin=even - reach, vmax=even + reach, aspect="auto")
     for row, column in np.argwhere(np.isfinite(rates)):
         colour = "white" if abs(rates[row, column] - even) > 0.6 * reach else "black"
-        text = f"{rates[row, column]:.1f}"
-        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=9)
+        low, high = intervals[row][column]
+        style: Any = {"ha": "center", "color": colour}
+        axes.text(column, row, f"{rates[row, column]:.1f}", va="bottom", fontsize=9, **style)
+        span = f"{100 * low:.1f} to {100 * high:.1f}"
+        axes.text(column, row + 0.08, span, va="top", fontsize=6, **style)
     axes.set_xticks(range(len(rates)), [str(rank) for rank in range(1, len(rates) + 1)])
-    axes.set_xlabel("% won by row against column")
+    axes.set_xlabel("% won by row against column, with 95% interval")
     axes.tick_params(length=0)
 
 

@@ -1,11 +1,11 @@
 """Bradley-Terry ratings on the Elo scale, with intervals that respect paired deals.
 
-An agent of strength `a`, at a table with `n` copies of one of strength `b`, is taken to win
+An agent of strength `a`, at a table with `n` other sides of strength `b`, is taken to win
 `a / (a + n * b)` of its games. A rating is 400 times the base-10 logarithm of a strength.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from wildsuit.envs.engine.state import Array
 
 from .statistics import Z_95, Interval, effective_games
-from .tally import Tally
+from .sums import Sums
 
 _ELO_PER_LOGIT = 400 / math.log(10)
 _MAX_ITERATIONS = 200
@@ -49,35 +49,34 @@ class Ratings:
         return centre - margin, centre + margin
 
 
-def all_connected(count: int, tallies: Mapping[tuple[int, int], Tally]) -> bool:
+def all_connected(count: int, pairs: Collection[tuple[int, int]]) -> bool:
     """Whether a chain of matches links every agent to every other, as ratings need."""
-    return bool(tallies) and np.linalg.matrix_rank(_sides(count, tallies)) == count - 1
+    return bool(pairs) and np.linalg.matrix_rank(_signs(count, pairs)) == count - 1
 
 
-def fit_ratings(count: int, tallies: Mapping[tuple[int, int], Tally]) -> Ratings:
+def fit_ratings(count: int, sides: int, wins: Mapping[tuple[int, int], Sums]) -> Ratings:
     """The most likely ratings, given independent matches keyed by (challenger, opponent)."""
-    sides, matches = _sides(count, tallies), list(tallies.values())
-    players = matches[0].players
+    signs, matches = _signs(count, wins), list(wins.values())
     # Each match gets one imagined game with no winner, so that a clean sweep has a finite rating.
-    games = np.array([tally.games + 1 for tally in matches], float)
-    rates = np.array([tally.shares + 1 for tally in matches]) / players / games
+    games = np.array([match.games + 1 for match in matches], float)
+    rates = np.array([match.total * sides / match.unit + 1 for match in matches]) / sides / games
     logits = np.zeros(count)
     for _ in range(_MAX_ITERATIONS):  # Newton's method.
-        expected = 1 / (1 + (players - 1) * np.exp(-sides @ logits))
-        curvature = (sides.T * games * expected * (1 - expected)) @ sides
+        expected = 1 / (1 + (sides - 1) * np.exp(-signs @ logits))
+        curvature = (signs.T * games * expected * (1 - expected)) @ signs
         # Only differences matter. The pseudo-inverse settles the rest by keeping the mean at zero.
         inverse = np.linalg.pinv(curvature, rtol=1e-12, hermitian=True)
-        step = inverse @ sides.T @ (games * (rates - expected))
+        step = inverse @ signs.T @ (games * (rates - expected))
         logits += step / max(1, abs(step).max())
         if abs(step).max() < 1e-10:
             break
     # The sandwich estimate: it takes each match's noise as measured, and not from the model.
-    variances = games**2 * rates * (1 - rates) / [effective_games(tally) for tally in matches]
-    covariance = inverse @ (sides.T * variances) @ sides @ inverse
+    variances = games**2 * rates * (1 - rates) / [effective_games(match) for match in matches]
+    covariance = inverse @ (signs.T * variances) @ signs @ inverse
     return Ratings(_ELO_PER_LOGIT * logits, _ELO_PER_LOGIT**2 * covariance)
 
 
-def _sides(count: int, tallies: Mapping[tuple[int, int], Tally]) -> Array:
+def _signs(count: int, pairs: Collection[tuple[int, int]]) -> Array:
     """A row for each match, with 1 for its challenger and -1 for its opponent."""
     each = np.eye(count)
-    return np.array([each[challenger] - each[opponent] for challenger, opponent in tallies])
+    return np.array([each[challenger] - each[opponent] for challenger, opponent in pairs])

@@ -12,16 +12,18 @@ from wildsuit.envs.messages import printable
 from .result import LengthResult, MatchResult, SeatResult
 from .standings import TournamentResult
 from .statistics import Interval, games_to_settle
-from .text import percent, signed
+from .text import percent, signed, what_was_played
 
-_COLUMNS_A_TABLE = 7  # Of the head-to-head matrix, so that it fits a terminal.
+_COLUMNS_A_TABLE = 4  # Of the head-to-head matrix, so that it fits a terminal.
 
 
 def verdict(result: MatchResult) -> str:
     """Who is better at each aim or, where that is open, how many games would tell."""
-    agent, opponent = printable(result.agent), printable(result.opponent)
+    agent, mixed = printable(result.agent), len(set(result.opponents)) > 1
+    opponent = "the average opponent" if mixed else printable(result.opponents[0])
+    _, units = _units(result.target)
     aims = (
-        ("wins", "wins more", result.win_rate, result.win_rate_ci, 1 / result.rules.players),
+        ("wins", "wins more", result.win_rate, result.win_rate_ci, 1 / result.rules.sides),
         ("points", "scores more", result.points, result.points_ci, 0),
     )
     sentences = []
@@ -29,57 +31,69 @@ def verdict(result: MatchResult) -> str:
         if low > even:
             sentences.append(f"{agent} {does_better} than {opponent}.")
         elif high < even:
-            sentences.append(f"{opponent} {does_better} than {agent}.")
+            subject = opponent.capitalize() if mixed else opponent
+            sentences.append(f"{subject} {does_better} than {agent}.")
         elif mean == even:
-            sentences.append(f"Exactly even on {aim}: these games show no gap to settle.")
+            sentences.append(f"Exactly even on {aim}: these {units} show no gap to settle.")
         else:
             games = games_to_settle(result.games, mean - even, (low, high))
             sentences.append(
                 f"Too close to call on {aim}: "
-                f"about {games:,} games would settle a gap of the size seen."
+                f"about {games:,} {units} would settle a gap of the size seen."
             )
     return "\n".join(sentences)
 
 
 def match_report(result: MatchResult) -> Group:
-    rules = result.rules
+    rules, (unit, units) = result.rules, _units(result.target)
     heading = (
-        f"{printable(result.agent)} v {printable(result.opponent)}: {rules.game}, "
-        f"{rules.players} players, {result.games:,} games, seed {result.seed}"
+        f"{printable(result.agent)} v {printable(result.opponent)}: "
+        f"{what_was_played(rules, result.games, result.target)}, seed {result.seed}"
     )
+    shortest, longest = result.length_ci
     totals = (
         f"Win rate  {percent(result.win_rate, result.win_rate_ci)}, "
-        f"where {1 / rules.players:.1%} is even\n"
-        f"Points    {signed(result.points, result.points_ci)} a game\n"
-        f"Length    {result.moves / result.games:.1f} moves a game; "
-        f"{result.no_winner:,} games had no winner\n"
+        f"where {1 / rules.sides:.1%} is even\n"
+        f"Points    {signed(result.points, result.points_ci)} a {unit}\n"
+        f"Length    {result.length:.1f} ({shortest:.1f} to {longest:.1f}) moves a {unit}; "
+        f"{result.no_winner:,} {units} had no winner\n"
         "Ranges are 95% intervals."
     )
     parts: list[tuple[str, SeatResult | LengthResult]] = [
-        *((f"from seat {part.seat}", part) for part in result.by_seat),
+        *((_seats(rules.side_of(part.seat)), part) for part in result.by_seat),
         *((f"of {_span(part)} moves", part) for part in result.by_length),
     ]
-    rows = [(label, f"{p.games:,}", percent(p.win_rate), signed(p.points)) for label, p in parts]
-    breakdown = text_table(("Games", "Count", "Win rate", "Points"), rows)
-    breakdown.rows[rules.players - 1].end_section = True
+    rows = [
+        (
+            label,
+            f"{p.games:,}",
+            percent(p.win_rate, p.win_rate_ci),
+            signed(p.points, p.points_ci, 1),
+        )
+        for label, p in parts
+    ]
+    breakdown = text_table((units.capitalize(), "Count", "Win rate", "Points"), rows)
+    breakdown.rows[rules.sides - 1].end_section = True
     return Group(Text(heading, "bold"), Text(totals), breakdown, Text(verdict(result), "bold"))
 
 
 def tournament_report(result: TournamentResult) -> Group:
     rules, standings = result.rules, result.standings
-    heading = (
-        f"Round robin: {rules.game}, {rules.players} players, {result.games:,} games, "
-        f"seed {result.seed}"
-    )
+    played = what_was_played(rules, result.games, result.target)
+    heading, (_, units) = f"Round robin: {played}, seed {result.seed}", _units(result.target)
     labels = [f"{rank} {standing.agent}" for rank, standing in enumerate(standings, 1)]
     rows = [
         (label, signed(each.elo, each.elo_ci, 0), f"{each.games:,}", _ahead(each.lead_ci))
         for label, each in zip(labels, standings, strict=True)
     ]
-    ratings = text_table(("Agent", "Elo (95% interval)", "Games", "Ahead of the next"), rows)
-    against = "each column" if rules.players == 2 else "a table of each column"
-    caption = f"Win rate of each row against {against}, where {1 / rules.players:.1%} is even"
-    cells = [["" if rate is None else percent(rate) for rate in row] for row in result.win_rates]
+    headers = ("Agent", "Elo (95% interval)", units.capitalize(), "Ahead of the next")
+    ratings = text_table(headers, rows)
+    against = "each column" if rules.sides == 2 else "a table of each column"
+    caption = f"Win rate of each row against {against}, where {1 / rules.sides:.1%} is even"
+    cells = [
+        list(map(_matrix_cell, *row))
+        for row in zip(result.win_rates, result.win_rates_ci, strict=True)
+    ]
     ranks = [str(rank) for rank in range(1, len(standings) + 1)]
     blocks = [slice(n, n + _COLUMNS_A_TABLE) for n in range(0, len(ranks), _COLUMNS_A_TABLE)]
     matrices = [
@@ -100,6 +114,21 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table
+
+
+def _units(target: int | None) -> tuple[str, str]:
+    return ("match", "matches") if target else ("game", "games")
+
+
+def _seats(side: list[int]) -> str:
+    return f"from seat{'s' * (len(side) > 1)} {' and '.join(map(str, side))}"
+
+
+def _matrix_cell(rate: float | None, interval: Interval | None) -> str:
+    """The margin is that of the interval's longer arm."""
+    if rate is None or interval is None:
+        return ""
+    return f"{percent(rate)} +-{100 * max(rate - interval[0], interval[1] - rate):.1f}"
 
 
 def _ahead(lead: Interval | None) -> str:

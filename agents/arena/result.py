@@ -1,14 +1,23 @@
 """`MatchResult`: what a match showed."""
 
+import itertools
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+import numpy as np
+
+from wildsuit.envs.engine.scoring import MAX_SCORELESS
+from wildsuit.envs.engine.state import Array
+from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules
 
 from . import statistics
+from .each_game import plain_rows, require_kept
+from .pairing import Terms
 from .schedule import ScheduledMatch
 from .statistics import Interval
-from .tally import LENGTH_BANDS, Tally
+from .tally import Score, Tally, length_bands
+from .text import csv_text, json_heading
 
 FORMAT, VERSION = "wildsuit match", 1
 
@@ -23,10 +32,12 @@ class Interrupted(KeyboardInterrupt):
 
 @dataclass(frozen=True)
 class SeatResult:
-    seat: int
+    seat: int  # In teams, the lower of the two.
     games: int
     win_rate: float
+    win_rate_ci: Interval
     points: float
+    points_ci: Interval
 
 
 @dataclass(frozen=True)
@@ -35,67 +46,107 @@ class LengthResult:
     max_moves: int | None
     games: int
     win_rate: float
+    win_rate_ci: Interval
     points: float
+    points_ci: Interval
 
 
 @dataclass(frozen=True)
 class MatchResult:
-    """The results of `agent`. Intervals are 95%, as (low, high)."""
+    """The results of `agent`. Intervals are 95%, as (low, high).
+
+    With a `target`, each of the `games` is a whole match.
+    """
 
     agent: str
-    opponent: str
+    opponent: str  # Several are joined by commas.
     seed: int
     complete: bool  # False if the match was interrupted.
+    target: int | None
     games: int
     moves: int  # Of all seats, in all games.
-    no_winner: int  # Such a game counts as 1/players of a win.
+    no_winner: int  # Such a game counts as an even share of a win.
     win_rate: float
     win_rate_ci: Interval
-    points: float  # The mean of a game.
+    points: float  # The mean of a game. Partners get the mean of theirs.
     points_ci: Interval
+    length: float = field(repr=False)  # The mean of a game's moves.
+    length_ci: Interval = field(repr=False)
+    opponents: tuple[str, ...] = field(repr=False)
     by_seat: tuple[SeatResult, ...] = field(repr=False)
     by_length: tuple[LengthResult, ...] = field(repr=False)
     rules: Rules = field(repr=False)
+    each_game: Array | None = field(repr=False, compare=False)  # With `keep_games`.
 
     @classmethod
     def of(cls, match: ScheduledMatch, seed: int) -> Self:
-        pairing, tally = match.pairing, match.tally
-        rules = pairing.rules
+        pairing, terms, tally = match.pairing, match.pairing.terms, match.tally
+        opponents = tuple(entrant.name for entrant in pairing.opponents)
         return cls(
             agent=pairing.challenger.name,
-            opponent=pairing.opponent.name,
+            opponent=", ".join(opponents),
             seed=seed,
             complete=tally.deals == match.size,
-            games=tally.games,
-            moves=tally.moves,
+            target=terms.target,
+            moves=tally.moves.total,
             no_winner=tally.no_winner,
-            win_rate=statistics.win_rate(tally),
-            win_rate_ci=statistics.win_rate_interval(tally),
-            points=tally.points / tally.games,
-            points_ci=statistics.points_interval(tally, float(rules.deck_value)),
-            by_seat=_by_seat(tally),
-            by_length=_by_length(tally),
-            rules=rules,
+            **figures(tally.whole, terms),
+            length=tally.moves.mean,
+            length_ci=statistics.length_interval(tally.moves, _most_moves(terms)),
+            opponents=opponents,
+            by_seat=tuple(
+                SeatResult(seat, **figures(score, terms))
+                for seat, score in enumerate(tally.by_seat)
+            ),
+            by_length=_by_length(tally, terms),
+            rules=terms.rules,
+            # Ctrl-C may have come between keeping some games and counting them.
+            each_game=np.concatenate(match.games)[: tally.games] if terms.keep_games else None,
         )
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit eval --json` prints it."""
-        return {"format": FORMAT, "version": VERSION, **asdict(self), "rules": self.rules.as_dict()}
+        nested = {
+            "by_seat": tuple(map(asdict, self.by_seat)),
+            "by_length": tuple(map(asdict, self.by_length)),
+            "rules": self.rules.as_dict(),
+        }
+        facts = {name: value for name, value in vars(self).items() if name != "each_game"}
+        return json_heading(FORMAT, VERSION) | facts | nested
+
+    def save_games_csv(self, path: FilePath) -> None:
+        """Write a row for each game. It needs `keep_games`."""
+        games = require_kept(self.each_game)
+        write_atomically(path, csv_text(itertools.chain([games.dtype.names], plain_rows(games))))
 
 
-def _by_seat(tally: Tally) -> tuple[SeatResult, ...]:
-    sums = zip(tally.shares_by_seat, tally.points_by_seat, strict=True)
+def figures(score: Score, terms: Terms) -> dict[str, Any]:
+    """The means of these games, and their intervals."""
+    return {
+        "games": score.wins.games,
+        "win_rate": score.wins.mean,
+        "win_rate_ci": statistics.win_rate_interval(score.wins),
+        "points": score.points.mean,
+        "points_ci": statistics.points_interval(score.points, _most_points(terms)),
+    }
+
+
+def _most_points(terms: Terms) -> float:
+    """In a match, every other side can come near the target before the last game is paid."""
+    return float(terms.rules.deck_value + (terms.rules.sides - 1) * (terms.target or 0))
+
+
+def _most_moves(terms: Terms) -> float:
+    """A match pays a point at least in every so many games."""
+    games = MAX_SCORELESS * terms.rules.sides * terms.target if terms.target else 1
+    return float(terms.rules.max_moves * games)
+
+
+def _by_length(tally: Tally, terms: Terms) -> tuple[LengthResult, ...]:
+    starts = length_bands(terms.target)
+    ends = [*(start - 1 for start in starts[1:]), None]
     return tuple(
-        SeatResult(seat, tally.deals, shares / tally.games, points / tally.deals)
-        for seat, (shares, points) in enumerate(sums)
-    )
-
-
-def _by_length(tally: Tally) -> tuple[LengthResult, ...]:
-    ends = [*(start - 1 for start in LENGTH_BANDS[1:]), None]
-    sums = tally.games_by_length, tally.shares_by_length, tally.points_by_length
-    return tuple(
-        LengthResult(start, end, games, shares / (games * tally.players), points / games)
-        for start, end, games, shares, points in zip(LENGTH_BANDS, ends, *sums, strict=True)
-        if games
+        LengthResult(start, end, **figures(score, terms))
+        for start, end, score in zip(starts, ends, tally.by_length, strict=True)
+        if score.wins.games
     )

@@ -1,10 +1,12 @@
 """Cuts matches into stretches of deals, hands them to workers and adds up what comes back."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
+from wildsuit.envs.engine.state import Array
 from wildsuit.envs.failure import AgentFailure
 
 from .pairing import Pairing
@@ -14,6 +16,7 @@ from .workers import GAMES_A_CALL, Played, Workers, play_stretch
 OnProgress = Callable[[int, int], object]  # Games played, and games in all.
 
 _MAX_GROWTH = 32  # One quick deal says little about the next thousand.
+_FIRST_BATCH, _BATCH_GROWTH = 64, 7
 POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
 
 
@@ -22,10 +25,11 @@ class ScheduledMatch:
 
     def __init__(self, pairing: Pairing, deals: range) -> None:
         self.pairing = pairing
-        self.size = len(deals)
+        self.size, self.sides = len(deals), pairing.terms.rules.sides
         self.waiting = deals
         self.under_way: deque[Future[Played]] = deque()
-        self.tally = Tally.empty(pairing.rules.sides)
+        self.tally = Tally.empty(pairing.terms.rules)
+        self.games: list[Array] = []  # Each game's result, if those are kept.
         self._seconds_a_deal = math.inf
 
     def take(self, count: int) -> range:
@@ -43,9 +47,12 @@ class ScheduledMatch:
         """Count finished stretches in order. Counting the quickest first would favour short games
         in an interrupted match, and leave it to chance which failure is reported."""
         while self.under_way and self.under_way[0].done():
-            tally, seconds = self.under_way.popleft().result()
-            self.tally += tally
-            self._seconds_a_deal = max(seconds, 1e-6) / tally.deals
+            self.add(self.under_way.popleft().result())
+
+    def add(self, played: Played) -> None:
+        self.games += played.games
+        self.tally += played.tally
+        self._seconds_a_deal = max(played.seconds, 1e-6) / played.tally.deals
 
 
 def play_matches(
@@ -54,20 +61,33 @@ def play_matches(
     """Play the matches side by side, so that all have results if Ctrl-C comes."""
     away = [match for match in matches if workers.can_play(match.pairing)]
     here = [match for match in matches if match not in away]
-    games = sum(match.size * match.tally.players for match in matches)
+    games = sum(match.size * match.sides for match in matches)
     running: set[Future[Played]] = set()
+    reported_at = time.monotonic()
+
+    def report(uncounted: int = 0) -> None:
+        nonlocal reported_at
+        reported_at = time.monotonic()
+        if on_progress:
+            on_progress(sum(match.tally.games for match in matches) + uncounted, games)
+
+    def on_pause(finished: int) -> bool:
+        # Not in a first stretch: whoever sees progress and stops must get some results.
+        if match and match.tally.deals and time.monotonic() > reported_at + POLL_SECONDS:
+            report(finished)
+        return True
+
     try:
         while any(match.waiting or match.under_way for match in matches):
             while len(running) < workers.count and (match := _furthest_behind(away)):
                 match.under_way.append(workers.start(match.pairing, match.next_stretch(workers)))
                 running.add(match.under_way[-1])
             if match := _furthest_behind(here):
-                match.tally += play_stretch(match.pairing, match.take(_deals_at_once(match)))[0]
+                match.add(play_stretch(match.pairing, match.take(_deals_at_once(match)), on_pause))
             running = wait(running, 0 if match else POLL_SECONDS, FIRST_COMPLETED).not_done
             for match in away:
                 match.collect()
-            if on_progress:
-                on_progress(sum(match.tally.games for match in matches), games)
+            report()
     except AgentFailure as failure:
         failure.save_record()
         raise
@@ -76,8 +96,12 @@ def play_matches(
 
 
 def _deals_at_once(match: ScheduledMatch) -> int:
-    """For agents in Python. It does not go by the clock, so a seed repeats their batches too."""
-    return GAMES_A_CALL // match.tally.players if match.pairing.batched else 1
+    """For agents in Python. It does not go by the clock, so a seed repeats their batches too.
+
+    Batches start small, so that even a slow agent soon has results to show after Ctrl-C.
+    """
+    games = min(max(_FIRST_BATCH, _BATCH_GROWTH * match.tally.games), GAMES_A_CALL)
+    return games // match.sides if match.pairing.batched else 1
 
 
 def _furthest_behind(matches: list[ScheduledMatch]) -> ScheduledMatch | None:

@@ -1,20 +1,36 @@
 """`TournamentResult`: what a round robin showed."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules
 
+from .each_game import plain_rows, require_kept
 from .ratings import Standing, fit_ratings
 from .result import MatchResult
 from .schedule import ScheduledMatch
-from .text import csv_text
+from .statistics import Interval
+from .text import csv_text, json_heading, what_was_played
 
 FORMAT, VERSION = "wildsuit tournament", 1
 
 Matrix = tuple[tuple[float | None, ...], ...]
+IntervalMatrix = tuple[tuple[Interval | None, ...], ...]
+
+
+class _Cell(NamedTuple):
+    win_rate: float
+    win_rate_ci: Interval
+    points: float
+    points_ci: Interval
+
+    def mirrored(self) -> "_Cell":
+        """What the other of two sides got."""
+        (low, high), (least, most) = self.win_rate_ci, self.points_ci
+        return _Cell(1 - self.win_rate, (1 - high, 1 - low), 0 - self.points, (0 - most, 0 - least))
 
 
 @dataclass(frozen=True)
@@ -24,10 +40,13 @@ class TournamentResult:
 
     seed: int
     complete: bool  # False if the tournament was interrupted.
+    target: int | None  # With one, each of the games is a whole match.
     games: int
     standings: tuple[Standing, ...]
     win_rates: Matrix = field(repr=False)
+    win_rates_ci: IntervalMatrix = field(repr=False)
     points: Matrix = field(repr=False)
+    points_ci: IntervalMatrix = field(repr=False)
     matches: tuple[MatchResult, ...] = field(repr=False)
     rules: Rules = field(repr=False)
 
@@ -37,8 +56,9 @@ class TournamentResult:
     ) -> Self:
         begun = {pair: match for pair, match in matches.items() if match.tally.deals}
         results = {pair: MatchResult.of(match, seed) for pair, match in begun.items()}
-        rules = next(iter(results.values())).rules
-        ratings = fit_ratings(len(names), {pair: match.tally for pair, match in begun.items()})
+        terms = next(iter(begun.values())).pairing.terms
+        wins = {pair: match.tally.whole.wins for pair, match in begun.items()}
+        ratings = fit_ratings(len(names), terms.rules.sides, wins)
         # Rounded, so that the last bit of a sum does not decide a tie.
         order = sorted(range(len(names)), key=lambda agent: -round(float(ratings.elo[agent]), 6))
         standings = tuple(
@@ -51,24 +71,31 @@ class TournamentResult:
             )
             for agent, after in zip(order, [*order[1:], None], strict=True)
         )
-        win_rates = {pair: result.win_rate for pair, result in results.items()}
-        points = {pair: result.points for pair, result in results.items()}
-        if rules.players == 2:
-            win_rates |= {(other, one): 1 - rate for (one, other), rate in win_rates.items()}
-            points |= {(other, one): 0 - mean for (one, other), mean in points.items()}
+        cells = {
+            pair: _Cell(*(getattr(result, name) for name in _Cell._fields))
+            for pair, result in results.items()
+        }
+        if terms.rules.sides == 2:
+            cells |= {(other, one): cell.mirrored() for (one, other), cell in cells.items()}
 
-        def matrix(cells: Mapping[tuple[int, int], float]) -> Matrix:
-            return tuple(tuple(cells.get((row, column)) for column in order) for row in order)
+        def matrix(name: str) -> Any:
+            return tuple(
+                tuple(getattr(cells.get((row, column)), name, None) for column in order)
+                for row in order
+            )
 
         return cls(
             seed=seed,
             complete=all(match.tally.deals == match.size for match in matches.values()),
+            target=terms.target,
             games=sum(result.games for result in results.values()),
             standings=standings,
-            win_rates=matrix(win_rates),
-            points=matrix(points),
+            win_rates=matrix("win_rate"),
+            win_rates_ci=matrix("win_rate_ci"),
+            points=matrix("points"),
+            points_ci=matrix("points_ci"),
             matches=tuple(results.values()),
-            rules=rules,
+            rules=terms.rules,
         )
 
     def as_dict(self) -> dict[str, Any]:
@@ -78,27 +105,40 @@ class TournamentResult:
             "matches": [match.as_dict() for match in self.matches],
             "rules": self.rules.as_dict(),
         }
-        return {"format": FORMAT, "version": VERSION, **vars(self) | nested}
+        return json_heading(FORMAT, VERSION) | vars(self) | nested
 
     def save_csv(self, path: FilePath) -> None:
-        """Write a row for each agent: its rating, then its win rate and points against each."""
+        """Write a row for each agent: its rating, its win rate and points against each, and then
+        their intervals."""
         names = [standing.agent for standing in self.standings]
+        matrices = {"win_rate": self.win_rates, "points": self.points}
+        for measure, intervals in (("win_rate", self.win_rates_ci), ("points", self.points_ci)):
+            for end, word in enumerate(("low", "high")):
+                ends = tuple(tuple(cell and cell[end] for cell in row) for row in intervals)
+                matrices[f"{measure}_{word}"] = ends
         header = ["rank", "agent", "elo", "elo_low", "elo_high", "games"]
-        header += [f"{measure} v {name}" for measure in ("win_rate", "points") for name in names]
-        agents = zip(self.standings, self.win_rates, self.points, strict=True)
+        header += [f"{measure} v {name}" for measure in matrices for name in names]
+        cells = (itertools.chain(*row) for row in zip(*matrices.values(), strict=True))
         rows = [
-            (rank, standing.agent, standing.elo, *standing.elo_ci, standing.games, *rates, *points)
-            for rank, (standing, rates, points) in enumerate(agents, 1)
+            (rank, standing.agent, standing.elo, *standing.elo_ci, standing.games, *row)
+            for rank, (standing, row) in enumerate(zip(self.standings, cells, strict=True), 1)
         ]
         write_atomically(path, csv_text([header, *rows]))
+
+    def save_games_csv(self, path: FilePath) -> None:
+        """Write a row for each game of each match. It needs `keep_games`."""
+        header = ("agent", "opponent", *require_kept(self.matches[0].each_game).dtype.names)
+        rows = (
+            (match.agent, match.opponent, *row)
+            for match in self.matches
+            for row in plain_rows(require_kept(match.each_game))
+        )
+        write_atomically(path, csv_text(itertools.chain([header], rows)))
 
     def save_picture(self, path: FilePath) -> None:
         """Draw the ratings and the win rates, as a `.png`, `.svg` or `.pdf`."""
         from .picture import draw_tournament, picture_format  # Brings matplotlib with it.
 
-        players = self.rules.players
-        title = f"{self.rules.game}, {players} players, {self.games:,} games"
-        picture = draw_tournament(
-            title, self.standings, self.win_rates, players, picture_format(path)
-        )
-        write_atomically(path, picture)
+        title = what_was_played(self.rules, self.games, self.target)
+        rates = self.win_rates, self.win_rates_ci, 1 / self.rules.sides
+        write_atomically(path, draw_tournament(title, self.standings, *rates, picture_format(path)))

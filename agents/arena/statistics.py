@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from .tally import Tally
+from .sums import Sums
 
 Interval = tuple[float, float]
 
@@ -12,43 +12,53 @@ _Z_POWER_80 = 0.8416212335729143
 _DOUBTING_DEALS = 2  # Imagined deals with the widest possible spread, added to those seen.
 
 
-def win_rate(tally: Tally) -> float:
-    return tally.shares / (tally.games * tally.players)
-
-
-def effective_games(tally: Tally) -> float:
+def effective_games(wins: Sums) -> float:
     """How many independent games would measure the win rate as well as these deals do.
 
     A deal is worth one game at least, and more the less its results vary. A few deals that happen
     to agree prove little, so the imagined deals hold the estimate down until many have.
     """
-    deals, shares = tally.deals, tally.shares
-    widest = shares * (deals * tally.players**2 - shares)  # If each deal were all or nothing.
+    deals, fewest = wins.deals, wins.games**2 / wins.games_by_games
+    # The scatter if each deal were all or nothing.
+    widest = wins.total * (wins.games * wins.unit - wins.total) * wins.games_by_games
     if widest == 0:
-        return deals
-    spread = (deals * tally.deal_shares_squared - shares**2) / widest
-    return deals / min(1, (deals * spread + _DOUBTING_DEALS) / (deals - 1 + _DOUBTING_DEALS))
+        return fewest
+    spread = wins.scatter / widest
+    return fewest / min(1, (deals * spread + _DOUBTING_DEALS) / (deals - 1 + _DOUBTING_DEALS))
 
 
-def win_rate_interval(tally: Tally) -> Interval:
+def win_rate_interval(wins: Sums) -> Interval:
     """Wilson's interval, which keeps its width when every game is won."""
-    rate, games = win_rate(tally), effective_games(tally)
+    rate, games = wins.mean, effective_games(wins)
     pull = Z_95**2 / games
     centre = (rate + pull / 2) / (1 + pull)
     margin = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return max(0.0, min(rate, centre - margin)), min(1.0, max(rate, centre + margin))
 
 
-def points_interval(tally: Tally, most: float) -> Interval:
-    """Student's interval, within the `most` points that a game can win or lose."""
-    deals, mean = tally.deals, tally.points / tally.games
-    if deals < 2:
-        return -most, most
-    squares = (deals * tally.deal_points_squared - tally.points**2) / (deals * tally.players**2)
-    # One imagined deal varies as single games do, so deals that agree still leave some doubt.
-    imagined = max(tally.game_points_squared / tally.games, 1)
-    margin = t_95(deals - 1) * math.sqrt((squares + imagined) / deals / deals)
-    return max(-most, mean - margin), min(most, mean + margin)
+def points_interval(points: Sums, most: float) -> Interval:
+    """Within the `most` points that a game can win or lose."""
+    game_variance = max(points.game_squares / (points.games * points.unit**2), 1)
+    return mean_interval(points, game_variance, (-most, most))
+
+
+def length_interval(moves: Sums, most: float) -> Interval:
+    game_variance = max(moves.game_squares / moves.games - moves.mean**2, 1)
+    return mean_interval(moves, game_variance, (0.0, most))
+
+
+def mean_interval(sums: Sums, game_variance: float, bounds: Interval) -> Interval:
+    """Student's interval, within the bounds."""
+    if sums.deals < 2:
+        return bounds
+    margin = t_95(sums.deals - 1) * math.sqrt(variance_of_mean(sums, game_variance))
+    return max(bounds[0], sums.mean - margin), min(bounds[1], sums.mean + margin)
+
+
+def variance_of_mean(sums: Sums, game_variance: float) -> float:
+    """One imagined deal varies as single games do, so deals that agree still leave some doubt."""
+    squares = sums.scatter * sums.deals**2 / (sums.games**4 * sums.unit**2)
+    return (squares + game_variance) / sums.deals / sums.deals
 
 
 def mean_and_spread(values: Sequence[float]) -> tuple[float, float | None, Interval | None]:

@@ -1,91 +1,91 @@
 """`Tally`: exact sums over deals. It has one size, and any split of a match adds up to the same."""
 
+import functools
 import operator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from wildsuit.envs.engine.batch import RESULT
 from wildsuit.envs.engine.state import NOBODY, Array
+from wildsuit.envs.rules import Rules
 
-LENGTH_BANDS = (0, 20, 30, 40, 60, 100, 200)  # The fewest moves of a game in each band.
-_BAND_OF = np.searchsorted(LENGTH_BANDS, np.arange(LENGTH_BANDS[-1] + 1), side="right") - 1
+from .sums import Sums
 
-Sums = tuple[int, ...]
+_LENGTH_BANDS = (0, 20, 30, 40, 60, 100, 200)  # The fewest moves of a game in each band.
+_BAND_OF = np.searchsorted(_LENGTH_BANDS, np.arange(_LENGTH_BANDS[-1] + 1), side="right") - 1
+_TALLY_A_GAME = 20  # About what a game adds to the leader's tally.
+
+
+class Score(NamedTuple):
+    wins: Sums
+    points: Sums
 
 
 @dataclass(frozen=True)
 class Tally:
-    """The challenger's results. Wins are kept whole as shares: a win is worth `players` of them,
-    and a game with no winner is worth one."""
+    """The challenger's results."""
 
-    deals: int
-    moves: int
     no_winner: int
-    deal_shares_squared: int
-    deal_points_squared: int
-    game_points_squared: int
-    shares_by_seat: Sums
-    points_by_seat: Sums
-    games_by_length: Sums
-    shares_by_length: Sums
-    points_by_length: Sums
+    moves: Sums
+    whole: Score
+    by_seat: tuple[Score, ...]
+    by_length: tuple[Score, ...]
 
     @classmethod
-    def of(cls, results: Array) -> Self:
-        """The sums of the engine's `results[deal, seat]`."""
-        deals, players = results.shape
-        # Seats first, because NumPy is slow to sum along an axis as short as the table.
-        winner, points, moves = (results[name].T.copy() for name in ("winner", "points", "moves"))
-        no_winner = winner == NOBODY
-        shares = (winner == np.arange(players)[:, None]) * players + no_winner
-        band = _BAND_OF.take(moves.ravel(), mode="clip")
+    def of(cls, results: Array, rules: Rules, target: int | None = None) -> Self:
+        """The sums of the engine's `results[deal, side]`."""
+        sides, partners = rules.sides, len(rules.side_of(0))
+        shares, points = win_shares(results), results["points"].copy()
+        seats = np.tile(np.arange(sides), (len(results), 1))
+        bands = _BAND_OF.take(results["moves"] // _band_scale(target), mode="clip")
 
-        def by_length(values: Array | None) -> Sums:
-            return tuple(map(int, np.bincount(band, values, len(LENGTH_BANDS))))
+        def scores(groups: Array, count: int) -> tuple[Score, ...]:
+            wins = Sums.by_group(shares, sides, groups, count)
+            return tuple(map(Score, wins, Sums.by_group(points, partners, groups, count)))
 
         return cls(
-            deals=deals,
-            moves=int(moves.sum()),
-            no_winner=int(np.count_nonzero(no_winner)),
-            deal_shares_squared=_squared(shares.sum(axis=0)),
-            deal_points_squared=_squared(points.sum(axis=0)),
-            game_points_squared=_squared(points.ravel()),
-            shares_by_seat=tuple(shares.sum(axis=1).tolist()),
-            points_by_seat=tuple(points.sum(axis=1).tolist()),
-            games_by_length=by_length(None),
-            shares_by_length=by_length(shares.ravel()),
-            points_by_length=by_length(points.ravel()),
+            no_winner=int(np.count_nonzero(results["winner"] == NOBODY)),
+            moves=Sums.of(results["moves"], 1),
+            whole=Score(Sums.of(shares, sides), Sums.of(points, partners)),
+            by_seat=scores(seats, sides),
+            by_length=scores(bands, len(_LENGTH_BANDS)),
         )
 
     @classmethod
-    def empty(cls, players: int) -> Self:
-        seats, bands = (0,) * players, (0,) * len(LENGTH_BANDS)
-        return cls(0, 0, 0, 0, 0, 0, seats, seats, bands, bands, bands)
+    @functools.lru_cache
+    def empty(cls, rules: Rules) -> Self:
+        return cls.of(np.zeros((0, rules.sides), RESULT), rules)
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*map(_add, vars(self).values(), vars(other).values()))
 
     @property
-    def players(self) -> int:
-        return len(self.shares_by_seat)
+    def deals(self) -> int:
+        return self.moves.deals
 
     @property
     def games(self) -> int:
-        return self.deals * self.players
-
-    @property
-    def shares(self) -> int:
-        return sum(self.shares_by_seat)
-
-    @property
-    def points(self) -> int:
-        return sum(self.points_by_seat)
+        return self.moves.games
 
 
-def _squared(values: Array) -> int:
-    return int(values @ values)
+def win_shares(results: Array) -> Array:
+    """Wins kept whole: a win is worth a share for each side, and a game with no winner one."""
+    winner, sides = results["winner"], results.shape[1]
+    return (winner == np.arange(sides)) * sides + (winner == NOBODY)
+
+
+def length_bands(target: int | None) -> list[int]:
+    """The fewest moves in each band of `by_length`."""
+    return [start * _band_scale(target) for start in _LENGTH_BANDS]
+
+
+def _band_scale(target: int | None) -> int:
+    return -(-target // _TALLY_A_GAME) if target else 1
 
 
 def _add(ours: Any, theirs: Any) -> Any:
-    return tuple(map(operator.add, ours, theirs)) if isinstance(ours, tuple) else ours + theirs
+    if isinstance(ours, Score):
+        return Score(*map(operator.add, ours, theirs))
+    return tuple(map(_add, ours, theirs)) if isinstance(ours, tuple) else ours + theirs

@@ -1,10 +1,14 @@
 """Numbers and users' names, written so that a name is only ever read as text."""
 
 import csv
+import functools
+import importlib.metadata
 import io
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from wildsuit.envs.messages import printable
+from wildsuit.envs.rules import Rules
 
 from .statistics import Interval
 
@@ -19,6 +23,21 @@ def signed(value: float, interval: Interval | None = None, digits: int = 2) -> s
     style = f"+z.{digits}f"
     span = f" ({interval[0]:{style}} to {interval[1]:{style}})" if interval else ""
     return f"{value:{style}}{span}"
+
+
+def what_was_played(rules: Rules, games: int, target: int | None) -> str:
+    table = f"{rules.players} players" + " in teams" * rules.teams
+    return f"{rules.game}, {table}, {games:,} " + (f"matches to {target:,}" if target else "games")
+
+
+def json_heading(kind: str, version: int) -> dict[str, Any]:
+    """What every JSON that a command prints begins with."""
+    return {"format": kind, "version": version, "wildsuit_version": _wildsuit_version()}
+
+
+@functools.cache
+def _wildsuit_version() -> str:
+    return importlib.metadata.version("wildsuit")
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

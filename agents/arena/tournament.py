@@ -11,7 +11,7 @@ from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.rules import Rules, make_rules
 
 from ..loader import AgentSpec
-from .evaluate import deals_for, enter, match_keys, seed_or_new, workers_from
+from .evaluate import deals_for, enter, seed_or_new, terms_for, workers_from
 from .pairing import Pairing
 from .ratings import all_connected
 from .result import Interrupted
@@ -29,31 +29,35 @@ def tournament(
     games: int = 10_000,
     seed: int | None = None,
     workers: int | Workers = 1,
+    target: int | None = None,
+    keep_games: bool = False,
     on_progress: OnProgress | None = None,
     **house_rules: Any,
 ) -> TournamentResult:
     """Play a match of `games` between each two agents. A mapping gives them names of your own.
 
-    Above two players each pair has two matches: either agent alone against a table of the other.
+    Above two sides each pair has two matches: either agent alone against a table of the other.
     The other arguments, failures and Ctrl-C are as in `evaluate`.
     """
     rules = make_rules(game, **house_rules)
     deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
-    entrants, keys = _entrants(agents, rules), match_keys(seed)
-    pairs = itertools.combinations if rules.players == 2 else itertools.permutations
+    entrants = _entrants(agents, rules)
+    pairs_of = itertools.combinations if rules.sides == 2 else itertools.permutations
+    pairs = list(pairs_of(range(len(entrants)), 2))
+    terms = terms_for(rules, seed, deals * len(pairs), target, keep_games)
     # Each match has deals of its own: the ratings' intervals take matches to be independent.
     matches = {
         (one, other): ScheduledMatch(
-            Pairing(entrants[one], entrants[other], rules, *keys),
+            Pairing(entrants[one], (entrants[other],), terms),
             range(number * deals, (number + 1) * deals),
         )
-        for number, (one, other) in enumerate(pairs(range(len(entrants)), 2))
+        for number, (one, other) in enumerate(pairs)
     }
     names = [entrant.name for entrant in entrants]
     try:
         play_matches(list(matches.values()), workers, on_progress)
     except KeyboardInterrupt:
-        begun = {pair: match.tally for pair, match in matches.items() if match.tally.deals}
+        begun = [pair for pair, match in matches.items() if match.tally.deals]
         if all_connected(len(names), begun):
             raise Interrupted(TournamentResult.of(names, matches, seed)) from None
         raise

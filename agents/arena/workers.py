@@ -2,19 +2,24 @@
 
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from wildsuit.envs.checks import whole_number
+from wildsuit.envs.engine.state import Array
 
-from .pairing import Pairing
+from .each_game import game_rows
+from .pairing import OnPause, Pairing
 from .tally import Tally
 
 MAX_WORKERS = 256
 GAMES_A_CALL = 8192  # This bounds memory, and keeps the sums in the processor's cache.
 
-Played = tuple[Tally, float]  # And the seconds that it took.
+
+class Played(NamedTuple):
+    tally: Tally
+    games: list[Array]  # Each game's result, if those are kept.
+    seconds: float
 
 
 @runtime_checkable
@@ -35,15 +40,17 @@ class Workers(Protocol):
         """Nobody waits any more for what is under way."""
 
 
-def play_stretch(
-    pairing: Pairing, deals: range, wanted: Callable[[], bool] = lambda: True
-) -> Played:
-    started, players = time.perf_counter(), pairing.rules.sides
-    tally, size = Tally.empty(players), GAMES_A_CALL // players
-    for first in range(0, len(deals), size):
-        if wanted():
-            tally += Tally.of(pairing.play(deals[first : first + size], wanted))
-    return tally, time.perf_counter() - started
+def play_stretch(pairing: Pairing, deals: range, on_pause: OnPause = lambda _: True) -> Played:
+    """What it returns means nothing once `on_pause` has said to stop."""
+    started, terms, rules = time.perf_counter(), pairing.terms, pairing.terms.rules
+    tally, games, size = Tally.empty(rules), [], GAMES_A_CALL // rules.sides
+    for part in (deals[first : first + size] for first in range(0, len(deals), size)):
+        if on_pause(0):
+            results = pairing.play(part, on_pause)
+            tally += Tally.of(results, rules, terms.target)
+            if terms.keep_games:
+                games.append(game_rows(results, part, rules))
+    return Played(tally, games, time.perf_counter() - started)
 
 
 class Threads:
@@ -61,12 +68,11 @@ class Threads:
 
     def start(self, pairing: Pairing, deals: range) -> Future[Played]:
         future: Future[Played] = Future()
-
         begun_in = self._round
 
         def work() -> None:
             try:
-                future.set_result(play_stretch(pairing, deals, lambda: self._round == begun_in))
+                future.set_result(play_stretch(pairing, deals, lambda _: self._round == begun_in))
             except BaseException as error:
                 future.set_exception(error)
 

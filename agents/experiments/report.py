@@ -41,7 +41,7 @@ def sweep_report(result: SweepResult) -> Group:
 
 def exploit_report(result: ExploitResult) -> Group:
     match, agent = result.match, printable(result.agent)
-    even = 1 / match.rules.players
+    even = 1 / match.rules.sides
     lines = [
         f"Trained for {result.reward}: {result.steps:,} steps in {result.seconds / 60:.1f} minutes"
         + (f", kept in {printable(result.folder)}" if result.folder else ""),

@@ -175,13 +175,13 @@ def _run_on_cluster(
 
 
 def _run_on_node(
-    opponent: Entrant | None,
-    against: Entrant,
+    agents: list[Any],
     plan: Plan,
     job: TrainingJob,
     setting: int,
     seed: int,
 ) -> tuple[RunResult, bytes]:
+    opponent, against = agents
     trial = _Trial(plan, dataclasses.replace(job, opponent=opponent), against, setting, seed)
     with tempfile.TemporaryDirectory(prefix="wildsuit-") as scratch:
         return trial.run(Path(scratch), 1, _ignore), Path(scratch, BOT_FILE).read_bytes()

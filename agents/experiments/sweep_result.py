@@ -6,7 +6,7 @@ from typing import Any, Self
 from wildsuit.envs.files.disk import FilePath, write_atomically
 
 from ..arena.statistics import Interval, mean_and_spread
-from ..arena.text import csv_text
+from ..arena.text import csv_text, json_heading
 from .sweep_file import Plan, RunResult, SweepFile, combinations
 
 FORMAT, VERSION = "wildsuit sweep result", 1
@@ -55,7 +55,7 @@ class SweepResult:
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit sweep --json` prints it."""
-        return {"format": FORMAT, "version": VERSION, **asdict(self), "plan": self.plan.as_dict()}
+        return json_heading(FORMAT, VERSION) | asdict(self) | {"plan": self.plan.as_dict()}
 
     def save_csv(self, path: FilePath) -> None:
         """Write a row for each finished run."""

@@ -11,16 +11,17 @@ from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import reading
 
+from ..arena.result import MatchResult
 from ..networks.bot import read_tensors, write_tensors
 
-FORMAT, VERSION = "wildsuit checkpoint", 1
+FORMAT, VERSION = "wildsuit checkpoint", 2
 MAX_HISTORY = 2000  # It is kept in the file's header, whose size is limited.
 
 
 Steps = Annotated[int, Meta(ge=0, le=10**18)]
 Seconds = Annotated[float, Meta(ge=0, le=1e12)]
 WinRate = Annotated[float, Meta(ge=0, le=1)]
-Points = Annotated[float, Meta(ge=-1e4, le=1e4)]
+Points = Annotated[float, Meta(ge=-1e12, le=1e12)]
 
 
 class Validation(schema.Schema):
@@ -30,6 +31,17 @@ class Validation(schema.Schema):
     seconds: Seconds
     win_rate: WinRate
     points: Points
+    # Version 1 has neither the number of games nor the 95% intervals.
+    games: Steps | None = None
+    win_rate_low: WinRate | None = None
+    win_rate_high: WinRate | None = None
+    points_low: Points | None = None
+    points_high: Points | None = None
+
+    @classmethod
+    def of(cls, steps: int, seconds: float, result: MatchResult) -> Self:
+        intervals = *result.win_rate_ci, *result.points_ci
+        return cls(steps, seconds, result.win_rate, result.points, result.games, *intervals)
 
 
 class _StoredCheckpoint(schema.Schema):

@@ -1,30 +1,64 @@
-"""A run's learning curve as a picture."""
+"""Learning curves: results against steps, with 95% bands, as a picture and as CSV."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+from msgspec import structs
 
 from wildsuit.envs.messages import printable
 
+from ..arena.text import csv_text
 from .checkpoint import Validation
 
+_DASHES = ("-", "--", ":", "-.")  # For when the ten colours are used up.
 
-def draw_curve(history: Sequence[Validation], title: str, players: int) -> bytes:
-    """A PNG of the win rate and points on the validation deals."""
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
+
+def curve_csv(history: Sequence[Validation]) -> str:
+    """A row for each validation."""
+    return csv_text([Validation.__struct_fields__, *map(structs.astuple, history)])
+
+
+def draw_curve(history: Sequence[Validation], title: str, sides: int) -> bytes:
+    """A PNG of one run's win rate and points on the validation deals."""
+    return draw_curves({"95% interval": history}, title, sides, "png")
+
+
+def draw_curves(
+    curves: Mapping[str, Sequence[Validation]], title: str, sides: int, file_format: str
+) -> bytes:
+    """Several curves on one chart, each under its name."""
+    figure = Figure(figsize=(9, 3.6 + 0.2 * (len(curves) // 2)), layout="constrained")
     figure.suptitle(printable(title), parse_math=False)
-    minutes = [moment.seconds / 60 for moment in history]
-    series = {
-        "games won (%)": ([100 * moment.win_rate for moment in history], 100 / players),
-        "points a game": ([moment.points for moment in history], 0),
-    }
-    for axes, (label, (values, even)) in zip(figure.subplots(1, 2), series.items(), strict=True):
-        axes.plot(minutes, values, marker=".")
-        axes.axhline(even, color="grey", linestyle="--", linewidth=1, label="even")
-        axes.legend(loc="lower right")
-        axes.set(xlabel="minutes of training", ylabel=label)
-        axes.grid(alpha=0.3)
+    wins, points = figure.subplots(1, 2)
+    _draw_measure(wins, list(curves.values()), "win_rate", 100, even=1 / sides)
+    _draw_measure(points, list(curves.values()), "points", 1, even=0)
+    wins.set_ylabel("won (%)")
+    points.set_ylabel("mean points")
+    names = [*map(printable, curves), "even"]
+    legend = figure.legend(wins.lines, names, loc="outside lower center", ncols=2, frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=110)
+    figure.savefig(picture, format=file_format, dpi=110)
     return picture.getvalue()
+
+
+def _draw_measure(
+    axes: Axes, curves: list[Sequence[Validation]], measure: str, scale: int, even: float
+) -> None:
+    for number, history in enumerate(curves):
+        steps, colour = [moment.steps for moment in history], f"C{number % 10}"
+        mean, low, high = (
+            scale * np.array([getattr(moment, measure + end) for moment in history], float)
+            for end in ("", "_low", "_high")
+        )
+        axes.plot(steps, mean, marker=".", color=colour, linestyle=_DASHES[number // 10 % 4])
+        axes.fill_between(steps, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.axhline(scale * even, color="grey", linestyle="--", linewidth=1)
+    axes.set_xlabel("steps of training")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.3)

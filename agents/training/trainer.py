@@ -19,7 +19,7 @@ from ..loader import BOT_FILE
 from ..networks.bot import Bot, layers_in
 from .checkpoint import Checkpoint, Validation
 from .clock import clock_without_compiling
-from .curve import draw_curve
+from .curve import curve_csv, draw_curve
 from .interrupts import deferred_ctrl_c
 from .league import SNAPSHOTS, League
 from .ppo import Learner
@@ -132,7 +132,7 @@ class Trainer:
     def _validate(self) -> None:
         if result := self.validator.consider(self._bot(), self.steps):
             won, points = result.win_rate, result.points
-            self.history.append(Validation(self.steps, self.seconds, won, points))
+            self.history.append(Validation.of(self.steps, self.seconds, result))
             self.log.add(self.steps, {"validation/win_rate": won, "validation/points": points})
 
     def _save(self) -> None:
@@ -149,8 +149,9 @@ class Trainer:
 
     def _save_curve(self) -> None:
         title = f"{self.run.rules.game}, against {self.settings.rival}"
-        curve = draw_curve(self.history, title, self.run.rules.players)
+        curve = draw_curve(self.history, title, self.run.rules.sides)
         write_atomically(self.run.folder / "curve.png", curve)
+        write_atomically(self.run.folder / "curve.csv", curve_csv(self.history))
 
     def _restore(self, tensors: dict[str, Array]) -> None:
         def bot(prefix: str) -> Bot:

@@ -34,6 +34,8 @@ EPISODE = record(
     deal_key="i8",
     agent_key="i8",  # Of the game in play.
     options="i8",  # The mover's, while it is external.
+    listener="i8",  # A C function `(rules, episode, notes)` to call as each game ends, or 0,
+    notes="i8",  # and the address of its own data.
     games="i4",  # Those of a match that have ended,
     moves="i4",  # their moves,
     points=("i4", MAX_SEATS),  # and what each seat has won and paid in them.
@@ -97,6 +99,8 @@ def _deal_next_game(rules: Rulebook, episode: Struct) -> bool:
     """Score the game that has ended, and go on if it was not the last of a match."""
     if episode.scored:
         return False
+    if episode.listener:
+        call_at(episode.listener, (rules, episode, episode.notes))
     table, public, score = episode.table, episode.table.public, episode.table.public.score
     winnings = 0
     for seat in range(rules.players):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from wildsuit import evaluate
+from wildsuit import __version__, evaluate
 from wildsuit.commands import main
 
 TINY = "--steps 1 --set tables=16 --set width=8 --games 10"
@@ -86,6 +86,8 @@ BAD = [
         for command, flag in [
             ("tournament", "--csv"),
             ("tournament", "--picture"),
+            ("tournament", "--games-csv"),
+            ("eval", "--games-csv"),
             ("sweep", "--csv"),
         ]
         for path, cause in BAD_OUTPUT.items()
@@ -103,6 +105,10 @@ BAD = [
         }.items()
     ],
     ("eval simple", "required"),
+    ("eval simple random heuristic", "this table has 1, not 2"),
+    ("eval simple random --to 0", "target must be"),
+    ("tournament simple random --to 1000001", "target must be"),
+    (f"{ENDLESS['eval']} --games-csv games.csv", "at most 2,000,000 games"),
     ("tournament simple", "number of agents"),
     (f"{ENDLESS['tournament']} --picture t.bmp", "must end in"),
     (f"{ENDLESS['tournament']} --picture t.png --csv ./t.png", "the same file"),
@@ -162,6 +168,27 @@ def test_eval_prints_the_result_of_evaluate(capsys):
     out = capsys.readouterr().out
     assert f"{result.win_rate:.1%} ({result.win_rate_ci[0]:.1%} to" in out
     assert "from seat 2" in out and "of 20 to 29 moves" in out
+
+
+def test_eval_takes_a_line_up_and_a_target_and_saves_each_match(capsys):
+    terms = {"players": 4, "teams": True, "target": 100, "games": 20, "seed": 4}
+    result = evaluate("heuristic", ["simple", "random"], **terms)
+    line = "eval heuristic simple random --players 4 --rule teams=true --to 100 --games 20 --seed 4"
+    assert wildsuit(f"{line} --json --games-csv games.csv") == 0
+    assert capsys.readouterr().out == json.dumps(result.as_dict(), indent=2) + "\n"
+    assert len(Path("games.csv").read_text().splitlines()) == 21
+    assert wildsuit(line) == 0
+    out = capsys.readouterr().out
+    assert "20 matches to 100" in out and "from seats 1 and 3" in out and "50.0% is even" in out
+    assert "game" not in out.casefold()
+
+
+@pytest.mark.usefixtures("no_pictures")
+@pytest.mark.parametrize("command", QUICK)
+def test_an_agent_needs_only_choose_batch_and_json_names_the_version(command, capsys):
+    assert wildsuit(f"{QUICK[command]} --json --workers 2", "arena_agents:InBatches") == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["complete"] and printed["wildsuit_version"] == __version__
 
 
 @pytest.mark.usefixtures("no_pictures")

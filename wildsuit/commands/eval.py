@@ -3,15 +3,18 @@
 import argparse
 from typing import Any
 
-from .measuring import add_match_arguments, exit_status, measure
+from . import measuring
 from .options import AGENT_HELP, add_game_arguments, rules_from
 from .progress import ProgressBar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
-    parser.add_argument("opponent", metavar="OPPONENT", help="the agent in every other seat")
-    add_match_arguments(parser, "rounded up to a multiple of the players")
+    parser.add_argument(
+        "opponents", nargs="+", metavar="OPPONENT", help="one for all other seats, or one for each"
+    )
+    measuring.add_match_arguments(parser, "rounded up to a multiple of the players")
+    measuring.add_arena_arguments(parser)
     add_game_arguments(parser)
 
 
@@ -20,9 +23,13 @@ def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.arena.report import match_report
 
     rules = rules_from(args)
+    opponent = args.opponents if len(args.opponents) > 1 else args.opponents[0]
+    measuring.require_outputs(args, "games_csv")
 
     def work(workers: Any, bar: ProgressBar) -> Any:
-        terms = {"games": args.games, "seed": args.seed, "workers": workers}
-        return evaluate(args.agent, args.opponent, rules, **terms, on_progress=bar.count("games"))
+        terms = measuring.arena_terms(args) | {"workers": workers}
+        return evaluate(args.agent, opponent, rules, **terms, on_progress=bar.count("games"))
 
-    return exit_status(measure(args, work, match_report))
+    result = measuring.measure(args, work, match_report)
+    measuring.save_outputs(args, result, "games_csv")
+    return measuring.exit_status(result)

@@ -4,12 +4,14 @@ import argparse
 import atexit
 import gc
 import json
+import os
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Any, TextIO
 
 from . import INTERRUPTED
+from .options import add_target_argument, flags_given
 from .progress import ProgressBar, progress_bar
 
 if TYPE_CHECKING:
@@ -30,6 +32,40 @@ def add_match_arguments(
     )
     where.add_argument("--ray", metavar="ADDRESS", help="use the Ray cluster at this HOST:PORT")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_arena_arguments(parser: argparse.ArgumentParser) -> None:
+    """The flags that `eval` and `tournament` have beside those."""
+    add_target_argument(parser)
+    parser.add_argument("--games-csv", metavar="FILE", help="save a row for each game")
+
+
+def arena_terms(args: argparse.Namespace) -> dict[str, Any]:
+    """Those commands' flags, as keywords."""
+    terms = {name: getattr(args, name) for name in ("games", "seed", "target")}
+    return terms | {"keep_games": args.games_csv is not None}
+
+
+def require_outputs(args: argparse.Namespace, *names: str) -> None:
+    """Refuse now the files named by these flags that could not be saved when the work is done."""
+    from wildsuit.envs.files.disk import require_writable
+
+    flags: dict[str, str] = {}
+    for name, path in flags_given(args, names).items():
+        require_writable(path)
+        if name == "picture":
+            from wildsuit.agents.arena.picture import picture_format
+
+            picture_format(path)
+        flag = f"--{name.replace('_', '-')}"
+        if (earlier := flags.setdefault(os.path.realpath(path), flag)) != flag:
+            raise ValueError(f"{earlier} and {flag} name the same file")
+
+
+def save_outputs(args: argparse.Namespace, result: Any, *names: str) -> None:
+    """Each flag's file is written by the result's `save_` method of the same name."""
+    for name, path in flags_given(args, names).items():
+        getattr(result, f"save_{name}")(path)
 
 
 def measure(

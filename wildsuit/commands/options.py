@@ -33,6 +33,13 @@ def _presets() -> list[str]:
     return sorted(file.stem for file in Path(envs.__file__).parent.glob("rules/presets/*.toml"))
 
 
+def add_target_argument(parser: argparse.ArgumentParser) -> None:
+    """Add `--to`, whose value is `args.target`."""
+    parser.add_argument(
+        "--to", dest="target", type=int, metavar="POINTS", help="play whole matches to this tally"
+    )
+
+
 def seed(text: str) -> int:
     if not (text.strip().isdecimal() and len(text) < 100):
         raise argparse.ArgumentTypeError(f"must be a whole number from 0, not {text[:40]!r}")

@@ -33,7 +33,7 @@ def seen(tmp_path_factory):
     return json.loads((folder / "seen.json").read_text())
 
 
-@pytest.mark.parametrize("work", ["match", "tournament", "sweep"])
+@pytest.mark.parametrize("work", ["match", "line-up", "tournament", "sweep"])
 @needs_ray
 def test_two_nodes_give_the_local_result_with_agents_they_never_saw(seen, work):
     assert seen[work]["away"] == seen[work]["here"]

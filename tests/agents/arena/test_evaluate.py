@@ -1,10 +1,11 @@
 """`evaluate`: paired deals, and intervals that can be trusted."""
 
+import threading
 import tracemalloc
 
 import numpy as np
 import pytest
-from arena_agents import FirstMove, Seeded
+from arena_agents import FirstMove, InBatches, Seeded
 
 from wildsuit import Interrupted, evaluate, load_agent, make_rules
 from wildsuit.agents.arena.report import verdict
@@ -42,6 +43,14 @@ def test_intervals_cover_the_truth_95_times_in_100(agent, opponent, game, player
     wins = np.mean([r.win_rate_ci[0] <= truth.win_rate <= r.win_rate_ci[1] for r in small])
     points = np.mean([r.points_ci[0] <= truth.points <= r.points_ci[1] for r in small])
     assert 0.92 <= wins <= 0.98 and 0.92 <= points <= 0.98
+    lengths = np.mean([r.length_ci[0] <= truth.length <= r.length_ci[1] for r in small])
+    assert 0.92 <= lengths <= 0.98
+    for kind, key in (("by_seat", "seat"), ("by_length", "min_moves")):
+        true = {getattr(part, key): part for part in getattr(truth, kind)}
+        parts = [(p, true[getattr(p, key)]) for r in small for p in getattr(r, kind) if p.games > 9]
+        wins = np.mean([p.win_rate_ci[0] <= t.win_rate <= p.win_rate_ci[1] for p, t in parts])
+        points = np.mean([p.points_ci[0] <= t.points <= p.points_ci[1] for p, t in parts])
+        assert 0.92 <= wins <= 0.98 and 0.92 <= points <= 0.98
 
 
 @pytest.mark.parametrize("players", [2, 3, 7])
@@ -100,11 +109,11 @@ def test_the_parts_add_up_to_the_whole():
 
 def test_a_tally_counts_a_game_with_no_winner_as_an_even_share():
     games = [[(0, 30, 19), (0, -10, 20)], [(NOBODY, 0, 500), (1, 4, 25)]]
-    tally = Tally.of(np.array(games, RESULT))
-    assert (tally.shares_by_seat, tally.points_by_seat) == ((3, 2), (30, -6))
-    assert (tally.deal_shares_squared, tally.deal_points_squared) == (2**2 + 3**2, 20**2 + 4**2)
-    assert (tally.no_winner, tally.moves) == (1, 564)
-    assert tally.games_by_length == (1, 2, 0, 0, 0, 0, 1)
+    tally = Tally.of(np.array(games, RESULT), make_rules())
+    assert [(wins.total, points.total) for wins, points in tally.by_seat] == [(3, 30), (2, -6)]
+    assert [sums.total_by_total for sums in tally.whole] == [2**2 + 3**2, 20**2 + 4**2]
+    assert (tally.no_winner, tally.moves.total) == (1, 564)
+    assert [band.wins.games for band in tally.by_length] == [1, 2, 0, 0, 0, 0, 1]
 
 
 def test_one_deal_settles_nothing():
@@ -149,13 +158,34 @@ def test_memory_does_not_grow_with_the_games():
     assert peak(2_000_000) < 1.5 * peak(30_000)
 
 
-@pytest.mark.parametrize("agent", ["simple", FirstMove()])
+@pytest.mark.parametrize("agent", ["simple", FirstMove(), InBatches()])
 def test_an_interrupted_match_is_the_start_of_the_whole(agent):
     with pytest.raises(Interrupted) as caught:
         evaluate(agent, "random", games=10**9, seed=8, workers=3, on_progress=stop_at_once)
     partial = caught.value.result
     shorter = evaluate(agent, "random", games=partial.games, seed=8)
     assert partial.as_dict() == shorter.as_dict() | {"complete": False}
+
+
+def test_an_interrupted_match_stops_computing():
+    before = set(threading.enumerate())
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):  # One such match would take hours.
+        evaluate("expert", "expert", target=10**6, workers=2, on_progress=stop)
+    workers = set(threading.enumerate()) - before
+    for thread in workers:
+        thread.join(120)
+    assert not any(thread.is_alive() for thread in workers)
+
+
+def test_a_slow_batch_shows_progress_before_it_ends(monkeypatch):
+    monkeypatch.setattr("wildsuit.agents.arena.schedule.POLL_SECONDS", -1)
+    played = []
+    evaluate(InBatches(), "random", games=500, on_progress=lambda now, _: played.append(now))
+    assert played == sorted(played) and played[0] == 64 and len(set(played)) > 20
 
 
 def test_progress_rises_to_the_total():
@@ -170,6 +200,8 @@ def test_progress_rises_to_the_total():
         *[("games", value) for value in (0, 10**9 + 1, 1.5, "9", True, None)],
         *[("workers", value) for value in (0, 257, "2", None)],
         *[("seed", value) for value in (-1, 0.5)],
+        *[("target", value) for value in (0, 10**6 + 1, 2.5, True)],
+        ("keep_games", "yes"),
         ("stream", "training"),
     ],
 )

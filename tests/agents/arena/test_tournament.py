@@ -8,7 +8,7 @@ import pytest
 from arena_agents import FirstMove
 from PIL import Image
 
-from wildsuit import Interrupted, evaluate, tournament
+from wildsuit import Interrupted, evaluate, make_rules, tournament
 from wildsuit.agents.arena.ratings import fit_ratings
 from wildsuit.agents.arena.tally import Tally
 from wildsuit.envs.engine.batch import RESULT
@@ -18,26 +18,26 @@ AWKWARD = ["=1+1", " @SUM(A1)", "-2", "[red]x[/blue] :smile:", '$\\frac{a$,"b"\n
 
 
 def simulated(elo, deals, players, rng):
-    """Tallies of independent games between agents whose true ratings are `elo`."""
+    """The wins in independent games between agents whose true ratings are `elo`."""
     strength, seats, tallies = 10 ** (np.array(elo) / 400), np.arange(players), {}
     for one, other in np.argwhere(~np.eye(len(elo), dtype=bool)).tolist():
         chance = strength[one] / (strength[one] + (players - 1) * strength[other])
         results = np.zeros((deals, players), RESULT)
         results["winner"] = (seats + (rng.random(results.shape) >= chance)) % players
-        tallies[one, other] = Tally.of(results)
+        tallies[one, other] = Tally.of(results, make_rules(players=players)).whole.wins
     return tallies
 
 
 @pytest.mark.parametrize("players", [2, 5])
 def test_ratings_recover_known_strengths(players):
     elo = [-30, 250, -320, 100, 0]
-    ratings = fit_ratings(5, simulated(elo, 20_000, players, np.random.default_rng(0)))
+    ratings = fit_ratings(5, players, simulated(elo, 20_000, players, np.random.default_rng(0)))
     assert ratings.elo == pytest.approx(elo, abs=4)
 
 
 def test_agents_that_never_lose_get_finite_ratings_in_order():
     elo = np.arange(8) * 5000
-    ratings = fit_ratings(8, simulated(elo, 5000, 2, np.random.default_rng(0)))
+    ratings = fit_ratings(8, 2, simulated(elo, 5000, 2, np.random.default_rng(0)))
     assert (np.diff(ratings.elo) > 400).all()
     assert np.isfinite([ratings.interval(agent) for agent in range(8)]).all()
 

@@ -80,6 +80,9 @@ def test_a_run_leaves_its_settings_logs_and_curve(finished):
     assert Settings(**stored["settings"]) == finished.settings
     assert stored["versions"]["wildsuit"] == wildsuit.__version__
     assert (finished.folder / "curve.png").read_bytes().startswith(b"\x89PNG")
+    rows = np.genfromtxt(finished.folder / "curve.csv", delimiter=",", names=True, ndmin=1)
+    assert rows["steps"].tolist() == [each.steps for each in finished.state.history]
+    assert (rows["win_rate_low"] < rows["win_rate"]).all() and (rows["games"] >= 100).all()
 
     log = EventAccumulator(str(finished.folder / "tensorboard")).Reload()
     wanted = {"train/approx_kl", "train/entropy_loss", "train/explained_variance", "rollout/points"}
@@ -370,6 +373,12 @@ def test_a_run_saved_by_the_first_version_goes_on(tmp_path):
     assert (run.steps, run.rules.players, len(run.state.history)) == (5120, 3, 1)
     run.train(Budget(steps=1))
     assert run.steps > 5120
+
+
+def test_a_checkpoint_of_version_2_has_its_validations_intervals():
+    old, new = Checkpoint.load(FORMATS / "checkpoint-v2.safetensors").history
+    assert (old.games, old.win_rate_low, new.games) == (None, None, 200)
+    assert new.win_rate_low < new.win_rate < new.win_rate_high
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU here")
