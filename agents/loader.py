@@ -10,8 +10,9 @@ import warnings
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from wildsuit.envs.agent import Agent, CompiledAgent
+from wildsuit.envs.agent import Agent, CompiledAgent, name_of
 from wildsuit.envs.checks import one_of, quoted
+from wildsuit.envs.files.disk import reading
 from wildsuit.envs.messages import error_text
 from wildsuit.envs.rules import Rules, make_rules
 
@@ -21,13 +22,20 @@ from .scripted.baselines import random, simple
 from .scripted.beginner import Beginner
 from .scripted.heuristic import heuristic
 from .search.expert import Expert
+from .spec import BOT_FILE as BOT_FILE
+from .spec import BUILT_IN as BUILT_IN
+from .spec import names_code as names_code
+from .spec import parse_spec, read_options
 
-AgentSpec: TypeAlias = str | os.PathLike[str] | Agent
+Model: TypeAlias = Any  # Of Stable-Baselines3 or torch, which are not imported until one is used.
+AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Model
 
 _HAND_WRITTEN = {"random": random, "simple": simple, "heuristic": heuristic}
-BUILT_IN = ("beginner", *_HAND_WRITTEN, "trained", "expert")
 _METHODS = "choose(view) or choose_batch(turns)"
-BOT_FILE = "bot.safetensors"
+_SB3_CLASSES = (
+    "stable_baselines3.common.base_class.BaseAlgorithm",
+    "stable_baselines3.common.policies.BasePolicy",
+)
 
 
 class RulesWarning(UserWarning):
@@ -41,75 +49,135 @@ def load_agent(
     seed: int | None = None,
     **house_rules: Any,
 ) -> Agent:
-    """The agent that a name, a path or `module:attribute` stands for. An agent stays as it is."""
+    """The agent that a name, a path, `module:attribute` or a model stands for.
+
+    An agent stays as it is.
+    """
     rules = make_rules(game, **house_rules)
     if not isinstance(agent, str | os.PathLike):
-        return _users_agent(agent, quoted(agent))
-    spec = os.fspath(agent)
-    name, _, rest = spec.strip().partition(":")
-    if isinstance(agent, str) and name.casefold() in BUILT_IN:
-        return _built_in(name.casefold(), rest, rules, seed)
-    if os.path.exists(spec) or isinstance(agent, os.PathLike):  # noqa: PTH110 (it never raises)
-        return _network(spec, load_bot(spec, rules), rules)
-    if names_code(spec):
-        return _imported(*spec.strip().rsplit(":", 1))
-    if re.search(r"[./\\]", spec):
-        raise ValueError(f"{spec}: no such file or folder")
-    return _built_in(one_of("agent", spec, BUILT_IN), "", rules, seed)
+        return _from_object(agent, "", "", rules, seed)
+    spec, name = parse_spec(agent), os.fspath(agent)
+    if spec.built_in:
+        return _built_in(spec.name, spec.options, rules, seed)
+    if spec.file or isinstance(agent, os.PathLike):
+        return _from_file(Path(spec.file or spec.name), name, spec.options, rules, seed)
+    if spec.is_code:
+        return _from_object(_imported(spec.name), name.strip(), spec.options, rules, seed)
+    if re.search(r"[./\\]", spec.name):
+        raise ValueError(f"{spec.name}: no such file or folder")
+    return _built_in(one_of("agent", spec.name, BUILT_IN), spec.options, rules, seed)
 
 
 def load_bot(path: str | os.PathLike[str], rules: Rules | None = None) -> Bot:
-    """The network in a bot file, a run's folder or a MaskablePPO zip.
+    """The network in a bot file, a run's folder or a zip that the engine can run.
 
-    `rules` stand in for the house rules that a stock MaskablePPO does not store.
+    `rules` stand in for the house rules that a stock zip does not store.
     """
     path = Path(path)
-    if path.suffix.casefold() == ".zip" and not path.is_dir():
-        from .networks.sb3_zip import read_zip  # Brings torch with it.
+    if _is_zip(path):
+        from .networks.models.zip_agent import zip_bot  # Brings torch with it.
 
-        return read_zip(path, rules or make_rules())
+        return zip_bot(path, rules or make_rules())
     if path.suffix.casefold() == ".py":
         raise ValueError(f"{path}: name the agent in it too, as in {path}:MyAgent")
     return Bot.load(path / BOT_FILE if path.is_dir() else path)
 
 
-def names_code(spec: str) -> bool:
-    """Whether loading this agent would import Python code, which a stored file must never cause."""
-    source, _, attribute = spec.strip().rpartition(":")
-    if source.casefold() in BUILT_IN or os.path.exists(spec):  # noqa: PTH110
-        return False
-    return bool(source) and all(part.isidentifier() for part in attribute.split("."))
-
-
 def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
     if name == "expert":
         return Expert.from_options(options, rules, seed)
-    if options:
-        raise ValueError(f"{name} takes no options, but was given {quoted(options)}")
+    if name == "trained":
+        return _trained(read_options(name, options, ("temperature", "objective")), rules, seed)
+    read_options(name, options, ())
     if name == "beginner":
         return Beginner(seed)
-    if name == "trained":
-        return _network(name, shipped_bot(rules), rules, any_table=True)
     return CompiledAgent(name, _HAND_WRITTEN[name], seed=seed)
 
 
-def _network(name: str, bot: Bot, rules: Rules, any_table: bool = False) -> NetworkAgent:
-    agent = NetworkAgent(name, bot)
+def _trained(options: dict[str, str], rules: Rules, seed: int | None) -> Agent:
+    objective = one_of("objective", options.get("objective", "win"), ("win", "points"))
+    bot = shipped_bot(rules, objective)
+    agent = NetworkAgent("trained", bot, _temperature(options), seed)
+    if "objective" in options and bot.reward != objective:
+        message = f"trained has no network for objective={objective} under these rules"
+        warnings.warn(f"{message}, so it uses objective={bot.reward}", RulesWarning, stacklevel=4)
+    return _fitted(agent, rules, any_table=True)
+
+
+def _from_file(path: Path, name: str, options: str, rules: Rules, seed: int | None) -> Agent:
+    temperature = _temperature(read_options(str(path), options, ("temperature",)))
+    if _is_zip(path):
+        from .networks.models.zip_agent import zip_agent  # Brings torch with it.
+
+        return _fitted(zip_agent(path, name, rules, temperature, seed), rules)
+    return _fitted(NetworkAgent(name, load_bot(path), temperature, seed), rules)
+
+
+def _from_object(found: Any, name: str, options: str, rules: Rules, seed: int | None) -> Agent:
+    if isinstance(found, Agent) and not inspect.isclass(found):
+        read_options(name, options, ())
+        return found
+    if not _is_model(found):
+        raise ValueError(
+            f"{name or quoted(found)} is not an agent: it must be an object with {_METHODS}, "
+            "a Stable-Baselines3 model or a torch.nn.Module"
+        )
+    name = name or name_of(found)
+    temperature = _temperature(read_options(name, options, ("temperature",)))
+    if _is_one_of(found, _SB3_CLASSES):
+        from .networks.models.sb3_model import SB3Agent
+
+        return _fitted(SB3Agent(name, found, temperature, seed), rules)
+    from .networks.models.torch_module import ModuleAgent
+
+    return _fitted(ModuleAgent(name, found, temperature, seed), rules)
+
+
+def _is_model(found: object) -> bool:
+    return _is_one_of(found, (*_SB3_CLASSES, "torch.nn.Module"))
+
+
+def _is_one_of(found: object, classes: tuple[str, ...]) -> bool:
+    """Whoever has made such an object has imported its library, so there is no need to here."""
+    places = (each.rpartition(".") for each in classes)
+    return any(isinstance(found, getattr(sys.modules.get(m), name, ())) for m, _, name in places)
+
+
+def _is_zip(path: Path) -> bool:
+    """Stable-Baselines3 adds no `.zip` to a name with a dot in it, such as `ppo_0.5`."""
+    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return False
+    with reading(path), path.open("rb") as file:
+        return path.suffix.casefold() == ".zip" or file.read(4) == b"PK\x03\x04"
+
+
+def _temperature(options: dict[str, str]) -> float:
+    text = options.get("temperature", "0")
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"temperature must be a number, not {quoted(text)}") from None
+
+
+def _fitted(agent: Any, rules: Rules, any_table: bool = False) -> Agent:
+    """Refuse a network that cannot play here, and warn of one that learnt other rules."""
     agent.check_rules(rules)
-    theirs, ours = bot.rules.as_dict(), rules.as_dict()
+    if not isinstance(agent, NetworkAgent):
+        return agent
+    theirs, ours = agent.trained_for.as_dict(), rules.as_dict()
     differences = [
         f"{rule}={theirs[rule]} (here {ours[rule]})"
-        for rule in rules.differences(bot.rules)
+        for rule in rules.differences(agent.trained_for)
         if not (any_table and rule == "players") and rule != "lead"
     ]
     if differences:
-        message = f"{name} was trained under other house rules: {', '.join(differences)}"
-        warnings.warn(message, RulesWarning, stacklevel=3)
+        message = f"{agent.name} was trained under other house rules: {', '.join(differences)}"
+        warnings.warn(message, RulesWarning, stacklevel=4)
     return agent
 
 
-def _imported(source: str, attribute: str) -> Agent:
-    spec = f"{source}:{attribute}"
+def _imported(spec: str) -> object:
+    source, attribute = spec.rsplit(":", 1)
     if "" not in sys.path:
         sys.path.append("")  # The `wildsuit` command does not look in the current folder by itself.
     try:
@@ -123,14 +191,9 @@ def _imported(source: str, attribute: str) -> Agent:
         found = names[first]
         for name in others:
             found = getattr(found, name)
-        if inspect.isclass(found) or (callable(found) and not isinstance(found, Agent)):
+        ready = isinstance(found, Agent) or _is_model(found)
+        if inspect.isclass(found) or (callable(found) and not ready):
             found = found()
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot load {spec}: {error_text(error)}") from error
-    return _users_agent(found, spec)
-
-
-def _users_agent(agent: object, name: str) -> Agent:
-    if inspect.isclass(agent) or not isinstance(agent, Agent):
-        raise ValueError(f"{name} is not an agent: it must be an object with {_METHODS}")
-    return agent
+    return found

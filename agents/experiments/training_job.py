@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,7 +41,9 @@ class TrainingJob:
         self_play = isinstance(opponent, str) and opponent.strip().casefold() == SELF
         entrant = None if self_play else enter(opponent, rules)
         # An object's name gets brackets, or resuming the run could load a namesake in its place.
-        name = f"<{name_of(opponent)}>" if isinstance(opponent, Agent) else name_of(opponent)
+        name = (
+            name_of(opponent) if isinstance(opponent, str | PathLike) else f"<{name_of(opponent)}>"
+        )
         implied, names, start = _settings_for_speed(entrant), {"opponent": name}, None
         if start_from is not None:
             start = _first_bot(start_from, rules, choices.get("reward", Settings.reward))

@@ -78,14 +78,13 @@ def _created(args: argparse.Namespace) -> "Run":
 
 
 def _flagged_settings(args: argparse.Namespace) -> dict[str, Any]:
-    from wildsuit.agents.loader import BUILT_IN
+    from wildsuit.agents.spec import from_anywhere
     from wildsuit.agents.training.settings import SELF
 
     given = options.flags_given(args, _SETTING_FLAGS)
     for name in ("opponent", "start_from"):
-        path = given.get(name, "")
-        if path.casefold() not in (*BUILT_IN, SELF) and os.path.exists(path):  # noqa: PTH110
-            given[name] = str(Path(path).absolute())  # So that it resumes from any folder.
+        if name in given and given[name].casefold() != SELF:
+            given[name] = from_anywhere(given[name])  # So that it resumes from any folder.
     return given
 
 

@@ -1,13 +1,12 @@
 """Who sits at the table, under which rules, and to what score they play."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
-from wildsuit.agents.loader import BUILT_IN
+from wildsuit.agents.spec import from_anywhere
 from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.match import MAX_TARGET
@@ -74,8 +73,7 @@ class Lineup:
 
 def bot_seat(agent: str) -> Seat:
     """A file is named by its whole path, as a saved game has to find it again from any folder."""
-    is_file = agent.casefold() not in BUILT_IN and os.path.exists(agent)  # noqa: PTH110
-    return Seat(os.path.abspath(agent) if is_file else agent, bot=True)  # noqa: PTH100 (links stay)
+    return Seat(from_anywhere(agent), bot=True)
 
 
 def fill_seats(

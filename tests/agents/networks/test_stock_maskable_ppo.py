@@ -146,14 +146,23 @@ def test_no_pickle_in_the_zip_is_run(file, tmp_path):
         ({"data": "{"}, "not JSON"),
         ({"data": "[]"}, "no policy_kwargs"),
         ({"data": "[" * 200_000}, "nested too deeply"),
-        ({"data": '{"policy_kwargs": {"activation_fn": "GELU"}}'}, "only Tanh and ReLU"),
-        ({"data": '{"policy_kwargs": {"features_extractor_class": "Mine"}}'}, "only MlpPolicy"),
+        ({"data": '{"policy_kwargs": {"activation_fn": "GELU"}}'}, "custom activation"),
+        (
+            {"data": '{"policy_kwargs": {"features_extractor_class": "Mine"}}'},
+            "custom features extractor",
+        ),
         ({"policy_pth": None}, "has no policy.pth"),
-        ({"policy_pth": "text"}, "not a MaskablePPO zip"),
+        ({"policy_pth": "text"}, "not a Stable-Baselines3 zip"),
         ({"policy_pth": torch_bytes([1])}, "not a table of tensors"),
         ({"policy_pth": torch_bytes({"a": torch.zeros(1).expand(10**10)})}, "exceed the limit"),
-        ({"policy_pth": torch_bytes({"a": torch.eye(2).to_sparse()})}, "not a MaskablePPO zip"),
-        ({"policy_pth": torch_bytes({"action_net.bias": torch.zeros(1)})}, "is missing"),
+        (
+            {"policy_pth": torch_bytes({"a": torch.eye(2).to_sparse()})},
+            "not a Stable-Baselines3 zip",
+        ),
+        (
+            {"policy_pth": torch_bytes({"action_net.bias": torch.zeros(1)})},
+            "do not fit.*Missing key",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,0 +1,1 @@
+"""Other people's networks as agents. Importing a module from here brings torch with it."""

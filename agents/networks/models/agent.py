@@ -1,0 +1,157 @@
+"""`ModelAgent`: what turns any network's logits into legal moves."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+
+from wildsuit.envs import seeds
+from wildsuit.envs.agent import require_turn, with_calls
+from wildsuit.envs.checks import real_number, whole_number
+from wildsuit.envs.engine import single
+from wildsuit.envs.engine.state import Array
+from wildsuit.envs.observations.kinds import kind_named, require_shown
+from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.cards import PLAIN_MOVES
+from wildsuit.envs.turns import Turns
+from wildsuit.envs.view import View
+
+from ..bot import MAX_TEMPERATURE
+from .spaces import Actions
+
+_A_CARD = len(PLAIN_MOVES)  # The first action that lays one.
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+class ModelAgent:
+    """Plays the legal move with the highest logit or, at a temperature above 0, samples."""
+
+    def __init__(
+        self, name: str, observation: str, skip_forced: bool, temperature: float, seed: int | None
+    ) -> None:
+        self.name, self.observation, self.skip_forced = name, observation, skip_forced
+        self.temperature = temperature
+        self._key = seeds.key(seed, "agent")
+        self._checked: Sequence[Rules] = ()
+
+    def _forward(self, turns: Turns, rating: bool) -> tuple[torch.Tensor, Array | None]:
+        """The logits. When `rating`, the values too, and any memory is left as it is."""
+        raise NotImplementedError
+
+    @property
+    def temperature(self) -> float:
+        return self._temperature
+
+    @temperature.setter
+    def temperature(self, value: float) -> None:
+        self._temperature = real_number("temperature", value, 0, MAX_TEMPERATURE)
+
+    def check_rules(self, rules: Rules) -> None:
+        """Raise `ValueError` if this agent cannot play under these rules."""
+        self._check_mix([rules])
+
+    def reseed(self, number: int) -> None:
+        self._key = whole_number("seed", number, 0) % (1 << 63)
+
+    def choose_batch(self, turns: Turns) -> Array:
+        """An action's number for each row."""
+        logits, _ = self._legal_logits(turns, rating=False)
+        if not self.temperature:
+            return with_calls(turns, logits.argmax(axis=1))
+        totals = softmax(logits, self.temperature).cumsum(axis=1, dtype=np.float64)
+        # `reseed` takes 63 bits of a key, and may be given small numbers.
+        shares = ((turns.keys % (1 << 63) * _GOLDEN_RATIO) >> 11) / (1 << 53)
+        return with_calls(turns, (totals > shares[:, None] * totals[:, -1:]).argmax(axis=1))
+
+    def choose(self, view: View) -> str:
+        """A legal move, with the call where it is due."""
+        turns = self._turns_of(view)
+        self._key = single.random_at(self._key, -1 << 40)
+        return view.with_call(int(self.choose_batch(turns)[0]))
+
+    def rate(self, turns: Turns) -> tuple[Array, Array]:
+        """Each action's probability, and each row's value, which is NaN if it has no critic.
+
+        An agent that does not sample gives the probabilities of temperature 1.
+        """
+        logits, values = self._legal_logits(turns, rating=True)
+        chances = softmax(logits, self.temperature or 1)
+        if turns.masks.shape[1] > chances.shape[1]:
+            due = _calls_due(turns)
+            chances = np.hstack([chances * ~due, chances * due])
+        return chances, np.full(len(turns), np.nan, np.float32) if values is None else values
+
+    def probabilities(self, view: View) -> dict[str, float]:
+        """How likely it is to make each legal move."""
+        logits = self._legal_logits(self._turns_of(view), rating=True)[0].astype(float)
+        if self.temperature:
+            chances = softmax(logits, self.temperature)[0]
+        else:
+            chances = (np.arange(logits.size) == logits.argmax()).astype(float)
+        return dict(zip(view.legal_moves(), chances[view.legal_actions()].tolist(), strict=True))
+
+    def _turns_of(self, view: View) -> Turns:
+        require_turn(view)
+        first = all(turn.seat != view.seat for turn in view.history)
+        return Turns.of_view(view, self._key % (1 << 63), first, self.observation)
+
+    def _check_mix(self, mix: Sequence[Rules]) -> None:
+        for rules in mix:
+            require_shown(rules, kind_named(self.observation))
+
+    def _check_actions(self, count: int, mix: Sequence[Rules]) -> None:
+        """For a network whose actions are not known until it has run."""
+
+    def _legal_logits(self, turns: Turns, rating: bool) -> tuple[Array, Array | None]:
+        """A logit for each of the deck's moves, with minus infinity for the illegal ones."""
+        if is_new := turns.rules != self._checked:
+            self._check_mix(turns.rules)
+        with torch.no_grad():
+            outputs, values = self._forward(turns, rating)
+        logits = outputs.float().numpy(force=True)
+        if is_new:
+            self._check_actions(logits.shape[1], turns.rules)
+            self._checked = turns.rules
+        actions: Any = Actions.counted(logits.shape[1])
+        if actions.with_calls:
+            plain, called = np.hsplit(logits, 2)
+            logits = np.where(_calls_due(turns)[:, : actions.moves], called, plain)
+
+        legal = np.full((len(turns), len(actions.deck.moves)), -np.inf, np.float32)
+        rows, moves = np.divmod(np.flatnonzero(turns.masks[:, : actions.moves] != 0), actions.moves)
+        if np.isnan(chosen := logits[rows, moves]).any():
+            raise ValueError(f"{self.name} gave NaN for a legal move")
+        legal[rows, moves] = np.nan_to_num(chosen)  # However low, a legal move beats the others.
+        return legal, values
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name}>"
+
+
+@contextmanager
+def evaluating(network: torch.nn.Module) -> Iterator[None]:
+    """Dropout and batch statistics are off within, and each layer then has its own mode back."""
+    training = [layer for layer in network.modules() if layer.training]
+    for layer in training:
+        layer.training = False
+    try:
+        yield
+    finally:
+        for layer in training:
+            layer.training = True
+
+
+def softmax(logits: Array, temperature: float) -> Array:
+    with np.errstate(over="ignore"):
+        below_best = (logits - logits.max(axis=1, keepdims=True)) / max(temperature, 1e-30)
+    weights = np.exp(below_best)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _calls_due(turns: Turns) -> Array:
+    """Whether each of the deck's moves would need the call in each row."""
+    due = np.empty(len(turns), bool)
+    single.calls_due(*turns.for_compiled_code(), np.full(len(turns), _A_CARD), due)
+    return due[:, None] & np.array([move.card is not None for move in turns.rules[0].deck.moves])

@@ -1,0 +1,147 @@
+"""`SavedModel`: what a Stable-Baselines3 zip holds, read without running its pickles."""
+
+import base64
+import io
+import pickle
+import pickletools
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from wildsuit.envs.checks import quoted
+from wildsuit.envs.engine.state import KINDS, Array
+from wildsuit.envs.files.disk import read_bytes
+from wildsuit.envs.files.schema import parse_json
+
+from ..bot import MAX_BYTES
+from .spaces import Part, Parts, Spaces
+
+_MAX_TEXT = 100_000  # Characters in the description of a class or a space.
+# How Gymnasium prints a Dict's entries: the name, then the bounds, the shape and the type.
+_NAME, _SHAPE_AND_TYPE = r"'(\w{1,99})'[:,] ", r"\((\d[\d, ]{0,99})\), (\w{1,99})\)"
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    """`data` has the model's attributes. Beside the pickle of each that JSON cannot hold, SB3
+    writes that object's own attributes, as JSON or as text, and those are what is read here."""
+
+    data: dict[str, Any]
+    tensors: dict[str, Array]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with _unpacking():
+            archive = _small_zip(read_bytes(path, MAX_BYTES))
+            text, weights = _member(archive, "data"), _member(archive, "policy.pth")
+        data, tensors = parse_json(text.decode()), _tensors(weights)
+        if not (isinstance(data, dict) and isinstance(data.get("policy_kwargs"), dict)):
+            raise ValueError("not a Stable-Baselines3 zip: it has no policy_kwargs")
+        return cls(data, tensors)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The policy's keywords."""
+        stored = self.data["policy_kwargs"]
+        return {name: value for name, value in stored.items() if not name.startswith(":")}
+
+    @property
+    def policy_class(self) -> str:
+        """The module and the name, which are all that is in the pickle of an importable class."""
+        words = [each for each in self._pickled("policy_class") if isinstance(each, str)]
+        if len(words) == 2:
+            return ".".join(words)
+        return f"a class in {self._entry('policy_class').get('__module__', 'no module')}"
+
+    @property
+    def spaces(self) -> Spaces:
+        count = str(self._entry("action_space").get("n", ""))
+        if not re.fullmatch(r"\d{1,9}", count):
+            raise ValueError(
+                "it was not trained on a wildsuit environment: it has no Discrete actions"
+            )
+        return Spaces.of(self._parts(), int(count))
+
+    def read_normalised_rows(self, width: int) -> bool:
+        """Whether it last saw fewer than no cards in a hand, as only `VecNormalize` can show."""
+        tables = self.data.get("n_envs")
+        size = 4 * width * tables if isinstance(tables, int) else None
+        for stored in self._pickled("_last_obs"):
+            if isinstance(stored, bytes | bytearray) and len(stored) == size:
+                return bool((np.frombuffer(stored, "f4").reshape(-1, width)[:, :KINDS] < 0).any())
+        return False
+
+    def _parts(self) -> Parts:
+        space = self._entry("observation_space")
+        if "spaces" not in space:
+            return {"": Part(_numbers(space.get("_shape")), str(space.get("dtype"))[:20])}
+        text = str(space["spaces"])[:_MAX_TEXT]
+        boxes = zip(re.findall(_NAME, text), re.findall(_SHAPE_AND_TYPE, text), strict=False)
+        return {name: Part(_numbers(shape), dtype) for name, (shape, dtype) in boxes}
+
+    def _entry(self, name: str) -> dict[str, Any]:
+        entry = self.data.get(name)
+        return entry if isinstance(entry, dict) else {}
+
+    def _pickled(self, name: str) -> list[object]:
+        """The constants in an attribute's pickle. Listing them runs nothing."""
+        with suppress(ValueError):
+            stream = base64.b64decode(str(self._entry(name).get(":serialized:")))
+            steps = zip(range(_MAX_TEXT), pickletools.genops(stream), strict=False)
+            return [constant for _, (_, constant, _) in steps]
+        return []
+
+
+def class_name(printed: object) -> str:
+    """`a.B` from `<class 'a.B'>`."""
+    return str(printed).removeprefix("<class '").removesuffix("'>")
+
+
+def _numbers(shape: object) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\b\d+", str(shape)[:100])))
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    """Given damaged bytes, zipfile and torch's unpickler raise errors of almost any kind."""
+    try:
+        yield
+    except (ValueError, OSError):
+        raise
+    except pickle.UnpicklingError:
+        raise ValueError("policy.pth is damaged, or holds more than weights") from None
+    except Exception as error:
+        raise ValueError(
+            f"cut short or not a Stable-Baselines3 zip: {quoted(str(error))}"
+        ) from error
+
+
+def _small_zip(data: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
+    return archive
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    if name not in archive.namelist():
+        raise ValueError(f"not a Stable-Baselines3 zip: it has no {name}")
+    return archive.open(name).read(MAX_BYTES)
+
+
+def _tensors(saved: bytes) -> dict[str, Array]:
+    with _unpacking():
+        _small_zip(saved)  # torch's files are zips too.
+        found = torch.load(io.BytesIO(saved), "cpu", weights_only=True)
+        if not isinstance(found, dict) or not all(map(torch.is_tensor, found.values())):
+            raise ValueError("policy.pth is not a table of tensors")
+        if sum(tensor.numel() for tensor in found.values()) > MAX_BYTES // 4:
+            raise ValueError(f"its tensors exceed the limit of {MAX_BYTES:,} bytes")
+        return {str(name): tensor.detach().float().numpy() for name, tensor in found.items()}
