@@ -4,8 +4,10 @@ import numpy as np
 
 from . import seeds
 from .engine import single
+from .engine.demands import DEMAND, SLOT
 from .engine.log import HIDDEN, Event, unpacked
-from .engine.sampling import DEMAND, SLOT, replay, sample_deal
+from .engine.replay import replay
+from .engine.sampling import sample_deal
 from .engine.state import Array, Phase
 from .engine_table import EngineTable, Origin, Seen
 from .facts import copy_of
@@ -14,7 +16,7 @@ from .rules.rulebook import pile_of, rulebook
 
 # The search knows what moves prove about one hand. What else was seen, such as who won a blocked
 # game or that somebody has an offer, is met by drawing again.
-_DRAWS, _SEARCHES = 5000, 20
+_DRAWS, _SEARCHES = 5000, 50
 
 
 def sample_table(rules: Rules, seen: Seen, seed: int | None) -> tuple[EngineTable, Origin | None]:

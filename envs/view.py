@@ -74,13 +74,14 @@ class View(PublicFacts):
 
     @cached_property
     def _turns(self) -> list[Turn]:
-        if not len(self._events):
-            raise ValueError("this view is of a table that keeps no log, so it has no past")
+        self._require_log()
         return read_turns(self.rules.deck, self._events, self.to_move, self.pending_penalty)
 
     def information_state(self) -> str:
         """Equal for two views just when the seat has seen the same things in the same order."""
-        match = f", tally {self.tally} to {self.target}" if self.target else ""
+        match = f", tally {self.tally} to {self.target}" if self.target or any(self.tally) else ""
+        if scoreless := self._public["score"]["scoreless"]:
+            match += f", after {scoreless} scoreless"
         lines = [f"seat {self.seat}{match}", *([self._origin.text] if self._origin else [])]
         ending = f", winner {self.winner}" if self.over else ""
         return "\n".join([*lines, *map(in_brief, self._turns), self.phase + ending])
@@ -91,6 +92,7 @@ class View(PublicFacts):
         The deal is drawn from those in which every move that was seen is legal and has the same
         result, without regard to how well anyone would have played.
         """
+        self._require_log()
         return self._to_game(self.rules, *sample_table(self.rules, self._seen, seed))
 
     def legal_actions(self) -> list[int]:
@@ -150,6 +152,10 @@ class View(PublicFacts):
         if called and not self.rules.uno_call:
             raise IllegalMove(f"this game has no call: play just {name}")
         return action, self._needs_call(action) if called is None else called
+
+    def _require_log(self) -> None:
+        if not len(self._events):
+            raise ValueError("this view is of a table that keeps no log, so it has no past")
 
     def _needs_call(self, action: int) -> bool:
         return single.needs_call(self.book, self.record, action)
