@@ -11,6 +11,7 @@ has only what the rules make certain, and each proof goes into the log as well.
 from .jit import compiled, inline
 from .log import Event, note
 from .options import barred, draw_or_pass, matching
+from .piles import suit_of
 from .state import (
     ANY_CARD,
     GROUPS,
@@ -87,6 +88,7 @@ def infer_from_challenge(rules: Rulebook, table: Table) -> None:
     """The challenge shows whether the top card's player held the suit that it covered."""
     public = table.public
     seat, cards = public.laid_by, rules.of_suit[public.covered_suit]
+    public.clues[seat].holds |= table.secrets.bluffed << public.covered_suit
     note(table, Event.BLUFFED if table.secrets.bluffed else Event.DID_NOT_BLUFF, seat, cards)
     if not (table.secrets.bluffed or table.log.skips_proofs):
         add_lack(public, seat, cards, PROVED, public.hand_sizes[seat] - public.kept)
@@ -104,6 +106,8 @@ def infer_from_lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
     _update_leaning(rules, public, card, suit)
     was_fresh = _remove_card(public, card, PRESUMED)
     clues.shed += was_fresh & (clues.shed < MAX_SHED) & (public.phase != Phase.DREW)
+    if clues.holds:
+        clues.holds &= ~(1 << suit_of(rules, card))
 
 
 @inline

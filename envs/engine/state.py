@@ -167,7 +167,11 @@ RULEBOOK = record(
 # What a seat's moves gave away about its hand. See clues.py.
 PRESUMED, PROVED = 0, 1
 CLUES = record(
-    lacks=("i8", (2, GROUPS)), sizes=("i1", (2, GROUPS)), leaning=("i1", SUITS + 1), shed="i1"
+    lacks=("i8", (2, GROUPS)),
+    sizes=("i1", (2, GROUPS)),
+    leaning=("i1", SUITS + 1),
+    shed="i1",
+    holds="i1",  # The set of suits that a challenge has shown it to hold, until it lays one.
 )
 
 # How a match stands. A target of 0 is none.

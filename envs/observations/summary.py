@@ -13,6 +13,7 @@ from ..engine import piles
 from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards
 from ..engine.jit import compiled, inline
 from ..engine.machine import array_at, lowest, paint, scratch
+from ..engine.scoring import MAX_SCORELESS
 from ..engine.seats import next_seat, partner_of, places_ahead
 from ..engine.state import (
     KINDS,
@@ -84,6 +85,7 @@ OWN_SLICES = {
     "exposed": Slice(1),
     "tally_high": _HIGH,
     "tally_low": _LOW,
+    "scoreless": Slice(1, MAX_SCORELESS, 1 / 64),
 }
 RULE_SLICES = {
     "copies": Slice(KINDS, 8, 1 / 2),
@@ -122,6 +124,7 @@ OPPONENT_SLICES = {
     "proved_wild": _cards(),
     "proved_suit": _cards(SUITS),
     "proved_rank": _cards(RANKS),
+    "proved_held": Slice(SUITS),
     "known": _COPIES,
 }
 
@@ -134,7 +137,7 @@ def _starts(slices: dict[str, Slice], first: int) -> list[int]:
     HAND, DISCARDS, HELD_BY_OTHERS, LEGAL, TOP_RANK, TOP_SUIT, SUIT, COVERED_SUIT, PHASE, EFFECTS,
     HAND_BY_SUIT, UNSEEN_BY_SUIT, OWN_LACKS, HAND_SIZE, STOCK_SIZE, DISCARD_SIZE, PENDING, SKIPS,
     DRAWN, PASSES, MOVES_LEFT, LAID_BY, KEPT, LEADER, SEAT, REVERSED, OWN_EXPOSED, OWN_TALLY, _,
-    RULES_START,
+    SCORELESS, RULES_START,
 ) = _starts(OWN_SLICES, 0)  # fmt: skip
 (
     CARD_COPIES, CARD_VALUES, CARD_EFFECTS, WILD_RANKS, SUITS_IN_PLAY, PLAY_DRAWN, STACKING, DRAW4,
@@ -143,7 +146,7 @@ def _starts(slices: dict[str, Slice], first: int) -> list[int]:
 ) = _starts(RULE_SLICES, RULES_START)  # fmt: skip
 (
     SEATED, PARTNER, CARDS, EXPOSED, TALLY, _, FRESH, SHED, LEANING, LACKS_WILD, LACKS_SUIT,
-    LACKS_RANK, PROVED_WILD, PROVED_SUIT, PROVED_RANK, KNOWN_CARDS, OPPONENT_WIDTH,
+    LACKS_RANK, PROVED_WILD, PROVED_SUIT, PROVED_RANK, PROVED_HELD, KNOWN_CARDS, OPPONENT_WIDTH,
 ) = _starts(OPPONENT_SLICES, 0)  # fmt: skip
 MAX_WIDTH = OPPONENTS_START + (MAX_SEATS - 1) * OPPONENT_WIDTH
 _WORDS = PLAYERS - PLAY_DRAWN
@@ -241,6 +244,7 @@ def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None
     row[SEAT], row[REVERSED] = seat, public.direction < 0
     row[OWN_EXPOSED] = public.exposed >> seat & 1
     _write_points(row, OWN_TALLY, public.score.tally[seat])
+    row[SCORELESS] = min(public.score.scoreless, MAX_SCORELESS)
 
 
 @inline
@@ -287,6 +291,7 @@ def _write_opponent(rules: Rulebook, public: Public, seat: int, block: Array) ->
         block[LEANING + suit] = clues.leaning[suit] + MAX_LEANING
     _write_lacks(rules, public, seat, PRESUMED, block[LACKS_WILD:])
     _write_lacks(rules, public, seat, PROVED, block[PROVED_WILD:])
+    paint(block, PROVED_HELD, SUITS, (clues.holds + 0,), (1,))
 
 
 @inline

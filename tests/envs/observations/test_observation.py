@@ -91,7 +91,8 @@ def test_opponents_come_in_playing_order():
 
 
 def test_the_manual_gives_the_columns_of_every_slice():
-    manual = (Path(__file__).parents[3] / "docs" / "environments.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "observations.md").read_text("utf-8")
+    manual = manual.partition("## Version 0")[2]
     slices = observation_slices()
     for name, columns in slices.items():
         block, _, part = name.rpartition(".")
