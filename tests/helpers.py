@@ -6,10 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from wildsuit import Game, make_rules
+from wildsuit.envs.engine.log import HIDDEN, Event
+from wildsuit.envs.engine.state import Phase
 from wildsuit.envs.rules.cards import UNO
 from wildsuit.envs.rules.notation import parse_cards
 from wildsuit.envs.rules.presets import PRESETS, whole_deck
-from wildsuit.envs.rules.rulebook import pile_of
+from wildsuit.envs.rules.rulebook import cards_in, pile_of
 
 ENV_IDS = ("wildsuit/CrazyEights-v0", "wildsuit/Uno-v0")
 ROOT = Path(__file__).parents[1]
@@ -113,21 +115,32 @@ def play_randomly(game, rng, moves=None, miscalls=0.0):
 def scrambled(game, seat, rng: random.Random):
     """A copy that looks the same from this seat, with every secret drawn afresh.
 
-    Its `dealt` and `reshuffles` are still the original's, so it cannot be recorded.
+    Its log no longer fits its cards, so it cannot be recorded.
     """
-    twin, deck = game.copy(), game.rules.deck
-    table = twin.table.record[0]
-    secrets, others = table["secrets"], [s for s in range(game.players) if s != seat]
-    hidden = [deck.cards[number].name for number in secrets["stock"][: game.stock_size]]
-    hidden += [card for other in others for card in game.hand(other)]
+    twin = game.copy()
+    scramble(game.rules, twin.table.record[0], twin.table.events, twin.table.known, seat, rng)
+    return twin
+
+
+def scramble(rules, table, events, known, seat, rng: random.Random):
+    """Overwrite all that the seat cannot see in the engine's own table, log and memories."""
+    deck, public, secrets = rules.deck, table["public"], table["secrets"]
+    hands = {n: cards_in(deck, table["hands"][n]) for n in range(rules.players) if n != seat}
+    hidden = [deck.cards[number].name for number in secrets["stock"][: public["stock_size"]]]
+    hidden += [card for hand in hands.values() for card in hand]
     rng.shuffle(hidden)
-    for other in others:
-        table["hands"][other] = pile_of(deck, [hidden.pop() for _ in game.hand(other)])
+    for other, hand in hands.items():
+        hands[other] = [hidden.pop() for _ in hand]
+        table["hands"][other] = pile_of(deck, hands[other])
+        if len(known):
+            known[other]["held_by"][seat] = pile_of(deck, hands[other])
     secrets["stock"][: len(hidden)] = [deck.card_number[card] for card in hidden]
     secrets["rng"], secrets["bluffed"] = rng.getrandbits(63), rng.random() < 0.5
-    if game.phase == "drew" and game.to_move != seat:
-        secrets["drawn_card"] = 1 << deck.card_number[rng.choice(twin.hand(game.to_move))]
-    return twin
+    if public["phase"] == Phase.DREW and (mover := int(public["to_move"])) != seat:
+        secrets["drawn_card"] = 1 << deck.card_number[rng.choice(hands[mover])]
+    for place, event in enumerate(events.tolist()):
+        if event & 15 in (Event.TOOK, Event.RECEIVED) and event >> 4 & 15 != seat:
+            events[place] = event & ~(HIDDEN << 8) | rng.randrange(len(deck.cards)) << 8
 
 
 def stacked(game, hands, top, stock="", *, discard_rest=False, leader=0, **house_rules):

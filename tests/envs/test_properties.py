@@ -43,15 +43,19 @@ def test_points_and_rewards_sum_to_zero_and_only_the_winners_gain():
 
 
 def test_what_a_seat_cannot_see_changes_nothing_that_it_is_given():
-    rng, changed = random.Random(3), 0
+    rng, changed, logs = random.Random(3), 0, 0
     for game in positions(60, seed=3):
         seat = rng.choice([game.to_move or 0, rng.randrange(game.players)])
         twin = scrambled(game, seat, rng)
         view, other = game.view(seat), twin.view(seat)
         assert view.record.tobytes() == other.record.tobytes(), game.rules
-        assert np.array_equal(view.observation(), other.observation())
+        for kind in ("v0", "summary", "compact", "history"):
+            np.testing.assert_equal(view.observation(kind), other.observation(kind))
+        assert view.history == other.history
+        assert view.information_state() == other.information_state()
+        logs += not np.array_equal(game.table.events, twin.table.events)
         changed += game.hand(seat - 1 if seat else 1) != twin.hand(seat - 1 if seat else 1)
-    assert changed > 1000
+    assert changed > 1000 and logs > 1000
 
 
 @pytest.mark.parametrize("call", ["auto", "manual"])
