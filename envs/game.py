@@ -1,7 +1,8 @@
 """`Game`: one game, for people and scripts."""
 
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -46,6 +47,14 @@ class Game(PublicFacts):
         """The game that the engine deals from this int64 key."""
         game = cls.__new__(cls)
         game._deal(rules, key, deck, leader)
+        return game
+
+    @classmethod
+    def from_deal(cls, rules: Rules, cards: list[str], leader: int) -> Self:
+        """The game whose `dealt` is these cards. Played on, it goes the same way every time."""
+        game = cls(rules, deck=cards, leader=leader, seed=zlib.crc32(" ".join(cards).encode()))
+        if game.dealt != cards:
+            raise ValueError(f"{cards[rules.players * rules.hand_size]} cannot be the start card")
         return game
 
     @classmethod
@@ -148,6 +157,16 @@ class Game(PublicFacts):
             size = len(cards_in(self.rules.deck, self._public["stock_source"]))
             self._stocks.append(self._names(reversed(self._stock[:size].tolist())))
         return turn
+
+    def replay(self) -> Iterator[Self]:
+        """Yield one game at the deal and again after each move. Copy it to keep a position."""
+        game = self.from_deal(self.rules, self.dealt, self.leader)
+        game._public["score"] = self._public["score"]
+        yield game
+        for turn in self.history:
+            new_stock = self.reshuffles[len(game.reshuffles)] if turn.reshuffled else None
+            game.play(turn.text, new_stock=new_stock)
+            yield game
 
     def copy(self) -> Self:
         """An independent game that goes on exactly as this one would."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .agents.loader import load_agent as load_agent
     from .agents.networks.sb3_policies import sb3_policy as sb3_policy
     from .agents.search.advice import advise as advise
+    from .agents.search.review import review as review
     from .environments import make_sb3_vec_env as make_sb3_vec_env
     from .envs.adapters.pettingzoo_aec import pettingzoo_env as pettingzoo_env
     from .envs.failure import AgentFailure as AgentFailure
@@ -63,6 +64,7 @@ _HOMES = {
     "observation_slices": "envs.observations.kinds",
     "pettingzoo_env": "envs.adapters.pettingzoo_aec",
     "position": "envs.position",
+    "review": "agents.search.review",
     "sb3_policy": "agents.networks.sb3_policies",
     "sweep": "agents.experiments.sweep",
     "tournament": "agents.arena.tournament",

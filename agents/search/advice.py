@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wildsuit.envs.checks import quoted, whole_number
+from wildsuit.envs.checks import whole_number
 from wildsuit.envs.view import View
 
 from .analysis import Analysis
-from .reasons import reason
+from .reasons import reason, seat_names
 
 MAX_WORLDS = 100_000
 
@@ -38,8 +38,7 @@ def advise(
 ) -> list[Advice]:
     """The mover's moves, best first, for winning or for points. Reasons call seats by `names`."""
     analysis = Analysis(view, objective, seed)
-    if names is not None and (isinstance(names, str) or len(names) != view.players):
-        raise ValueError(f"names needs one for each of {view.players} seats, not {quoted(names)}")
+    names = seat_names(view.players, names)
     analysis.try_moves(analysis.moves, whole_number("worlds", worlds, 2, MAX_WORLDS))
     ranking = sorted(analysis.moves, key=analysis.merit, reverse=True)
     return [

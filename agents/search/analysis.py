@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from wildsuit.envs import seeds
 from wildsuit.envs.agent import require_turn
+from wildsuit.envs.engine.batch import MISCALL
 from wildsuit.envs.engine.scoring import POINTS_PER_REWARD
 from wildsuit.envs.engine.state import NOBODY, TABLE, Array
 from wildsuit.envs.engine_table import EngineTable
@@ -38,7 +40,8 @@ class Estimate(NamedTuple):
 class Analysis:
     """Moves are actions here. All are tried in the same worlds, and equivalent ones only once.
 
-    Without `to_the_end` the rollouts stop early, and tell nothing but the objective.
+    With `MISCALL` added, a move gets the call wrong. Without `to_the_end` the rollouts stop early,
+    and tell nothing but the objective.
     """
 
     def __init__(
@@ -62,7 +65,7 @@ class Analysis:
         # The first of the moves that are equivalent to each.
         self.first_like = {m: firsts.setdefault(_essence(view, m), m) for m in view.legal_actions()}
         self.moves = list(firsts.values())
-        self._trials = {move: np.empty(0, TRIAL) for move in self.moves}
+        self._trials: dict[int, Array] = defaultdict(lambda: np.empty(0, TRIAL))
         self._solved: dict[tuple[int, bool], tuple[float, Array]] = {}
 
     def try_moves(self, moves: Sequence[int], worlds: int) -> None:
@@ -75,8 +78,9 @@ class Analysis:
         for first in range(done, worlds, _WORLDS_PER_CALL):
             tables, _ = self._deal(first, min(_WORLDS_PER_CALL, worlds - first))
             for move in moves:
-                line, trials = np.array(self.run(move) or [move]), self._trials[move][first:]
-                try_line(self.view.book, tables, line, address, self._to_the_end, trials)
+                line = np.array(self.run(move) or [move % MISCALL]), move >= MISCALL
+                trials = self._trials[move][first:]
+                try_line(self.view.book, tables, *line, address, self._to_the_end, trials)
 
     def proved(self, move: int) -> bool:
         return self._solve(move, True)[0] != UNSOLVED
@@ -147,6 +151,8 @@ class Analysis:
         return worlds, deal_worlds(view.book, view.record, self._key, first, address, worlds)
 
     def _solve(self, move: int, for_wins: bool) -> tuple[float, Array]:
+        if move >= MISCALL:  # The solver always calls.
+            return UNSOLVED, np.empty(0)
         if (move, for_wins) not in self._solved:
             run, task = np.empty(MAX_DEPTH, np.int64), (move, for_wins, self._positions)
             reward = solve(self.view.book, self._world, self._hidden, *task, run)

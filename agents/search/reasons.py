@@ -6,13 +6,14 @@ players get only verbs that read the same after "you" as after a name.
 
 from collections.abc import Iterator, Sequence
 
+from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine.state import CHALLENGE_FINE
 from wildsuit.envs.game import Game
 from wildsuit.envs.history import OFFERS, Turn
 from wildsuit.envs.knowledge import most_held, of_suit, unseen_cards
 from wildsuit.envs.rules.cards import CATCH
 from wildsuit.envs.view import View
-from wildsuit.envs.words import counted, listed
+from wildsuit.envs.words import counted, listed, mid_sentence
 
 from .analysis import Analysis
 
@@ -21,11 +22,19 @@ _VERDICTS = {1.0: "Wins against any defence", 0.5: "Ties with best play", 0.0: "
 _TELLING = 2  # A bound on a hand's cards of a suit is worth saying up to here.
 
 
-def reason(analysis: Analysis, action: int, names: Sequence[str] | None = None) -> str:
-    """Why the move is worth what it is. `names` are the seats' as they read in mid-sentence."""
+def seat_names(players: int, names: Sequence[str] | None) -> list[str]:
+    """What reasons call the seats: these names, or else their numbers."""
+    if names is None:
+        return [f"seat {seat}" for seat in range(players)]
+    if isinstance(names, str) or len(names) != players:
+        raise ValueError(f"names needs one for each of {players} seats, not {quoted(names)}")
+    return [mid_sentence(name) for name in names]
+
+
+def reason(analysis: Analysis, action: int, names: Sequence[str]) -> str:
+    """Why the move is worth what it is."""
     view, tried = analysis.view, analysis.first_like[action]
     move = view.rules.deck.moves[action]
-    names = names or [f"seat {seat}" for seat in range(view.players)]
     if move.card and len(view.hand) == 1:
         return "Goes out, and wins."
     if run := analysis.run(tried):

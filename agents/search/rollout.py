@@ -26,7 +26,13 @@ def plan_at(address: int) -> Struct:
 
 @compiled
 def rollout(
-    rules: Rulebook, world: Table, move: int, address: int, to_the_end: bool, table: Table
+    rules: Rulebook,
+    world: Table,
+    move: int,
+    miscalled: bool,
+    address: int,
+    to_the_end: bool,
+    table: Table,
 ) -> float:
     """The mover's expected reward after this move. The game is played on `table`.
 
@@ -37,8 +43,8 @@ def rollout(
     ratings = scratch(MAX_LEGAL_MOVES, RATING)
     copy_record(table, world)
     estimate, unexplained, decisions = 0.0, 1.0, 0
-    for _ in range(MAX_PLAYOUT_MOVES):
-        step(rules, table, move, False)
+    for made in range(MAX_PLAYOUT_MOVES):
+        step(rules, table, move, miscalled and made == 0)
         if is_over(public):
             return estimate + unexplained * reward(rules, table, seat, plan.for_wins)
         hand, legal = table.hands[public.to_move], options(rules, table)

@@ -117,11 +117,11 @@ def _race(
     racing, spent, worlds = len(rivals), 0, 0
     while racing > 0 and spent + racing < plan.simulations:
         determinise(rules, public, hand, known, legal, odds, keyed(key, worlds), world)
-        usual = rollout(rules, world, candidates[0].move, address, False, table)
+        usual = rollout(rules, world, candidates[0].move, False, address, False, table)
         for place in range(len(rivals)):
             rival = rivals[place]
             if rival.racing:
-                gain = rollout(rules, world, rival.move, address, False, table) - usual
+                gain = rollout(rules, world, rival.move, False, address, False, table) - usual
                 rival.worlds += 1
                 rival.gain += gain
                 rival.gain_squared += gain * gain

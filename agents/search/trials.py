@@ -65,7 +65,13 @@ def solve(
 
 @kernel
 def try_line(
-    book: Array, worlds: Array, line: Array, address: int, to_the_end: bool, trials: Array
+    book: Array,
+    worlds: Array,
+    line: Array,
+    miscalled: bool,
+    address: int,
+    to_the_end: bool,
+    trials: Array,
 ) -> None:
     """Fill in a trial for each world. `line` is one move to roll out, or all of a run's moves."""
     rules, plan, table = book[0], plan_at(address), scratch(1, TABLE)[0]
@@ -75,7 +81,7 @@ def try_line(
         trial.bluffed = world.secrets.bluffed
         trial.answered = _is_answered(rules, world, line[0], table)
         if len(line) == 1:
-            trial.estimate = rollout(rules, world, line[0], address, to_the_end, table)
+            trial.estimate = rollout(rules, world, line[0], miscalled, address, to_the_end, table)
         else:
             _follow(rules, world, line, table)
         trial.unfinished = not is_over(table.public) and (to_the_end or not uses_values)

@@ -4,14 +4,13 @@ A record holds the cards and not a seed, so it replays whatever becomes of our s
 """
 
 import json
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from ..checks import at, quoted, whole_number
 from ..game import Game
-from ..rules import Rules, rules_from_dict
+from ..rules import rules_from_dict
 from ..rules.notation import parse_cards
 from . import schema
 from .disk import MEGABYTE, FilePath, read_text, reading, write_atomically
@@ -87,7 +86,7 @@ class Record:
         _refuse_too_long(len(stored.moves))
         leader = whole_number("leader", stored.leader, 0, rules.players - 1)
         with at("dealt"):
-            game = _deal(rules, parse_cards(rules.deck, stored.dealt), leader)
+            game = Game.from_deal(rules, parse_cards(rules.deck, stored.dealt), leader)
         for number, move in enumerate(stored.moves, 1):
             with at(f"move {number}"):
                 _play(game, move, stored.reshuffles)
@@ -109,20 +108,7 @@ class Record:
 
     def replay(self) -> Iterator[Game]:
         """Yield one `Game` at the deal and again after each move. Copy it to keep a position."""
-        game = _deal(self.game.rules, self.game.dealt, self.game.leader)
-        yield game
-        for turn in self.game.history:
-            new_stock = self.game.reshuffles[len(game.reshuffles)] if turn.reshuffled else None
-            game.play(turn.text, new_stock=new_stock)
-            yield game
-
-
-def _deal(rules: Rules, cards: list[str], leader: int) -> Game:
-    # The seed only matters if the game is played on. It then goes the same way after every load.
-    game = Game(rules, deck=cards, leader=leader, seed=zlib.crc32(" ".join(cards).encode()))
-    if game.dealt != cards:
-        raise ValueError(f"{cards[rules.players * rules.hand_size]} cannot be the start card")
-    return game
+        return self.game.replay()
 
 
 def _play(game: Game, move: str, stocks: Sequence[str]) -> None:
