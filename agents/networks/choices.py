@@ -46,7 +46,7 @@ class Choices:
         return amounts.index_select(0, self.owners)
 
     def by_action(self, amounts: Tensor, others: Tensor, actions: int) -> Tensor:
-        """A row for each position, with the amounts at its moves' actions and `others` elsewhere."""
+        """A row for each position, with its moves' amounts at their actions, else `others`."""
         return others[:, None].repeat(1, actions).index_put((self.owners, self.actions), amounts)
 
     def within(self, masks: Any) -> "Choices":

@@ -22,7 +22,7 @@ from .resources import check_usable
 from .run_folder import SETTINGS_FILE, RunFolder, locked, require_empty
 from .settings import Budget, Settings
 
-FORMAT, VERSION = "wildsuit run", 1
+FORMAT, VERSION = "wildsuit run", 2
 _LIBRARIES = ("wildsuit", "numba", "numpy", "torch", "stable-baselines3", "sb3-contrib")
 
 

@@ -11,6 +11,7 @@ from wildsuit.envs.match import checked_target
 
 SELF = "self"
 MAX_STEPS = 10**15
+_WINNINGS_A_GAME = 25
 # These keep an update within a few gigabytes, and a checkpoint within the limit on our files.
 _PRODUCT_LIMITS = {
     ("tables", "rollout"): 1 << 20,
@@ -68,6 +69,11 @@ class Settings:
     @property
     def self_play(self) -> bool:
         return self.opponent.strip().casefold() == SELF
+
+    @property
+    def episode_games(self) -> int:
+        """About how many games an episode has, which sets how many are worth evaluating."""
+        return 1 + (self.target or 0) // _WINNINGS_A_GAME
 
     @property
     def rival(self) -> str:

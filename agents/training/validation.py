@@ -30,7 +30,7 @@ class Validator:
 
         While there would be too few games to tell, the latest bot counts as the best.
         """
-        games = min(MAX_GAMES, steps // self._steps_per_game)
+        games = min(MAX_GAMES, steps // self._steps_per_game) // self._settings.episode_games
         if games < MIN_GAMES:
             self.best = self._best_result = None
             return None
@@ -53,4 +53,5 @@ class Validator:
             seed=self._settings.seed,
             workers=self._settings.threads,
             stream="validation",
+            target=self._settings.target,
         )

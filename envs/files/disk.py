@@ -3,7 +3,6 @@
 import errno
 import os
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,7 +48,10 @@ def require_writable(path: FilePath) -> None:
         target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.
         if os.fspath(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
             raise ValueError("a folder or a device, not a file that can be replaced")
-        tempfile.TemporaryFile(dir=target.parent).close()
+        # Not `tempfile`: on Windows it takes a refusal for a name in use, and tries on for hours.
+        draft = _draft_beside(target)
+        draft.touch(exist_ok=False)
+        draft.unlink()
 
 
 def write_atomically(path: FilePath, data: bytes | str) -> None:
@@ -57,7 +59,7 @@ def write_atomically(path: FilePath, data: bytes | str) -> None:
     target = Path(os.path.realpath(path))  # Write through a link, not over it.
     if target.exists() and not target.is_file() and not target.is_dir():
         raise OSError(errno.EINVAL, "not a regular file", os.fspath(path))
-    draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    draft = _draft_beside(target)
     try:
         with draft.open("xb") as file:
             file.write(data.encode() if isinstance(data, str) else data)
@@ -69,3 +71,7 @@ def write_atomically(path: FilePath, data: bytes | str) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.parent / f".{secrets.token_hex(8)}.tmp"

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from wildsuit.envs.rules import Rules
 
 FINAL_GAMES = 20_000
-_SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from")
+_SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from", "target")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--device", help="cpu (default), auto for a GPU if there is one, or any of torch's"
     )
+    options.add_target_argument(parser)
     add_game_arguments(parser)
 
 
@@ -94,7 +95,7 @@ def _resumed(args: argparse.Namespace) -> "Run":
     training = Run.resume(args.resume, args.opponent)
     asked = dataclasses.replace(training.settings, **_flagged_settings(args))
     clashes = [
-        f"--{name.replace('_', '-')}"
+        "--to" if name == "target" else f"--{name.replace('_', '-')}"
         for name in _SETTING_FLAGS
         if name != "device" and getattr(asked, name) != getattr(training.settings, name)
     ]
@@ -123,31 +124,34 @@ def _report(training: "Run") -> None:
     from wildsuit.agents.arena.text import percent, signed
     from wildsuit.agents.loader import BOT_FILE
 
-    rules, bot = training.rules, training.folder / BOT_FILE
+    rules, bot, target = training.rules, training.folder / BOT_FILE, training.settings.target
     print(f"Trained for {training.steps:,} steps in {training.seconds / 60:.1f} minutes.")
     # Steps, not the clock, set the number of games, so that a seed repeats the report.
-    games = min(FINAL_GAMES, max(training.steps // 10, 200))
+    games = max(min(FINAL_GAMES, training.steps // 10) // training.settings.episode_games, 200)
     results = [
-        evaluate(bot, opponent, rules, games=games, seed=training.settings.seed)
+        evaluate(bot, opponent, rules, games=games, seed=training.settings.seed, target=target)
         for opponent in ("simple", "heuristic")
     ]
-    print(f"Over {results[0].games:,} fresh games against each, with 95% intervals:")
+    episode, episodes = ("match", f"matches to {target:,}") if target else ("game", "games")
+    print(f"Over {results[0].games:,} fresh {episodes} against each, with 95% intervals:")
     for result in results:
         wins = percent(result.win_rate, result.win_rate_ci)
         points = signed(result.points, result.points_ci, digits=1)
-        print(f"  v {result.opponent:9}  wins {wins}, {points} points a game")
+        print(f"  v {result.opponent:9}  wins {wins}, {points} points a {episode}")
     print(printable(f"Learning curve: {training.folder / 'curve.png'}"))
-    print(f"Play it: {_command('play', *_game_flags(rules), '--opponent', str(bot))}")
+    flags = [*_game_flags(rules), *["--to", str(target)] * bool(target)]
+    print(f"Play it: {_command('play', *flags, '--opponent', str(bot))}")
 
 
 def _game_flags(rules: "Rules") -> list[str]:
-    effects = ",".join(f"{target}={effect}" for target, effect in rules.effects)
-    values = {name: str(value).lower() for name, value in vars(rules).items()} | {
-        "effects": effects
-    }
-    flags = ["--game", rules.game, *["--players", values["players"]] * (rules.players != 2)]
+    def typed(value: object) -> str:
+        if isinstance(value, tuple):
+            return ",".join(f"{target}={entry}" for target, entry in value)
+        return str(value).lower()
+
+    flags = ["--game", rules.game, *["--players", str(rules.players)] * (rules.players != 2)]
     for name in rules.changes():
-        flags += ["--rule", f"{name}={values[name]}"]
+        flags += ["--rule", f"{name}={typed(getattr(rules, name))}"]
     return flags
 
 

@@ -30,6 +30,7 @@ from wildsuit.agents.networks.shipped import shipped_bot
 from wildsuit.agents.training import clock, trainer
 from wildsuit.agents.training.checkpoint import Checkpoint, Validation
 from wildsuit.agents.training.league import SNAPSHOTS
+from wildsuit.agents.training.resources import shape_of
 from wildsuit.agents.training.run import Run
 from wildsuit.agents.training.run_folder import CHECKPOINT_FILE
 from wildsuit.agents.training.settings import Budget, Settings
@@ -373,6 +374,44 @@ def test_a_run_saved_by_the_first_version_goes_on(tmp_path):
     assert (run.steps, run.rules.players, len(run.state.history)) == (5120, 3, 1)
     run.train(Budget(steps=1))
     assert run.steps > 5120
+
+
+def test_a_run_of_version_2_goes_on_with_its_target(tmp_path):
+    run = Run.resume(shutil.copytree(FORMATS / "run-v2", tmp_path / "run"))
+    run.train(Budget(steps=1))
+    assert (run.rules.game, run.settings.target, run.steps) == ("mau-mau", 50, 2 * UPDATE)
+    assert load_bot(run.folder).observation == 1
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "env_id"),
+    [
+        ("uno", {}, "wildsuit/Uno-v0"),
+        ("uno", {"observation": "summary"}, "wildsuit/Uno-v1"),
+        ("uno", {"target": 50}, "wildsuit/Uno-v1"),
+        ("uno-party", {"opponent": "self"}, "wildsuit/Uno-v1"),
+    ],
+)
+def test_the_zip_reads_v0_unless_the_run_needs_more(tmp_path, game, settings, env_id):
+    run = new_run(tmp_path, game, **settings)
+    run.train(Budget(steps=1))
+    env = wildsuit.make_sb3_vec_env(env_id, 4, game=game, seed=0)
+    actions, _ = MaskablePPO.load(tmp_path / "model.zip").predict(env.reset())
+    assert env.action_masks()[range(4), actions].all()
+
+
+def test_a_v0_network_begins_under_new_rules_as_it_was(tmp_path):
+    old = shipped_bot(make_rules("mau-mau"), "points")
+    run = new_run(tmp_path, "mau-mau", start_from="trained", learning_rate=1e-8, **shape_of(old))
+    run.train(Budget(steps=1))
+    new = load_bot(tmp_path)
+    assert (old.observation, new.observation) == (0, 1)
+    np.testing.assert_allclose(new.layers[0][0], old.reading_v1().layers[0][0], atol=1e-5)
+
+
+def test_v0_is_refused_for_what_it_cannot_show(tmp_path):
+    with pytest.raises(ValueError, match="cannot show a target"):
+        new_run(tmp_path, observation="v0", target=50)
 
 
 def test_a_checkpoint_of_version_2_has_its_validations_intervals():
