@@ -13,7 +13,7 @@ from .engine.policy import address_of
 from .engine.state import MAX_LEGAL_MOVES, NOBODY, Array
 from .engine_table import Seen
 from .facts import PublicFacts
-from .history import OFFERS, Turn, in_brief, read_turns
+from .history import OFFERS, Turn, read_turns
 from .observations.history import history_of_view
 from .observations.kinds import Observations, blank_histories, kind_named
 from .rules import Rules
@@ -21,6 +21,7 @@ from .rules.cards import CALL, SWAP
 from .rules.notation import parse_move
 from .rules.rulebook import cards_in, rulebook
 from .sampled_table import sample_table
+from .transcript import transcript
 
 
 class IllegalMove(ValueError):
@@ -79,12 +80,13 @@ class View(PublicFacts):
 
     def information_state(self) -> str:
         """Equal for two views just when the seat has seen the same things in the same order."""
+        self._require_log()
         match = f", tally {self.tally} to {self.target}" if self.target or any(self.tally) else ""
         if scoreless := self._public["score"]["scoreless"]:
             match += f", after {scoreless} scoreless"
         lines = [f"seat {self.seat}{match}", *([self._origin.text] if self._origin else [])]
         ending = f", winner {self.winner}" if self.over else ""
-        return "\n".join([*lines, *map(in_brief, self._turns), self.phase + ending])
+        return "\n".join([*lines, *transcript(self.rules.deck, self._events), self.phase + ending])
 
     def sample_game(self, seed: int | None = None) -> Any:
         """A `Game` with this seat's past, in which the cards that it has not seen are dealt anew.
