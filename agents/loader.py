@@ -18,9 +18,10 @@ from wildsuit.envs.rules import Rules, make_rules
 
 from .networks.bot import Bot, NetworkAgent
 from .networks.shipped import shipped_bot
-from .scripted.baselines import random, simple
+from .scripted.baselines import simple
 from .scripted.beginner import Beginner
 from .scripted.heuristic import heuristic
+from .scripted.uniform import Uniform
 from .search.expert import Expert
 from .spec import BOT_FILE as BOT_FILE
 from .spec import BUILT_IN as BUILT_IN
@@ -30,7 +31,7 @@ from .spec import parse_spec, read_options
 Model: TypeAlias = Any  # Of Stable-Baselines3 or torch, which are not imported until one is used.
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Model
 
-_HAND_WRITTEN = {"random": random, "simple": simple, "heuristic": heuristic}
+_HAND_WRITTEN = {"simple": simple, "heuristic": heuristic}
 _METHODS = "choose(view) or choose_batch(turns)"
 _SB3_CLASSES = (
     "stable_baselines3.common.base_class.BaseAlgorithm",
@@ -91,6 +92,8 @@ def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
     read_options(name, options, ())
     if name == "beginner":
         return Beginner(seed)
+    if name == "random":
+        return Uniform(seed)
     return CompiledAgent(name, _HAND_WRITTEN[name], seed=seed)
 
 

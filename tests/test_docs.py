@@ -65,12 +65,19 @@ def named(files):
     return [pytest.param(file, id=file.name) for file in files]
 
 
-@pytest.mark.parametrize("example", named(sorted(ROOT.glob("examples/*.py"))))
+def runnable(files):
+    """Those that call on OpenSpiel run with the extras' tests."""
+    extra = pytest.mark.extras("pyspiel")
+    calls = {file: "openspiel_game(" in file.read_text("utf-8") for file in files}
+    return [pytest.param(file, id=file.name, marks=[extra] * calls[file]) for file in calls]
+
+
+@pytest.mark.parametrize("example", runnable(sorted(ROOT.glob("examples/*.py"))))
 def test_the_example_runs(example, tmp_path):
     run_script(example.relative_to(ROOT), tmp_path)
 
 
-@pytest.mark.parametrize("page", named(page for page in PAGES if blocks(page, "python")))
+@pytest.mark.parametrize("page", runnable(page for page in PAGES if blocks(page, "python")))
 def test_the_python_blocks_of_a_page_run_as_one_script(page, tmp_path):
     script = ""
     for block in blocks(page, "python"):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .agents.arena.result import Interrupted as Interrupted
     from .agents.arena.tournament import tournament as tournament
     from .agents.experiments.exploit import exploit as exploit
+    from .agents.experiments.exploitability import exploitability as exploitability
     from .agents.experiments.sweep import sweep as sweep
     from .agents.loader import RulesWarning as RulesWarning
     from .agents.loader import load_agent as load_agent
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from .agents.search.advice import advise as advise
     from .agents.search.review import review as review
     from .environments import make_sb3_vec_env as make_sb3_vec_env
+    from .envs.adapters.openspiel import openspiel_agent as openspiel_agent
+    from .envs.adapters.openspiel import openspiel_game as openspiel_game
     from .envs.adapters.pettingzoo_aec import pettingzoo_env as pettingzoo_env
     from .envs.failure import AgentFailure as AgentFailure
     from .envs.files.record import Record as Record
@@ -56,12 +59,15 @@ _HOMES = {
     "advise": "agents.search.advice",
     "evaluate": "agents.arena.evaluate",
     "exploit": "agents.experiments.exploit",
+    "exploitability": "agents.experiments.exploitability",
     "load_agent": "agents.loader",
     "load_rules": "envs.files.rules_file",
     "make_rules": "envs.rules.house_rules",
     "make_sb3_vec_env": "environments",
     "make_tables": "envs.tables",
     "observation_slices": "envs.observations.kinds",
+    "openspiel_agent": "envs.adapters.openspiel",
+    "openspiel_game": "envs.adapters.openspiel",
     "pettingzoo_env": "envs.adapters.pettingzoo_aec",
     "position": "envs.position",
     "review": "agents.search.review",

@@ -1,0 +1,64 @@
+"""OpenSpiel's policies and bots as agents. Each is shown a state that was sampled from the view,
+so the cards that it could peek at are not the real ones."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+from ..agent import require_turn
+from ..rules import Rules
+from ..view import View
+from .openspiel_env import OpenSpielGame, OpenSpielState
+
+
+class _Player:
+    def __init__(self, game: OpenSpielGame, name: str) -> None:
+        self.game, self.name, self._random = game, name, random.Random()
+
+    def reseed(self, number: int) -> None:
+        self._random.seed(number)
+
+    def check_rules(self, rules: Rules) -> None:
+        own = self.game.rules
+        if rules.deck.name != own.deck.name:
+            raise ValueError(f"{self.name} was made for {own.game} and cannot play {rules.game}")
+        if others := [rule for rule in rules.differences(own) if rule != "lead"]:
+            raise ValueError(f"{self.name} was made for other house rules: {', '.join(others)}")
+
+    def _state(self, view: View, seed: int) -> OpenSpielState:
+        require_turn(view)
+        self.check_rules(view.rules)
+        return self.game.sample_state(view, seed)
+
+
+class PolicyAgent(_Player):
+    skip_forced = True
+
+    def __init__(self, policy: Any, game: OpenSpielGame, name: str) -> None:
+        super().__init__(game, name)
+        self.policy = policy
+
+    def probabilities(self, view: View) -> dict[str, float]:
+        """Each legal move, without the call, and how often it is chosen."""
+        odds = self._odds(view)
+        moves = zip(view.legal_moves(), view.legal_actions(), strict=True)
+        return {move: float(odds.get(action, 0)) for move, action in moves}
+
+    def choose(self, view: View) -> int:
+        odds = self._odds(view)
+        return int(self._random.choices(list(odds), list(odds.values()))[0])
+
+    def _odds(self, view: View) -> dict[int, float]:
+        return self.policy.action_probabilities(self._state(view, seed=0))
+
+
+class BotAgent(_Player):
+    skip_forced = True
+
+    def __init__(self, bots: Sequence[Any], game: OpenSpielGame, name: str) -> None:
+        super().__init__(game, name)
+        self.bots = bots  # By player.
+
+    def choose(self, view: View) -> int:
+        state = self._state(view, self._random.getrandbits(63))
+        return int(self.bots[state.current_player()].step(state))
