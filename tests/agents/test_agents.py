@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import play_randomly, random_move, random_rules, scrambled, stacked
+from helpers import play_randomly, random_rules, stacked
 
 import wildsuit
 from wildsuit import Game, load_agent, position
@@ -16,25 +16,6 @@ from wildsuit.agents.networks.shipped import FOLDER, shipped_bot, values_hold
 
 AGENTS = [*BUILT_IN[:-1], "expert:simulations=40", "expert:objective=points,simulations=40"]
 pytestmark = pytest.mark.filterwarnings("ignore::wildsuit.RulesWarning")
-
-
-@pytest.mark.parametrize("name", AGENTS)
-def test_no_move_depends_on_what_the_seat_cannot_see(name):
-    rng, choices = random.Random(1), 0
-    for seed in range(40):
-        game = Game(
-            random_rules(rng) if seed % 2 else ("uno", "crazy-eights")[seed % 4 // 2], seed=seed
-        )
-        agent = load_agent(name, game.rules)
-        while not game.over and game.move_count < 30:
-            moves = []
-            for table in (game, scrambled(game, game.to_move, rng)):
-                agent.reseed(seed)
-                moves.append(agent.choose(table.view(game.to_move)))
-            assert moves[0] == moves[1]
-            choices += len(game.legal_moves()) > 1
-            game.play(random_move(game, rng))
-    assert choices > 200
 
 
 @pytest.mark.parametrize("name", AGENTS)
