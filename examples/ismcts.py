@@ -3,7 +3,8 @@
 Each iteration deals the unseen cards anew, and all the deals share one tree of moves. It knows
 nothing of the game but its rules.
 
-This thinks for a moment, to show the parts. For a real match: --iterations 200 --games 200
+This thinks for a moment, to show the parts.
+For a real match: --game crazy-eights-tiny --iterations 50 --games 200
 """
 
 import argparse
@@ -68,12 +69,13 @@ class ISMCTS:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--iterations", type=int, default=4, help="for each move")
-    parser.add_argument("--games", type=int, default=4, help="for each pair of agents")
+    parser.add_argument("--iterations", type=int, default=3, help="for each move")
+    parser.add_argument("--games", type=int, default=2, help="for each pair of agents")
+    parser.add_argument("--game", default="crazy-eights")
     args = parser.parse_args()
 
     field = [ISMCTS(args.iterations), "random", "simple"]
-    result = wildsuit.tournament(field, "crazy-eights", games=args.games, seed=0)
+    result = wildsuit.tournament(field, args.game, games=args.games, seed=0)
     for standing in result.standings:
         low, high = standing.elo_ci
         print(f"{standing.agent:8} {standing.elo:+5.0f} Elo ({low:+.0f} to {high:+.0f})")
