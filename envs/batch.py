@@ -134,33 +134,36 @@ class Batch:
         """Carry out the orders, and play on until each table is done or waits for the learner."""
         unsettled = self._call_engine(orders, rows, masks)
         while unsettled and wanted():
-            orders = self._next_orders()
-            unsettled -= int(np.count_nonzero(orders != IDLE))
-            unsettled += self._call_engine(orders, rows, masks)
+            orders, count = self._next_orders(unsettled)
+            unsettled += self._call_engine(orders, rows, masks) - count
 
-    def _next_orders(self) -> Array:
-        """What lets the tables go on that the engine has left unsettled."""
+    def _next_orders(self, unsettled: int) -> tuple[Array, int]:
+        """What lets some of the tables go on that the engine has left unsettled, and how many."""
+        numbers, first, masks = self._blank_turns(unsettled)
+        place, count = waiting.list_waiting(self.setups, self.players, numbers, first, masks)
+        if place != NOBODY:
+            entrant: Any = self.entrants[place]
+            return self._ask(entrant.agent, numbers[:, :count], first[:count], masks[:count]), count
+        self.make_room(self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max()))
         paused = self.outcomes["status"] == _PAUSED
-        if paused.any():
-            self.make_room(
-                self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max())
-            )
-            return np.where(paused, RESUME, IDLE)
-        tables = np.empty(self.size, np.int64)
-        place, count = waiting.list_waiting(self.setups, tables)
-        entrant: Any = self.entrants[place]
-        return self._ask(entrant.agent, tables[:count])
+        return np.where(paused, RESUME, IDLE), int(np.count_nonzero(paused))
 
     def turns(self, tables: Array, kind: Kind, masks: Array | None = None) -> Turns:
         """The decisions of these tables' movers."""
-        count = len(tables)
-        seats, first, keys = np.empty(count, np.int64), np.empty(count, bool), np.empty(count, "u8")
-        waiting.describe_turns(self.setups, tables, seats, first, keys)
-        if masks is None:
-            masks = np.empty((count, len(self.mix[0].deck.moves)), np.int8)
-            waiting.write_masks(self.setups, tables, masks)
-        slots = tables * self.players + seats
-        return Turns(_Movers(self, tables), kind, masks, seats, slots, first, keys, self.slot_count)
+        numbers, first, written = self._blank_turns(len(tables), masked=masks is None)
+        numbers[0] = tables
+        waiting.list_movers(self.setups, self.players, numbers, first, written)
+        return self._turns(kind, numbers, first, written if masks is None else masks)[1]
+
+    def _blank_turns(self, count: int, masked: bool = True) -> tuple[Array, Array, Array]:
+        masks = np.empty((count * masked, len(self.mix[0].deck.moves)), np.int8)
+        return np.empty((4, count), np.int64), np.empty(count, bool), masks
+
+    def _turns(self, kind: Kind, numbers: Array, first: Array, masks: Array) -> tuple[Array, Turns]:
+        # The engine trusts the tables' numbers, so they share no memory with what agents get.
+        tables = numbers[0].copy()
+        rows = masks, numbers[1], numbers[2], first, numbers[3].view(np.uint64)
+        return tables, Turns(_Movers(self, tables), kind, *rows, self.slot_count)
 
     @property
     def slot_count(self) -> int:
@@ -192,8 +195,9 @@ class Batch:
         seats = episode["policies"][: self.mix[episode["book"]].players]
         return [getattr(self.entrants[place], "name", "learner") for place in seats]
 
-    def _ask(self, agent: Agent, tables: Array) -> Array:
-        turns, orders = self.turns(tables, observation_kind(agent)), np.full(self.size, IDLE)
+    def _ask(self, agent: Agent, numbers: Array, first: Array, masks: Array) -> Array:
+        tables, turns = self._turns(observation_kind(agent), numbers, first, masks)
+        orders = np.full(self.size, IDLE)
         try:
             moves = answer(agent, turns)
             if (row := waiting.give_orders(self.setups, tables, moves, orders)) != NOBODY:

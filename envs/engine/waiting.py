@@ -1,50 +1,61 @@
 """Python's entry points for the tables of a batch that wait for a move."""
 
-import numpy as np
-
 from . import piles
 from .batch import MISCALL, episode_at, opened, outcome_of, rules_of, seat_agents, show_learner
 from .episodes import Status
 from .hands import known_to
-from .jit import kernel
+from .jit import inline, kernel
 from .machine import call_at, lowest
 from .options import allows, options, write_mask
 from .policy import decision_key
 from .rng import widened
 from .seats import seat_ahead
-from .state import KINDS, NOBODY, Array
+from .state import KINDS, NOBODY, Array, Struct
 from .views import look
 
 
 @kernel
-def list_waiting(setups: Array, tables: Array) -> tuple[int, int]:
-    """List the tables that wait for one agent in Python. Returns its place, and their number."""
-    policy, count = NOBODY, 0
-    for index in range(len(tables)):
-        if outcome_of(setups[0], index).status == Status.AGENT:
-            episode = episode_at(setups[0], index)
+def list_waiting(
+    setups: Array, players: int, numbers: Array, first: Array, masks: Array
+) -> tuple[int, int]:
+    """Describe the tables that wait for one agent in Python, with its moves without the call.
+
+    Returns its place and their number, or nobody's place if some table has paused.
+    """
+    setup, policy, count = setups[0], NOBODY, 0
+    for index in range(setup.episodes.size):
+        status = outcome_of(setup, index).status
+        if status == Status.PAUSED:
+            return NOBODY, 0
+        if status == Status.AGENT:
+            episode = episode_at(setup, index)
             asked = episode.policies[episode.table.public.to_move]
             policy = asked if count == 0 else policy
-            tables[count] = index
-            count += asked == policy
+            if asked == policy:
+                first[count] = _describe(episode, index, players, numbers, count)
+                write_mask(rules_of(setup, episode), episode.options, masks[count], 0)
+                count += 1
     return policy, count
 
 
 @kernel
-def describe_turns(setups: Array, tables: Array, seats: Array, first: Array, keys: Array) -> None:
-    for row in range(len(tables)):
-        episode = episode_at(setups[0], tables[row])
-        seats[row] = seat = episode.table.public.to_move
-        first[row] = episode.asked >> seat & 1 == 0
-        keys[row] = np.uint64(widened(decision_key(episode.agent_key, episode.table.public)))
+def list_movers(setups: Array, players: int, numbers: Array, first: Array, masks: Array) -> None:
+    """The same for the tables in `numbers[0]`. `masks` can be empty."""
+    for row in range(len(first)):
+        episode = episode_at(setups[0], numbers[0, row])
+        first[row] = _describe(episode, numbers[0, row], players, numbers, row)
+        if len(masks):
+            write_mask(rules_of(setups[0], episode), episode.options, masks[row], 0)
 
 
-@kernel
-def write_masks(setups: Array, tables: Array, masks: Array) -> None:
-    """The movers' legal moves, without the call."""
-    for row in range(len(tables)):
-        episode = episode_at(setups[0], tables[row])
-        write_mask(rules_of(setups[0], episode), episode.options, masks[row], 0)
+@inline
+def _describe(episode: Struct, index: int, players: int, numbers: Array, row: int) -> bool:
+    """Write the table, seat, slot and key to `numbers`. Tells whether the seat is first asked."""
+    public = episode.table.public
+    seat = public.to_move
+    numbers[0, row], numbers[1, row], numbers[2, row] = index, seat, index * players + seat
+    numbers[3, row] = widened(decision_key(episode.agent_key, public))
+    return episode.asked >> seat & 1 == 0
 
 
 @kernel
