@@ -1,7 +1,7 @@
 """The benchmark counts the work that it says it does. No time is checked here."""
 
 import pytest
-from speed import ours, peers
+from speed import agents, ours, peers
 
 import wildsuit
 
@@ -15,6 +15,18 @@ def test_our_replays_repeat_and_leave_out_the_steps_that_only_deal(env_id):
     vector, single = ours.vector_steps(env_id, 8, 200), ours.single_steps(env_id, 200)
     assert 0.8 * 8 * 200 < vector() == vector() < 8 * 200
     assert single() == single() == 200
+
+
+def test_reading_observations_changes_no_move():
+    alike = agents.FirstLegal(), agents.FirstTrue(), agents.Reader("summary")
+    assert len({agents.evaluated(agent, 20)() for agent in alike}) == 1
+
+
+def test_the_bare_forward_pass_has_the_rows_of_the_games():
+    gru = agents.Recurrent()
+    for play in (agents.evaluated(gru, 20), agents.as_opponent(gru, 2)):
+        in_games, bare = agents.with_bare_pass(gru, play)
+        assert in_games() == bare() == gru.rows > 100
 
 
 @pytest.mark.extras("pyspiel")

@@ -9,11 +9,12 @@ import time
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from . import growth, rates, startup, threads, training
+from . import agents, growth, rates, startup, threads, training
 from .method import Method
 
 SECTIONS = {
     "rates": rates,
+    "agents": agents,
     "threads": threads,
     "growth": growth,
     "startup": startup,
