@@ -4,7 +4,7 @@ Each iteration deals the unseen cards anew, and all the deals share one tree of 
 nothing of the game but its rules.
 
 This thinks for a moment, to show the parts.
-For a real match: --game crazy-eights-tiny --iterations 50 --games 200
+For a real match: --game crazy-eights-tiny --iterations 30 --games 200
 """
 
 import argparse

@@ -182,6 +182,8 @@ def test_memory_and_samples_are_the_same_through_choose_and_choose_batch(
 ):
     model = made(RecurrentPPO, wildsuit.make_sb3_vec_env(V1, players=3))
     model.skip_forced = skip_forced
+    for name, weights in model.policy.named_parameters():  # So that its memory decides its moves.
+        weights.data *= 0 if "bias" in name else 1 if "weight_ih" in name else 5
     rules = wildsuit.make_rules("uno", players=3, hand_size=4)
     agent = load_agent(f"{saved(model, tmp_path)}:temperature={temperature}", rules)
     assert agent.skip_forced == skip_forced
