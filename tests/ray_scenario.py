@@ -105,7 +105,7 @@ def observe(temp_dir):
             raise KeyboardInterrupt
 
     line_up = {"players": 4, "teams": True, "target": 50, "games": 40, "seed": 7}
-    line_up |= {"keep_games": True}
+    line_up |= {"keep_games": True, "adjust": True}
     work = {
         "match": lambda workers: wildsuit.evaluate(
             "heuristic", "simple", "uno", players=3, games=50_000, seed=1, workers=workers

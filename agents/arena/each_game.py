@@ -7,13 +7,14 @@ import numpy as np
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
 
-from .tally import win_shares
+from .luck.ledger import STEPS
+from .tally import less_luck, win_shares
 
 MAX_KEPT_GAMES = 2_000_000
 _ROWS_AT_ONCE = 10_000
 
 
-def game_rows(results: Array, deals: range, rules: Rules) -> Array:
+def game_rows(results: Array, deals: range, rules: Rules, luck: Array | None) -> Array:
     """The engine's `results[deal, side]` as one row of records, in order of deal and seat."""
     columns = {
         "deal": np.array(deals)[:, None],
@@ -23,6 +24,10 @@ def game_rows(results: Array, deals: range, rules: Rules) -> Array:
         "points": results["points"] / len(rules.side_of(0)),
         "moves": results["moves"],
     }
+    if luck is not None:
+        shares, points = less_luck(results, luck)
+        columns["adjusted_win"] = shares / (STEPS * rules.sides)
+        columns["adjusted_points"] = points / (STEPS * len(rules.side_of(0)))
     rows = np.empty(results.shape, [(name, values.dtype) for name, values in columns.items()])
     for name, values in columns.items():
         rows[name] = values

@@ -30,6 +30,7 @@ def evaluate(
     seed: int | None = None,
     workers: int | Workers = 1,
     target: int | None = None,
+    adjust: bool = False,
     keep_games: bool = False,
     stream: str = "match",
     on_progress: OnProgress | None = None,
@@ -39,7 +40,8 @@ def evaluate(
 
     A list of opponents has one for each other seat, from the one after the agent's. In teams the
     agent has both seats of its side. `games` is rounded up to a multiple of the sides. With a
-    `target`, each is a whole match to that tally. `keep_games` fills the result's `each_game`.
+    `target`, each is a whole match to that tally. `adjust` adds figures with the luck of the
+    cards taken out. `keep_games` fills the result's `each_game`.
 
     Without a seed one is drawn, and the result names it. `workers` is a number of threads or a
     `Cluster`, and never changes the result.
@@ -51,7 +53,7 @@ def evaluate(
     """
     rules = make_rules(game, **house_rules)
     deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
-    terms = terms_for(rules, seed, deals, target, keep_games, stream)
+    terms = terms_for(rules, seed, deals, target, adjust, keep_games, stream)
     pairing = Pairing(enter(agent, rules), _opponents(opponent, rules), terms)
     match = ScheduledMatch(pairing, range(deals))
     try:
@@ -90,6 +92,7 @@ def terms_for(
     seed: int,
     deals: int,
     target: int | None = None,
+    adjust: bool = False,
     keep_games: bool = False,
     stream: str = "match",
 ) -> Terms:
@@ -100,7 +103,8 @@ def terms_for(
             f"each game's result is kept for at most {MAX_KEPT_GAMES:,} games, "
             f"not {deals * rules.sides:,}"
         )
-    return Terms(rules, *_keys(seed, stream), checked_target(target) or None, keep_games)
+    target, adjust = checked_target(target) or None, flag("adjust", adjust)
+    return Terms(rules, *_keys(seed, stream), target, keep_games, adjust)
 
 
 def deals_for(games: int, rules: Rules) -> int:

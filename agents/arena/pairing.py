@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -31,6 +32,14 @@ class Terms:
     agent_stream: int
     target: int | None = None  # With one, a deal is a whole match.
     keep_games: bool = False
+    adjust: bool = False
+
+
+class Listener(Protocol):
+    """A C function that the engine calls with each finished game and its log, and its own data."""
+
+    address: int
+    notes: Array
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,9 @@ class Pairing:
     def batched(self) -> bool:
         return any(answers_in_batches(entrant.agent) for entrant in self.entrants)
 
-    def play(self, deals: range, on_pause: OnPause = lambda _: True) -> Array:
+    def play(
+        self, deals: range, on_pause: OnPause = lambda _: True, listener: Listener | None = None
+    ) -> Array:
         """The challenger's `results[deal, side]`."""
         terms, rules = self.terms, self.terms.rules
         # Otherwise one table, so that an agent that keeps state meets its games in a fixed order.
@@ -66,6 +77,10 @@ class Pairing:
         )
         batch.episodes["deal_stream"] = terms.deal_stream
         batch.episodes["agent_stream"] = terms.agent_stream
+        if listener:
+            batch.keep_logs()
+            batch.episodes["listener"] = listener.address
+            batch.episodes["notes"] = listener.notes.ctypes.data
         results, setup = np.zeros((len(deals), rules.sides), RESULT), batch.setup
         setup["results"], setup["deals_again"] = (results.ctypes.data, results.size), True
         setup["first_deal"], setup["shuffled_deal"] = deals.start, -1

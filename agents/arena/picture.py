@@ -74,7 +74,7 @@ def _draw_matrix(axes: Axes, rates: np.ndarray, intervals: Any, even: float) -> 
         span = f"{100 * low:.1f} to {100 * high:.1f}"
         axes.text(column, row + 0.08, span, va="top", fontsize=6, **style)
     axes.set_xticks(range(len(rates)), [str(rank) for rank in range(1, len(rates) + 1)])
-    axes.set_xlabel("% won by row against column, with 95% interval")
+    axes.set_xlabel("% won by row against column,\nwith 95% interval")
     axes.tick_params(length=0)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from wildsuit.envs.engine.state import Array
 
-from .statistics import Z_95, Interval, effective_games
+from .statistics import Z_95, Interval, adjusted_win_rate_variance, effective_games
 from .sums import Sums
 
 _ELO_PER_LOGIT = 400 / math.log(10)
@@ -54,12 +54,15 @@ def all_connected(count: int, pairs: Collection[tuple[int, int]]) -> bool:
     return bool(pairs) and np.linalg.matrix_rank(_signs(count, pairs)) == count - 1
 
 
-def fit_ratings(count: int, sides: int, wins: Mapping[tuple[int, int], Sums]) -> Ratings:
+def fit_ratings(
+    count: int, sides: int, wins: Mapping[tuple[int, int], Sums], adjusted: bool = False
+) -> Ratings:
     """The most likely ratings, given independent matches keyed by (challenger, opponent)."""
     signs, matches = _signs(count, wins), list(wins.values())
     # Each match gets one imagined game with no winner, so that a clean sweep has a finite rating.
     games = np.array([match.games + 1 for match in matches], float)
-    rates = np.array([match.total * sides / match.unit + 1 for match in matches]) / sides / games
+    won = np.clip([match.total / match.unit for match in matches], 0, games - 1)
+    rates = (won + 1 / sides) / games
     logits = np.zeros(count)
     for _ in range(_MAX_ITERATIONS):  # Newton's method.
         expected = 1 / (1 + (sides - 1) * np.exp(-signs @ logits))
@@ -71,7 +74,10 @@ def fit_ratings(count: int, sides: int, wins: Mapping[tuple[int, int], Sums]) ->
         if abs(step).max() < 1e-10:
             break
     # The sandwich estimate: it takes each match's noise as measured, and not from the model.
-    variances = games**2 * rates * (1 - rates) / [effective_games(match) for match in matches]
+    if adjusted:
+        variances = games**2 * [adjusted_win_rate_variance(match) for match in matches]
+    else:
+        variances = games**2 * rates * (1 - rates) / [effective_games(match) for match in matches]
     covariance = inverse @ (signs.T * variances) @ signs @ inverse
     return Ratings(_ELO_PER_LOGIT * logits, _ELO_PER_LOGIT**2 * covariance)
 

@@ -22,9 +22,10 @@ def verdict(result: MatchResult) -> str:
     agent, mixed = printable(result.agent), len(set(result.opponents)) > 1
     opponent = "the average opponent" if mixed else printable(result.opponents[0])
     _, units = _units(result.target)
+    best = result.best_estimates
     aims = (
-        ("wins", "wins more", result.win_rate, result.win_rate_ci, 1 / result.rules.sides),
-        ("points", "scores more", result.points, result.points_ci, 0),
+        ("wins", "wins more", best.win_rate, best.win_rate_ci, 1 / result.rules.sides),
+        ("points", "scores more", best.points, best.points_ci, 0),
     )
     sentences = []
     for aim, does_better, mean, (low, high), even in aims:
@@ -55,6 +56,7 @@ def match_report(result: MatchResult) -> Group:
         f"Win rate  {percent(result.win_rate, result.win_rate_ci)}, "
         f"where {1 / rules.sides:.1%} is even\n"
         f"Points    {signed(result.points, result.points_ci)} a {unit}\n"
+        f"{_adjusted_line(result)}"
         f"Length    {result.length:.1f} ({shortest:.1f} to {longest:.1f}) moves a {unit}; "
         f"{result.no_winner:,} {units} had no winner\n"
         "Ranges are 95% intervals."
@@ -79,7 +81,7 @@ def match_report(result: MatchResult) -> Group:
 
 def tournament_report(result: TournamentResult) -> Group:
     rules, standings = result.rules, result.standings
-    played = what_was_played(rules, result.games, result.target)
+    played = what_was_played(rules, result.games, result.target) + ", adjusted" * result.adjusted
     heading, (_, units) = f"Round robin: {played}, seed {result.seed}", _units(result.target)
     labels = [f"{rank} {standing.agent}" for rank, standing in enumerate(standings, 1)]
     rows = [
@@ -114,6 +116,14 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table
+
+
+def _adjusted_line(result: MatchResult) -> str:
+    if result.adjusted_win_rate is None:
+        return ""
+    best = result.best_estimates
+    wins, points = percent(best.win_rate, best.win_rate_ci), signed(best.points, best.points_ci)
+    return f"Adjusted  {wins} and {points} points\n"
 
 
 def _units(target: int | None) -> tuple[str, str]:

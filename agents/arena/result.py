@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -28,6 +28,19 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Any) -> None:
         super().__init__()
         self.result = result
+
+
+class Estimates(NamedTuple):
+    win_rate: float
+    win_rate_ci: Interval
+    points: float
+    points_ci: Interval
+
+    def mirrored(self) -> Self:
+        """What the other of two sides got."""
+        (low, high), (least, most) = self.win_rate_ci, self.points_ci
+        wins = 1 - self.win_rate, (1 - high, 1 - low)
+        return type(self)(*wins, 0 - self.points, (0 - most, 0 - least))
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,11 @@ class MatchResult:
     win_rate_ci: Interval
     points: float  # The mean of a game. Partners get the mean of theirs.
     points_ci: Interval
+    # With `adjust`: estimates of the same two means, with the luck of the cards taken out.
+    adjusted_win_rate: float | None
+    adjusted_win_rate_ci: Interval | None
+    adjusted_points: float | None
+    adjusted_points_ci: Interval | None
     length: float = field(repr=False)  # The mean of a game's moves.
     length_ci: Interval = field(repr=False)
     opponents: tuple[str, ...] = field(repr=False)
@@ -91,6 +109,7 @@ class MatchResult:
             moves=tally.moves.total,
             no_winner=tally.no_winner,
             **figures(tally.whole, terms),
+            **_adjusted_figures(tally, terms),
             length=tally.moves.mean,
             length_ci=statistics.length_interval(tally.moves, _most_moves(terms)),
             opponents=opponents,
@@ -103,6 +122,12 @@ class MatchResult:
             # Ctrl-C may have come between keeping some games and counting them.
             each_game=np.concatenate(match.games)[: tally.games] if terms.keep_games else None,
         )
+
+    @property
+    def best_estimates(self) -> Estimates:
+        """The adjusted figures if there are any, and otherwise the plain ones."""
+        prefix = "" if self.adjusted_win_rate is None else "adjusted_"
+        return Estimates(*(getattr(self, prefix + name) for name in Estimates._fields))
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit eval --json` prints it."""
@@ -129,6 +154,16 @@ def figures(score: Score, terms: Terms) -> dict[str, Any]:
         "points": score.points.mean,
         "points_ci": statistics.points_interval(score.points, _most_points(terms)),
     }
+
+
+def _adjusted_figures(tally: Tally, terms: Terms) -> dict[str, Any]:
+    names = [f"adjusted_{name}" for name in Estimates._fields]
+    if not terms.adjust:
+        return dict.fromkeys(names)
+    wins, points = tally.adjusted
+    win_rate = wins.mean, statistics.adjusted_win_rate_interval(wins)
+    interval = statistics.points_interval(points, _most_points(terms))
+    return dict(zip(names, (*win_rate, points.mean, interval), strict=True))
 
 
 def _most_points(terms: Terms) -> float:

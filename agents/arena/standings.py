@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules
@@ -21,18 +21,6 @@ Matrix = tuple[tuple[float | None, ...], ...]
 IntervalMatrix = tuple[tuple[Interval | None, ...], ...]
 
 
-class _Cell(NamedTuple):
-    win_rate: float
-    win_rate_ci: Interval
-    points: float
-    points_ci: Interval
-
-    def mirrored(self) -> "_Cell":
-        """What the other of two sides got."""
-        (low, high), (least, most) = self.win_rate_ci, self.points_ci
-        return _Cell(1 - self.win_rate, (1 - high, 1 - low), 0 - self.points, (0 - most, 0 - least))
-
-
 @dataclass(frozen=True)
 class TournamentResult:
     """`standings` has the best first. The matrices are in that order, and hold each row's result
@@ -41,6 +29,7 @@ class TournamentResult:
     seed: int
     complete: bool  # False if the tournament was interrupted.
     target: int | None  # With one, each of the games is a whole match.
+    adjusted: bool  # Whether the ratings and the matrices have the cards' luck taken out.
     games: int
     standings: tuple[Standing, ...]
     win_rates: Matrix = field(repr=False)
@@ -57,8 +46,11 @@ class TournamentResult:
         begun = {pair: match for pair, match in matches.items() if match.tally.deals}
         results = {pair: MatchResult.of(match, seed) for pair, match in begun.items()}
         terms = next(iter(begun.values())).pairing.terms
-        wins = {pair: match.tally.whole.wins for pair, match in begun.items()}
-        ratings = fit_ratings(len(names), terms.rules.sides, wins)
+        wins = {
+            pair: (match.tally.adjusted if terms.adjust else match.tally.whole).wins
+            for pair, match in begun.items()
+        }
+        ratings = fit_ratings(len(names), terms.rules.sides, wins, terms.adjust)
         # Rounded, so that the last bit of a sum does not decide a tie.
         order = sorted(range(len(names)), key=lambda agent: -round(float(ratings.elo[agent]), 6))
         standings = tuple(
@@ -71,10 +63,7 @@ class TournamentResult:
             )
             for agent, after in zip(order, [*order[1:], None], strict=True)
         )
-        cells = {
-            pair: _Cell(*(getattr(result, name) for name in _Cell._fields))
-            for pair, result in results.items()
-        }
+        cells = {pair: result.best_estimates for pair, result in results.items()}
         if terms.rules.sides == 2:
             cells |= {(other, one): cell.mirrored() for (one, other), cell in cells.items()}
 
@@ -88,6 +77,7 @@ class TournamentResult:
             seed=seed,
             complete=all(match.tally.deals == match.size for match in matches.values()),
             target=terms.target,
+            adjusted=terms.adjust,
             games=sum(result.games for result in results.values()),
             standings=standings,
             win_rates=matrix("win_rate"),
@@ -139,6 +129,6 @@ class TournamentResult:
         """Draw the ratings and the win rates, as a `.png`, `.svg` or `.pdf`."""
         from .picture import draw_tournament, picture_format  # Brings matplotlib with it.
 
-        title = what_was_played(self.rules, self.games, self.target)
+        title = what_was_played(self.rules, self.games, self.target) + ", adjusted" * self.adjusted
         rates = self.win_rates, self.win_rates_ci, 1 / self.rules.sides
         write_atomically(path, draw_tournament(title, self.standings, *rates, picture_format(path)))

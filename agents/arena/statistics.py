@@ -9,6 +9,7 @@ Interval = tuple[float, float]
 
 Z_95 = 1.959963984540054
 _Z_POWER_80 = 0.8416212335729143
+_WIDEST_WIN_VARIANCE = 0.25
 _DOUBTING_DEALS = 2  # Imagined deals with the widest possible spread, added to those seen.
 
 
@@ -36,6 +37,15 @@ def win_rate_interval(wins: Sums) -> Interval:
     return max(0.0, min(rate, centre - margin)), min(1.0, max(rate, centre + margin))
 
 
+def adjusted_win_rate_interval(wins: Sums) -> Interval:
+    """Less its luck, a game is no longer just won or lost, so Wilson's interval does not apply."""
+    return mean_interval(wins, _WIDEST_WIN_VARIANCE, (0.0, 1.0))
+
+
+def adjusted_win_rate_variance(wins: Sums) -> float:
+    return variance_of_mean(wins, _WIDEST_WIN_VARIANCE)
+
+
 def points_interval(points: Sums, most: float) -> Interval:
     """Within the `most` points that a game can win or lose."""
     game_variance = max(points.game_squares / (points.games * points.unit**2), 1)
@@ -48,7 +58,8 @@ def length_interval(moves: Sums, most: float) -> Interval:
 
 
 def mean_interval(sums: Sums, game_variance: float, bounds: Interval) -> Interval:
-    """Student's interval, within the bounds."""
+    """Student's interval, within the bounds. Over a few deals an adjusted mean can pass them."""
+    bounds = min(bounds[0], sums.mean), max(bounds[1], sums.mean)
     if sums.deals < 2:
         return bounds
     margin = t_95(sums.deals - 1) * math.sqrt(variance_of_mean(sums, game_variance))

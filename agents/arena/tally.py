@@ -11,6 +11,7 @@ from wildsuit.envs.engine.batch import RESULT
 from wildsuit.envs.engine.state import NOBODY, Array
 from wildsuit.envs.rules import Rules
 
+from .luck.ledger import STEPS
 from .sums import Sums
 
 _LENGTH_BANDS = (0, 20, 30, 40, 60, 100, 200)  # The fewest moves of a game in each band.
@@ -30,16 +31,21 @@ class Tally:
     no_winner: int
     moves: Sums
     whole: Score
+    adjusted: Score  # The same less the luck of the cards, or no games if that was not measured.
     by_seat: tuple[Score, ...]
     by_length: tuple[Score, ...]
 
     @classmethod
-    def of(cls, results: Array, rules: Rules, target: int | None = None) -> Self:
+    def of(
+        cls, results: Array, rules: Rules, target: int | None = None, luck: Array | None = None
+    ) -> Self:
         """The sums of the engine's `results[deal, side]`."""
         sides, partners = rules.sides, len(rules.side_of(0))
         shares, points = win_shares(results), results["points"].copy()
         seats = np.tile(np.arange(sides), (len(results), 1))
         bands = _BAND_OF.take(results["moves"] // _band_scale(target), mode="clip")
+
+        wins_left, points_left = less_luck(results, luck)
 
         def scores(groups: Array, count: int) -> tuple[Score, ...]:
             wins = Sums.by_group(shares, sides, groups, count)
@@ -49,6 +55,9 @@ class Tally:
             no_winner=int(np.count_nonzero(results["winner"] == NOBODY)),
             moves=Sums.of(results["moves"], 1),
             whole=Score(Sums.of(shares, sides), Sums.of(points, partners)),
+            adjusted=Score(
+                Sums.of(wins_left, STEPS * sides), Sums.of(points_left, STEPS * partners)
+            ),
             by_seat=scores(seats, sides),
             by_length=scores(bands, len(_LENGTH_BANDS)),
         )
@@ -74,6 +83,13 @@ def win_shares(results: Array) -> Array:
     """Wins kept whole: a win is worth a share for each side, and a game with no winner one."""
     winner, sides = results["winner"], results.shape[1]
     return (winner == np.arange(sides)) * sides + (winner == NOBODY)
+
+
+def less_luck(results: Array, luck: Array | None) -> tuple[Array, Array]:
+    """The shares and the points that luck does not explain, in its steps."""
+    if luck is None:
+        return results["winner"][:0], results["points"][:0]
+    return STEPS * win_shares(results) - luck["wins"], STEPS * results["points"] - luck["points"]
 
 
 def length_bands(target: int | None) -> list[int]:

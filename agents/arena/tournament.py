@@ -30,6 +30,7 @@ def tournament(
     seed: int | None = None,
     workers: int | Workers = 1,
     target: int | None = None,
+    adjust: bool = False,
     keep_games: bool = False,
     on_progress: OnProgress | None = None,
     **house_rules: Any,
@@ -37,6 +38,7 @@ def tournament(
     """Play a match of `games` between each two agents. A mapping gives them names of your own.
 
     Above two sides each pair has two matches: either agent alone against a table of the other.
+    With `adjust`, the ratings and the matrices have the luck of the cards taken out.
     The other arguments, failures and Ctrl-C are as in `evaluate`.
     """
     rules = make_rules(game, **house_rules)
@@ -44,7 +46,7 @@ def tournament(
     entrants = _entrants(agents, rules)
     pairs_of = itertools.combinations if rules.sides == 2 else itertools.permutations
     pairs = list(pairs_of(range(len(entrants)), 2))
-    terms = terms_for(rules, seed, deals * len(pairs), target, keep_games)
+    terms = terms_for(rules, seed, deals * len(pairs), target, adjust, keep_games)
     # Each match has deals of its own: the ratings' intervals take matches to be independent.
     matches = {
         (one, other): ScheduledMatch(

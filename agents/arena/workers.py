@@ -9,6 +9,7 @@ from wildsuit.envs.checks import whole_number
 from wildsuit.envs.engine.state import Array
 
 from .each_game import game_rows
+from .luck.ledger import Ledger
 from .pairing import OnPause, Pairing
 from .tally import Tally
 
@@ -46,10 +47,11 @@ def play_stretch(pairing: Pairing, deals: range, on_pause: OnPause = lambda _: T
     tally, games, size = Tally.empty(rules), [], GAMES_A_CALL // rules.sides
     for part in (deals[first : first + size] for first in range(0, len(deals), size)):
         if on_pause(0):
-            results = pairing.play(part, on_pause)
-            tally += Tally.of(results, rules, terms.target)
+            ledger = Ledger(part, rules.sides) if terms.adjust else None
+            results, luck = pairing.play(part, on_pause, ledger), ledger.luck if ledger else None
+            tally += Tally.of(results, rules, terms.target, luck)
             if terms.keep_games:
-                games.append(game_rows(results, part, rules))
+                games.append(game_rows(results, part, rules, luck))
     return Played(tally, games, time.perf_counter() - started)
 
 

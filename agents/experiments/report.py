@@ -1,14 +1,18 @@
 """The results of sweeps and best responses, in words and tables."""
 
+from collections.abc import Sequence
+
 from rich.console import Group
+from rich.table import Table
 from rich.text import Text
 
 from wildsuit.envs.messages import printable
 
 from ..arena.report import text_table
+from ..arena.statistics import Interval
 from ..arena.text import percent, signed
 from .exploit import ExploitResult
-from .sweep_result import SweepResult
+from .sweep_result import Comparison, SweepResult
 
 
 def sweep_report(result: SweepResult) -> Group:
@@ -19,10 +23,10 @@ def sweep_report(result: SweepResult) -> Group:
     )
     if not result.settings:
         return Group(Text(heading, "bold"), Text("No run has finished yet."))
-    varied = [name for name, values in plan.grid.items() if len(values) > 1] or list(plan.grid)
+    names = {each.setting: result.name_of(each.setting) for each in result.settings}
     rows = [
         (
-            " ".join(f"{name}={each.settings[name]}" for name in varied) or "the defaults",
+            names[each.setting],
             str(len(each.runs)),
             percent(each.win_rate, each.win_rate_ci),
             "" if each.win_rate_sd is None else percent(each.win_rate_sd),
@@ -32,11 +36,36 @@ def sweep_report(result: SweepResult) -> Group:
         for each in result.settings
     ]
     table = text_table(("Setting", "Seeds", "Win rate", "SD", "Points", "SD"), rows)
+    played = f"matches to {plan.target:,}" if plan.target else "games"
     note = (
-        f"Each bot played the same {plan.games:,} games against {printable(plan.against)}.\n"
-        "Ranges are 95% intervals of the mean over seeds, and SD is the spread between seeds."
+        f"Each bot played the same {plan.games:,} {played} against {printable(plan.against)}.\n"
+        "Ranges are 95% intervals over seeds and deals, and SD is the spread between seeds."
     )
-    return Group(Text(heading, "bold"), table, Text(note))
+    if not all(each.covers_deals for each in result.settings):
+        note += "\nSome ranges leave out the deals' noise: their runs are old, and their bots gone."
+    return Group(Text(heading, "bold"), table, Text(note), *_pairs(result.comparisons, names))
+
+
+def _pairs(comparisons: Sequence[Comparison], names: dict[int, str]) -> list[Text | Table]:
+    """The leader against each other setting. The JSON has the other pairs too."""
+    if not comparisons:
+        return []
+    leader = comparisons[0].setting
+    rows = [
+        (
+            names[pair.other],
+            signed(100 * pair.win_rate, _in_percent(pair.win_rate_ci), 1),
+            signed(pair.points, pair.points_ci),
+        )
+        for pair in comparisons
+        if pair.setting == leader
+    ]
+    caption = f"\nThe lead of {printable(names[leader])}, paired by seed and deal"
+    return [Text(caption, "bold"), text_table(("Over", "Win rate (% points)", "Points"), rows)]
+
+
+def _in_percent(interval: Interval | None) -> Interval | None:
+    return interval and (100 * interval[0], 100 * interval[1])
 
 
 def exploit_report(result: ExploitResult) -> Group:

@@ -18,20 +18,31 @@ from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules, make_rules
 
 from ..arena.cluster import Cluster
-from ..arena.evaluate import enter, evaluate, seed_or_new, workers_from
-from ..arena.result import Interrupted
-from ..arena.schedule import POLL_SECONDS
-from ..arena.workers import Workers
+from ..arena.evaluate import deals_for, enter, seed_or_new, terms_for, workers_from
+from ..arena.pairing import Pairing
+from ..arena.result import Interrupted, figures
+from ..arena.schedule import POLL_SECONDS, OnProgress, ScheduledMatch, play_matches
+from ..arena.workers import Threads, Workers
 from ..loader import BOT_FILE, AgentSpec, load_bot, names_code
 from ..networks.bot import NetworkAgent
-from ..training.run_folder import SETTINGS_FILE, locked
+from ..training.checkpoint import Checkpoint, Validation, thinned
+from ..training.run_folder import CHECKPOINT_FILE, SETTINGS_FILE, locked
 from ..training.settings import Budget, named_settings
-from .sweep_file import SWEEP_FILE, Plan, RunResult, SweepFile, combinations
+from .sweep_file import (
+    MAX_CURVE_POINTS,
+    SWEEP_FILE,
+    Plan,
+    RunDetail,
+    RunResult,
+    SweepFile,
+    combinations,
+)
 from .sweep_result import SweepResult
 from .training_job import TrainingJob, smoke_test
 
 # Called with the runs done, which counts a fraction for the one in training, and the runs in all.
 OnRuns = Callable[[float, int], object]
+_Finished = tuple[RunResult, RunDetail]
 
 
 def sweep(
@@ -44,6 +55,7 @@ def sweep(
     steps: int | None = None,
     against: AgentSpec = "heuristic",
     games: int = 10_000,
+    target: int | None = None,
     seed: int | None = None,
     workers: int | Workers = 1,
     on_progress: OnRuns | None = None,
@@ -52,7 +64,8 @@ def sweep(
     """Train each combination in `grid` with `seeds` seeds, for `minutes` or `steps` a run.
 
     `grid` gives training settings a value or a list of them: `{"width": [32, 64]}`. Every bot
-    plays the same `games` against `against`. The same call again goes on where it stopped.
+    plays the same `games` against `against`. A `target` makes those whole matches, and is the
+    target in training too unless `grid` has one. The same call again goes on where it stopped.
     With a `Cluster` as `workers` the runs train side by side, and otherwise one after another.
     Ctrl-C raises `Interrupted`, whose `result` covers the finished runs.
     """
@@ -61,10 +74,11 @@ def sweep(
     if seed is None and (folder / SWEEP_FILE).exists():
         seed = SweepFile.load(folder).plan.seed
     stored = {name: [_stored(value) for value in values] for name, values in choices.items()}
-    seeds, minutes, steps, games = map(_plain, (seeds, minutes, steps, games))
-    plan = Plan(rules, stored, seeds, seed_or_new(seed), minutes, steps, name_of(against), games)
+    seeds, minutes, steps, games, target = map(_plain, (seeds, minutes, steps, games, target))
+    seed = seed_or_new(seed)
+    plan = Plan(rules, stored, seeds, seed, minutes, steps, name_of(against), games, target)
     sweep_file = _sweep_file_for(folder, plan)
-    jobs = [TrainingJob.plan(rules, each) for each in combinations(choices)]
+    jobs = [TrainingJob.plan(rules, {"target": target} | each) for each in combinations(choices)]
     yardstick = enter(against, rules)
     if len(sweep_file.finished) < len(plan.runs):
         smoke_test(yardstick, rules)
@@ -74,13 +88,14 @@ def sweep(
     with locked(folder):
         sweep_file = _sweep_file_for(folder, plan)  # Another process may have added to it.
         sweep_file.save()
-        due = [run for run in plan.runs if run not in sweep_file.finished]
-        trials = [_Trial(plan, jobs[setting - 1], yardstick, setting, n) for setting, n in due]
+        trials = [_Trial(plan, jobs[run[0] - 1], yardstick, *run) for run in plan.runs]
+        due = [each for each in trials if (each.setting, each.seed) not in sweep_file.finished]
         try:
+            _add_lost_details(trials, sweep_file, pool)
             if isinstance(pool, Cluster):
-                _run_on_cluster(trials, sweep_file, pool, on_progress or _ignore)
+                _run_on_cluster(due, sweep_file, pool, on_progress or _ignore)
             else:
-                _run_here(trials, sweep_file, pool, on_progress or _ignore)
+                _run_here(due, sweep_file, pool, on_progress or _ignore)
         except KeyboardInterrupt:
             raise Interrupted(SweepResult.of(sweep_file)) from None
     return SweepResult.of(sweep_file)
@@ -115,24 +130,41 @@ class _Trial:
     def name(self) -> str:
         return f"setting-{self.setting}-seed-{self.seed}"
 
-    def run(
-        self, folder: Path, workers: int | Workers, on_share: Callable[[float], object]
-    ) -> RunResult:
+    def run(self, folder: Path, workers: Workers, on_share: Callable[[float], object]) -> _Finished:
         plan, settings = self.plan, dataclasses.replace(self.job.settings, seed=self.seed)
         job = dataclasses.replace(self.job, settings=settings)
         run = job.train(folder, Budget(plan.minutes, plan.steps), lambda now: on_share(now.done))
-        match = evaluate(
-            NetworkAgent(self.name, load_bot(folder)),
-            self.against,
-            plan.rules,
-            games=plan.games,
-            seed=plan.seed,
-            workers=workers,
-            on_progress=lambda *_: on_share(1),
-        )
-        return RunResult(
-            self.setting, self.seed, run.steps, run.seconds, match.win_rate, match.points
-        )
+        found, detail = self.measure(folder, workers, lambda *_: on_share(1))
+        return RunResult(self.setting, self.seed, run.steps, run.seconds, **found), detail
+
+    def measure(
+        self, folder: Path, workers: Workers, on_progress: OnProgress | None = None
+    ) -> tuple[dict[str, Any], RunDetail]:
+        """The figures of the bot in this folder: those that `evaluate` would give."""
+        plan, bot = self.plan, Entrant(self.name, NetworkAgent(self.name, load_bot(folder)))
+        terms = terms_for(plan.rules, plan.seed, deals_for(plan.games, plan.rules), plan.target)
+        blocks = [ScheduledMatch(Pairing(bot, (self.against,), terms), n) for n in plan.blocks]
+        play_matches(blocks, workers, on_progress)
+        tallies = [block.tally for block in blocks]
+        found = figures(sum(tallies[1:], tallies[0]).whole, terms)
+        del found["games"]
+        win_rates, points = ([tally.whole[n].mean for tally in tallies] for n in range(2))
+        return found, RunDetail(win_rates, points, _curve_in(folder))
+
+
+def _curve_in(folder: Path) -> list[Validation]:
+    if not (folder / CHECKPOINT_FILE).exists():  # A cluster sends only the bot.
+        return []
+    return thinned(Checkpoint.load(folder / CHECKPOINT_FILE).history, MAX_CURVE_POINTS)
+
+
+def _add_lost_details(trials: list[_Trial], sweep_file: SweepFile, workers: Workers) -> None:
+    """A run of version 1 gets its detail from its bot, if that is still there."""
+    for trial in trials:
+        key, folder = (trial.setting, trial.seed), sweep_file.folder / trial.name
+        lost = key in sweep_file.finished and key not in sweep_file.details
+        if lost and (folder / BOT_FILE).exists():
+            sweep_file.add(sweep_file.finished[key], trial.measure(folder, workers)[1])
 
 
 def _run_here(
@@ -147,7 +179,7 @@ def _run_here(
         folder = sweep_file.folder / trial.name
         if not (folder / SETTINGS_FILE).exists():
             (folder / BOT_FILE).unlink(missing_ok=True)  # A cluster sent it, and a crash followed.
-        sweep_file.add(trial.run(folder, workers, on_share))
+        sweep_file.add(*trial.run(folder, workers, on_share))
 
 
 def _run_on_cluster(
@@ -162,10 +194,10 @@ def _run_on_cluster(
             running[cluster.call(_run_on_node, agents, *arguments)] = sweep_file.folder / trial.name
         while running:
             for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
-                (result, bot), folder = future.result(), running.pop(future)
+                (finished, bot), folder = future.result(), running.pop(future)
                 folder.mkdir(exist_ok=True)
                 write_atomically(folder / BOT_FILE, bot)
-                sweep_file.add(result)
+                sweep_file.add(*finished)
             on_progress(len(sweep_file.finished), len(sweep_file.plan.runs))
     except AgentFailure as failure:
         failure.save_record()  # The node saved it on a disk of its own.
@@ -180,11 +212,11 @@ def _run_on_node(
     job: TrainingJob,
     setting: int,
     seed: int,
-) -> tuple[RunResult, bytes]:
+) -> tuple[_Finished, bytes]:
     opponent, against = agents
     trial = _Trial(plan, dataclasses.replace(job, opponent=opponent), against, setting, seed)
     with tempfile.TemporaryDirectory(prefix="wildsuit-") as scratch:
-        return trial.run(Path(scratch), 1, _ignore), Path(scratch, BOT_FILE).read_bytes()
+        return trial.run(Path(scratch), Threads(1), _ignore), Path(scratch, BOT_FILE).read_bytes()
 
 
 def _sweep_file_for(folder: Path, plan: Plan) -> SweepFile:

@@ -12,16 +12,20 @@ from msgspec import structs
 from wildsuit.envs.checks import at, quoted, whole_number
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
+from wildsuit.envs.match import checked_target
 from wildsuit.envs.rules import Rules, rules_from_dict
 
-from ..arena.evaluate import MAX_GAMES
-from ..training.checkpoint import Points, Seconds, Steps, WinRate
+from ..arena.evaluate import MAX_GAMES, deals_for
+from ..arena.statistics import Interval
+from ..training.checkpoint import Points, Seconds, Steps, Validation, WinRate
 from ..training.settings import Budget
 
-FORMAT, VERSION = "wildsuit sweep", 1
+FORMAT, VERSION = "wildsuit sweep", 2
 SWEEP_FILE = "sweep.json"
 MAX_RUNS = 1000
-MAX_BYTES = 2 * MEGABYTE
+MAX_BYTES = 32 * MEGABYTE
+MAX_CURVE_POINTS = 50
+_BLOCKS = 40
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Plan:
     steps: int | None
     against: str
     games: int
+    target: int | None = None  # With one, the bots are measured in whole matches.
 
     def __post_init__(self) -> None:
         for name, values in self.grid.items():
@@ -43,6 +48,7 @@ class Plan:
         whole_number("seeds", self.seeds, 1, MAX_RUNS)
         whole_number("seed", self.seed, 0)
         whole_number("games", self.games, 1, MAX_GAMES)
+        checked_target(self.target)
         Budget(self.minutes, self.steps)
         if self.seeds * math.prod(map(len, self.grid.values())) > MAX_RUNS:
             raise ValueError(f"a sweep has at most {MAX_RUNS:,} runs: try fewer seeds or values")
@@ -52,6 +58,13 @@ class Plan:
         """Each (setting, seed). Every setting has its first seed before any has a second."""
         settings = range(1, len(combinations(self.grid)) + 1)
         return [(number, self.seed + n) for n in range(self.seeds) for number in settings]
+
+    @property
+    def blocks(self) -> list[range]:
+        """The deals, in parts of one size. How results vary between them shows the deals' noise."""
+        deals = deals_for(self.games, self.rules)
+        count = min(deals, _BLOCKS)
+        return [range(deals * n // count, deals * (n + 1) // count) for n in range(count)]
 
     def as_dict(self) -> dict[str, Any]:
         return vars(self) | {"rules": self.rules.as_dict()}
@@ -67,6 +80,16 @@ class RunResult:
     seconds: float
     win_rate: float
     points: float
+    win_rate_ci: Interval | None = None  # Version 1 has no intervals.
+    points_ci: Interval | None = None
+
+
+class RunDetail(schema.Schema):
+    """A run's results in each of the plan's blocks, and its validations in training."""
+
+    win_rates: list[WinRate]
+    points: list[Points]
+    curve: list[Validation]
 
 
 class _StoredPlan(schema.Schema):
@@ -78,15 +101,19 @@ class _StoredPlan(schema.Schema):
     steps: int | None
     against: str
     games: int
+    target: int | None = None
 
 
-class _StoredRun(schema.Schema):
+class _StoredRun(schema.Schema, omit_defaults=True):
     setting: int
     seed: int
     steps: Steps
     seconds: Seconds
     win_rate: WinRate
     points: Points
+    win_rate_ci: list[WinRate] | None = None
+    points_ci: list[Points] | None = None
+    detail: RunDetail | None = None
 
 
 class _StoredSweep(schema.Schema):
@@ -99,13 +126,18 @@ class SweepFile:
     folder: Path
     plan: Plan
     finished: dict[tuple[int, int], RunResult] = field(default_factory=dict)  # By setting and seed.
+    details: dict[tuple[int, int], RunDetail] = field(default_factory=dict)  # Not in version 1.
 
-    def add(self, result: RunResult) -> None:
-        self.finished[result.setting, result.seed] = result
+    def add(self, result: RunResult, detail: RunDetail) -> None:
+        key = result.setting, result.seed
+        self.details[key], self.finished[key] = detail, result
         self.save()
 
     def save(self) -> None:
-        runs = [_StoredRun(**asdict(self.finished[run])) for run in sorted(self.finished)]
+        runs = [
+            _StoredRun(**asdict(self.finished[run]), detail=self.details.get(run))
+            for run in sorted(self.finished)
+        ]
         data = schema.dump(_StoredSweep(_StoredPlan(**self.plan.as_dict()), runs), FORMAT, VERSION)
         write_atomically(self.folder / SWEEP_FILE, json.dumps(data, indent=2) + "\n")
 
@@ -116,12 +148,35 @@ class SweepFile:
             with at("plan"):
                 fields = structs.asdict(stored.plan)
                 plan = Plan(rules_from_dict(fields.pop("rules")), **fields)
-            due, finished = set(plan.runs), {}
+            due, loaded = set(plan.runs), cls(folder, plan)
             for number, run in enumerate(stored.runs, 1):
-                if (key := (run.setting, run.seed)) not in due or key in finished:
-                    raise ValueError(f"run {number}: it is not in the plan, or is listed twice")
-                finished[key] = RunResult(**structs.asdict(run))
-            return cls(folder, plan, finished)
+                with at(f"run {number}"):
+                    if (key := (run.setting, run.seed)) not in due or key in loaded.finished:
+                        raise ValueError("it is not in the plan, or is listed twice")
+                    loaded.finished[key] = _result_of(run)
+                    if run.detail:
+                        loaded.details[key] = _checked_detail(run.detail, len(plan.blocks))
+            return loaded
+
+
+def _result_of(run: _StoredRun) -> RunResult:
+    fields = structs.asdict(run)
+    del fields["detail"]
+    for name in ("win_rate_ci", "points_ci"):
+        if fields[name] is not None:
+            if len(fields[name]) != 2:
+                raise ValueError(f"{name} must have a low and a high end")
+            fields[name] = tuple(fields[name])
+    return RunResult(**fields)
+
+
+def _checked_detail(detail: RunDetail, blocks: int) -> RunDetail:
+    if not len(detail.win_rates) == len(detail.points) == blocks:
+        raise ValueError(f"detail must have win_rates and points for {blocks} blocks")
+    steps = [moment.steps for moment in detail.curve]
+    if len(steps) > MAX_CURVE_POINTS or steps != sorted(steps):
+        raise ValueError(f"a curve has at most {MAX_CURVE_POINTS} points, in order of steps")
+    return detail
 
 
 def combinations(grid: dict[str, list[Any]]) -> list[dict[str, Any]]:

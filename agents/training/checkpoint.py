@@ -44,6 +44,11 @@ class Validation(schema.Schema):
         return cls(steps, seconds, result.win_rate, result.points, result.games, *intervals)
 
 
+def thinned(history: list[Validation], most: int) -> list[Validation]:
+    """Counted from the end, so that the latest stays."""
+    return history[:: -1 - len(history) // most][::-1]
+
+
 class _StoredCheckpoint(schema.Schema):
     steps: Steps
     seconds: Seconds
@@ -62,9 +67,8 @@ class Checkpoint:
     best_notes: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        stride = 1 + len(self.history) // MAX_HISTORY
-        thinned = self.history[::-stride][::-1]  # Counted from the end, so that the latest stays.
-        stored = _StoredCheckpoint(self.steps, self.seconds, thinned, self.best_notes)
+        history = thinned(self.history, MAX_HISTORY)
+        stored = _StoredCheckpoint(self.steps, self.seconds, history, self.best_notes)
         write_tensors(path, self.tensors, schema.dump(stored, FORMAT, VERSION))
 
     @classmethod

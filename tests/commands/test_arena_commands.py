@@ -89,6 +89,8 @@ BAD = [
             ("tournament", "--games-csv"),
             ("eval", "--games-csv"),
             ("sweep", "--csv"),
+            ("sweep", "--curves-csv"),
+            ("sweep", "--picture"),
         ]
         for path, cause in BAD_OUTPUT.items()
     ],
@@ -117,6 +119,8 @@ BAD = [
     ("exploit simple --start-from missing", "missing"),
     ("exploit simple --start-from file", "file: "),
     ("exploit simple --start-from trained --set width=3", "does not fit"),
+    ("sweep --to 0", "target must be"),
+    ("sweep --resume full --to 50", "leave out --to"),
     ("sweep --seeds 0", "seeds must be"),
     ("sweep --seeds 501 --set width=8,9", "at most 1,000 runs"),
     ("sweep --set width=8,0", "width must be"),
@@ -171,16 +175,17 @@ def test_eval_prints_the_result_of_evaluate(capsys):
 
 
 def test_eval_takes_a_line_up_and_a_target_and_saves_each_match(capsys):
-    terms = {"players": 4, "teams": True, "target": 100, "games": 20, "seed": 4}
+    terms = {"players": 4, "teams": True, "target": 100, "games": 20, "seed": 4, "adjust": True}
     result = evaluate("heuristic", ["simple", "random"], **terms)
     line = "eval heuristic simple random --players 4 --rule teams=true --to 100 --games 20 --seed 4"
+    line += " --adjust"
     assert wildsuit(f"{line} --json --games-csv games.csv") == 0
     assert capsys.readouterr().out == json.dumps(result.as_dict(), indent=2) + "\n"
     assert len(Path("games.csv").read_text().splitlines()) == 21
     assert wildsuit(line) == 0
     out = capsys.readouterr().out
     assert "20 matches to 100" in out and "from seats 1 and 3" in out and "50.0% is even" in out
-    assert "game" not in out.casefold()
+    assert "game" not in out.casefold() and f"Adjusted  {result.adjusted_win_rate:.1%}" in out
 
 
 @pytest.mark.usefixtures("no_pictures")

@@ -53,7 +53,10 @@ def run(args: argparse.Namespace) -> None:
     )
     ranked = advise(view, objective=args.objective, worlds=args.worlds, seed=args.seed or 0)
     if args.json:
-        print(json.dumps({"moves": [dataclasses.asdict(advice) for advice in ranked]}))
+        from wildsuit.agents.arena.text import json_heading
+
+        moves = [dataclasses.asdict(advice) for advice in ranked]
+        print(json.dumps(json_heading("wildsuit advice", 1) | {"moves": moves}))
     else:
         _print_table(ranked, for_wins=args.objective.strip().casefold() == "win")
 

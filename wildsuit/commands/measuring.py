@@ -37,12 +37,13 @@ def add_match_arguments(
 def add_arena_arguments(parser: argparse.ArgumentParser) -> None:
     """The flags that `eval` and `tournament` have beside those."""
     add_target_argument(parser)
+    parser.add_argument("--adjust", action="store_true", help="take out the luck of the cards")
     parser.add_argument("--games-csv", metavar="FILE", help="save a row for each game")
 
 
 def arena_terms(args: argparse.Namespace) -> dict[str, Any]:
     """Those commands' flags, as keywords."""
-    terms = {name: getattr(args, name) for name in ("games", "seed", "target")}
+    terms = {name: getattr(args, name) for name in ("games", "seed", "target", "adjust")}
     return terms | {"keep_games": args.games_csv is not None}
 
 

@@ -5,12 +5,13 @@ import sys
 from typing import Any
 
 from . import options
-from .measuring import add_match_arguments, exit_status, measure
+from .measuring import add_match_arguments, exit_status, measure, require_outputs, save_outputs
 from .options import AGENT_HELP, add_game_arguments, flags_given, folder, names_a_game, rules_from
 from .progress import ProgressBar
 
 _GRID_FLAGS = ("opponent", "reward")
 _PLAN_FLAGS = ("seeds", "against", "games", "seed")
+_OUTPUTS = ("csv", "curves_csv", "picture")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,18 +29,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     place.add_argument("--resume", type=folder, metavar="DIR", help="go on with this sweep")
     add_match_arguments(parser, "for each bot")
+    options.add_target_argument(parser)
     parser.set_defaults(games=None)  # So that --resume can tell whether it was given.
     parser.add_argument("--csv", metavar="FILE", help="save a row for each run")
+    parser.add_argument("--curves-csv", metavar="FILE", help="save each setting's learning curve")
+    parser.add_argument("--picture", metavar="FILE", help="draw the curves: .png, .svg or .pdf")
     add_game_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.experiments.report import sweep_report
     from wildsuit.agents.experiments.sweep import resume_sweep, sweep
-    from wildsuit.envs.files.disk import require_writable
 
-    if args.csv is not None:
-        require_writable(args.csv)
+    require_outputs(args, *_OUTPUTS)
     if args.resume is not None:
         _refuse_a_new_plan(args)
     plan = _plan(args)
@@ -53,8 +55,7 @@ def run(args: argparse.Namespace) -> int:
     result = measure(args, work, sweep_report)
     if not result.complete:
         print(f'To go on: wildsuit sweep --resume "{result.folder}"', file=sys.stderr)
-    if args.csv is not None:
-        result.save_csv(args.csv)
+    save_outputs(args, result, *_OUTPUTS)
     return exit_status(result)
 
 
@@ -64,13 +65,18 @@ def _plan(args: argparse.Namespace) -> dict[str, Any]:
 
     grid = options.settings_from(args, flags_given(args, _GRID_FLAGS), values)
     budget = vars(options.budget_from(args))
-    return {"game": rules_from(args), "grid": grid} | budget | flags_given(args, _PLAN_FLAGS)
+    return (
+        {"game": rules_from(args), "grid": grid}
+        | budget
+        | flags_given(args, (*_PLAN_FLAGS, "target"))
+    )
 
 
 def _refuse_a_new_plan(args: argparse.Namespace) -> None:
     clashes = [
         f"--{name}" for name in flags_given(args, (*_GRID_FLAGS, *_PLAN_FLAGS, "minutes", "steps"))
     ]
+    clashes += ["--to"] * (args.target is not None)
     clashes += ["--set"] * bool(args.set) + ["the game"] * names_a_game(args)
     if clashes:
         raise ValueError(f"--resume takes its plan from the sweep: leave out {', '.join(clashes)}")

@@ -202,6 +202,7 @@ def test_progress_rises_to_the_total():
         *[("seed", value) for value in (-1, 0.5)],
         *[("target", value) for value in (0, 10**6 + 1, 2.5, True)],
         ("keep_games", "yes"),
+        ("adjust", 1),
         ("stream", "training"),
     ],
 )

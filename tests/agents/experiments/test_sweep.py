@@ -2,6 +2,7 @@
 
 import copy
 import csv
+import dataclasses
 import json
 import shutil
 import signal
@@ -19,6 +20,7 @@ from wildsuit.agents.experiments.sweep_file import MAX_BYTES, SweepFile
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
 STORED = Path(__file__).parents[2] / "formats" / "sweep-v1.json"
+STORED_2 = STORED.with_name("sweep-v2.json")
 GRID = {"tables": 16, "rollout": 8, "width": [4, 8]}
 PLAN = {"grid": GRID, "seeds": 2, "steps": 512, "against": "simple", "games": 200, "seed": 7}
 
@@ -54,6 +56,56 @@ def test_every_bot_plays_the_same_deals_and_settings_report_mean_and_spread(whol
         assert [run.points for run in each.runs] == points and points[0] != points[1]
         assert each.points == pytest.approx(statistics.mean(points))
         assert each.points_sd == pytest.approx(statistics.stdev(points))
+
+
+def test_settings_are_compared_on_the_same_seeds_and_deals(whole):
+    (pair,) = whole.comparisons
+    one, other = whole.settings[pair.setting - 1], whole.settings[pair.other - 1]
+    assert pair.win_rate == pytest.approx(one.win_rate - other.win_rate) and pair.win_rate >= 0
+    assert pair.points_ci[0] < one.points - other.points < pair.points_ci[1] and pair.seeds == 2
+
+
+def test_equal_bots_share_the_deals_noise_and_it_cancels_between_them(tmp_path):
+    grid = GRID | {"width": 4, "entropy": [0.01, 0.02]}
+    sweep(tmp_path, **PLAN | {"grid": grid, "steps": 1})
+    file = SweepFile.load(tmp_path)
+    first, detail = file.finished[1, 7], file.details[1, 7]
+    for setting, seed in file.plan.runs:
+        file.add(dataclasses.replace(first, setting=setting, seed=seed), detail)
+    result = resume_sweep(tmp_path)
+    assert np.ptp(result.settings[0].points_ci) == pytest.approx(np.ptp(first.points_ci), rel=0.3)
+    assert result.comparisons[0].points_ci == (0, 0)
+
+
+def test_a_version_1_sweep_gets_the_deals_noise_from_its_bots(whole, tmp_path):
+    folder = shutil.copytree(whole.folder, tmp_path / "old")
+    data = json.loads((folder / "sweep.json").read_text())
+    data["runs"] = [{name: run[name] for name in list(run)[:6]} for run in data["runs"]]
+    (folder / "sweep.json").write_text(json.dumps(data | {"version": 1}))
+    shutil.rmtree(folder / "setting-2-seed-7")
+    kept, lost = resume_sweep(folder).settings
+    assert kept.covers_deals and kept.points_ci == whole.settings[0].points_ci
+    assert not lost.covers_deals and lost.points == whole.settings[1].points
+
+
+def test_a_version_2_file_gives_its_curves_as_a_table_and_a_chart(tmp_path):
+    shutil.copy(STORED_2, tmp_path / "sweep.json")
+    result = resume_sweep(tmp_path)
+    result.save_curves_csv(tmp_path / "curves.csv")
+    rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
+    assert {row["width"] for row in rows} == {"4", "8"}
+    assert all(float(r["points_low"]) < float(r["points"]) < float(r["points_high"]) for r in rows)
+    result.save_picture(tmp_path / "curves.svg")
+    assert "width=8" in (tmp_path / "curves.svg").read_text()
+
+
+def test_a_target_holds_in_training_and_in_the_measure(tmp_path):
+    result = sweep(tmp_path, **PLAN | {"grid": GRID | {"width": 4}, "seeds": 1}, target=40)
+    bot = tmp_path / "setting-1-seed-7"
+    assert json.loads((bot / "run.json").read_text())["settings"]["target"] == 40
+    match = evaluate(bot, "simple", games=200, seed=7, target=40)
+    assert result.settings[0].runs[0].points_ci == match.points_ci
+    assert resume_sweep(tmp_path) == result
 
 
 def test_the_csv_has_a_row_for_each_run(whole, tmp_path):
@@ -143,8 +195,10 @@ def test_a_stored_plan_never_runs_code(stored, place):
     [
         ("", "empty"),
         (STORED.read_text()[:300], "cut short"),
-        (STORED.read_text().replace('"version": 1', '"version": 2'), "newer wildsuit"),
+        (STORED.read_text().replace('"version": 1', '"version": 3'), "newer wildsuit"),
         (STORED.read_text().replace('"seed": 8', '"seed": 7'), "run 2: .* listed twice"),
+        (STORED_2.read_text().replace('"win_rates": [', '"win_rates": [1,'), "run 1: .* blocks"),
+        (STORED_2.read_text().replace('"points_ci": [', '"points_ci": [1,'), "run 1: .* high end"),
         ('{"format": "wildsuit run", "version": 1}', "not a wildsuit sweep"),
         ("[" * 100_000, "nested"),
         (" " * (MAX_BYTES + 1), "limit"),
