@@ -116,10 +116,10 @@ class OpenSpielState(pyspiel.State):
     def game(self) -> Game | None:
         """Our own game, to read and not to play. A move or the deal shows once it has its cards."""
         settled = self.node.before if isinstance(self.node, tree.Chance) else self.node
-        return settled and settled.game
+        return settled.game if settled else None
 
     def view(self, player: int) -> View | None:
-        return self.game and self.game.view(player)
+        return self.game.view(player) if self.game else None
 
     def resample_from_infostate(
         self, player: int, sampler: Callable[[], float]
