@@ -23,7 +23,7 @@ play: install
 test: $(VENV)/.with-dev
 	$(BIN)/python -m pytest $(IN_PARALLEL) -m "not extras" $(ARGS)
 
-# The tests that compare with OpenSpiel and RLCard, and those that use Ray.
+# The tests that compare with OpenSpiel and RLCard, and those that use Ray or Chromium.
 test-extras: install-all
 	$(BIN)/python -m pytest -m extras $(ARGS)
 
@@ -40,7 +40,7 @@ benchmark: $(VENV)/.with-peers
 
 install: $(VENV)/.installed
 
-install-all: $(VENV)/.with-dev $(VENV)/.with-peers $(VENV)/.with-ray
+install-all: $(VENV)/.with-dev $(VENV)/.with-peers $(VENV)/.with-ray $(VENV)/.with-browser
 
 $(VENV)/.installed: $(REQUIREMENTS)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -14,6 +14,7 @@ from .engine.state import Array
 from .engine_table import EngineTable, Origin
 from .facts import PublicFacts
 from .history import Turn, read_turns
+from .page.build import game_page, in_a_frame
 from .rules import Rules, make_rules
 from .rules.notation import parse_cards
 from .rules.rulebook import cards_in
@@ -209,6 +210,10 @@ class Game(PublicFacts):
     def _names(self, numbers: Iterable[int]) -> list[str]:
         cards = self.rules.deck.cards
         return [cards[number].name for number in numbers]
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        return in_a_frame(game_page(self), self.players)
 
     def __repr__(self) -> str:
         state = self.phase if self.over else f"seat {self.to_move} to move"

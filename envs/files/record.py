@@ -4,12 +4,13 @@ A record holds the cards and not a seed, so it replays whatever becomes of our s
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from ..checks import at, quoted, whole_number
 from ..game import Game
+from ..page.build import Reviewed, game_page, in_a_frame
 from ..rules import rules_from_dict
 from ..rules.notation import parse_cards
 from . import schema
@@ -109,6 +110,14 @@ class Record:
     def replay(self) -> Iterator[Game]:
         """Yield one `Game` at the deal and again after each move. Copy it to keep a position."""
         return self.game.replay()
+
+    def to_html(self, reviews: Iterable[Reviewed] = ()) -> str:
+        """The game as one page, with every hand open and any seats' reviews."""
+        return game_page(self.game, self.names, self.note, reviews)
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        return in_a_frame(self.to_html(), self.game.players)
 
 
 def _play(game: Game, move: str, stocks: Sequence[str]) -> None:

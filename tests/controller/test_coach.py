@@ -1,11 +1,18 @@
 """The review names real mistakes, and only from what the player could see."""
 
 import random
+import re
 
-from helpers import play, scrambled, stacked
-from seating import play_on, seated
+import pytest
+from helpers import play, play_randomly, random_rules, scrambled, stacked
+from seating import first_move, play_on, seated
 
+from wildsuit import Game, review
+from wildsuit.agents.search.review import moves_of
 from wildsuit.controller import coach
+from wildsuit.controller.controller import Controller
+from wildsuit.controller.results import lifetime
+from wildsuit.controller.saves import claim_latest
 from wildsuit.envs.files.record import Record
 
 
@@ -21,9 +28,9 @@ def test_the_review_finds_a_win_that_was_thrown_away(wildsuit, tmp_path):
 
 def test_the_review_counts_slips_with_the_call():
     game = play(stacked("uno", ["r5 b9", "b1 b2"], "r1"), "r5")
-    lines = coach.review_lines(game, [0], [], ["Ann", "Bo"])
+    lines = coach.review_lines(game, review(game), ["Ann", "Bo"])
     assert ["Move 1: a slip with the call cost Ann 2 cards."] in lines
-    lines = coach.review_lines(game, [0], [], ["You", "Bo"])
+    lines = coach.review_lines(game, review(game), ["You", "Bo"])
     assert ["Move 1: a slip with the call cost you 2 cards."] in lines
 
 
@@ -34,12 +41,96 @@ def test_the_review_sees_what_the_player_saw_at_the_time():
         if game.to_move == 0 and len(game.legal_moves()) > 1:
             then.append(scrambled(game, 0, random.Random(0)).view(0))
         play_on(controller, game.move_count + 1)
-    decisions = coach.decisions(controller.game, [0])
+    views = [view for view, _ in moves_of(controller.game, 0) if len(view.legal_moves()) > 1]
     assert len(then) > 1
-    assert [coach.hint(each.view) for each in decisions] == [coach.hint(view) for view in then]
+    assert [coach.hint(view) for view in views] == [coach.hint(view) for view in then]
 
 
 def test_the_review_counts_a_missed_call_only_if_it_was_caught():
     for reply, slips in ("catch", ["Move 2: a slip with the call cost Ann 2 cards."]), ("r2", []):
         game = play(stacked("uno", ["r5 b9", "r2 b2"], "r1", uno_call="caught"), "r5", reply)
-        assert [line[0] for line in coach.review_lines(game, [0], [], ["Ann", "Bo"])[2:]] == slips
+        assert [line[0] for line in coach.slip_lines(game, 0, ["Ann", "Bo"])] == slips
+
+
+BOUND = r"(?<!ably )(?:at most (\d+)|nothing|no) (?:in |(?=wild))(wild|\w+)"
+
+
+def plain(lines):
+    return "\n".join("".join(getattr(part, "name", part) for part in line) for line in lines)
+
+
+def test_what_is_unseen_and_shown_is_true_and_needs_no_hidden_card():
+    rng, bounds = random.Random(0), 0
+    for seed in range(25):
+        game = play_randomly(Game(random_rules(rng), seed=seed), rng, moves=25)
+        names, deck = [f"P{seat}" for seat in range(game.players)], game.rules.deck
+        text = plain(coach.unseen_lines(game.view(0), names))
+        assert text == plain(coach.unseen_lines(scrambled(game, 0, rng).view(0), names))
+        assert text.startswith(f"{game.stock_size + sum(game.hand_sizes[1:])} card")
+        for seat, facts in re.findall(r"P(\d), with \d+ cards?: (.*)\.", text):
+            held = map(deck.card, game.hand(int(seat)))
+            kinds = ["wild" if card.wild else deck.suit_names[card.suit] for card in held]
+            for most, kind in re.findall(BOUND, facts):
+                assert kinds.count(kind) <= int(most or 0)
+                bounds += 1
+    assert bounds > 20
+
+
+def test_a_move_taken_back_keeps_that_game_alone_out_of_the_results():
+    controller = seated("uno", seed=2)
+    with pytest.raises(ValueError, match="no choice yet"):
+        controller.take_back()
+    play_on(controller, 14)
+    history = list(controller.game.history)
+    controller.take_back()
+    game = controller.game
+    assert game.to_move == 0 and len(game.legal_moves()) > 1
+    assert game.history == history[: len(game.history)] != history
+    controller.leave()
+
+    sitting, file = claim_latest(pytest.fail)
+    play_on(controller := Controller(sitting, file=file))
+    assert lifetime(pytest.fail) == {}
+    controller.deal_again()
+    play_on(controller)
+    assert [score.games for score in lifetime(pytest.fail).values()] == [1]
+
+
+def test_no_move_is_taken_back_from_another_person():
+    controller = seated(people=("Ann", "Bo"))
+    play_on(controller, 6)
+    with pytest.raises(ValueError, match="alone"):
+        controller.take_back()
+
+
+def test_the_results_show_the_cost_of_mistakes_over_time(wildsuit):
+    controller = seated(stacked("crazy-eights", ["JH 5H", "5S 9S"], "4H", "KD"))
+    for move in ("5H", "5S", "draw", "9S"):
+        controller.play(move)
+    controller.keep_costs(1, controller.analysis_board())
+    lost = -review(controller.game).skill
+    assert (
+        f"mistakes cost {lost:.1%} of a win a game, in 1 reviewed\n"
+        in wildsuit("play", "--results")[1]
+    )
+    controller.deal_again()
+    controller.play(first_move(controller.movers_view()))
+    controller.leave()
+
+    sitting, file = claim_latest(pytest.fail)
+    sitting.costs[2] = [0.0, None]
+    play_on(Controller(sitting, file=file))
+    assert f"in 2 reviewed (first to latest: {lost:.1%}, 0.0%)" in wildsuit("play", "--results")[1]
+
+
+def test_trying_again_changes_no_file_and_not_the_match(data):
+    play_on(controller := seated("uno", seed=2, target=500))
+    files = {path: path.read_bytes() for path in data.rglob("*.json")}
+    history, tally = list(controller.game.history), controller.match.tally
+    number = max(n for n, turn in enumerate(history, 1) if turn.seat == 0)
+    retry = Controller.of_retry(controller.analysis_board(), number)
+    assert retry.game.history == history[: number - 1] and retry.names == controller.names
+    play_on(retry)
+    assert retry.leave() == []
+    assert (controller.game.history, controller.match.tally) == (history, tally)
+    assert {path: path.read_bytes() for path in data.rglob("*.json")} == files

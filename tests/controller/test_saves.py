@@ -213,11 +213,19 @@ def test_the_stored_formats_still_load(wildsuit, data):
     assert "Ann: 0, simple 1: 0, simple 2: 200" in out
 
 
+def test_a_saved_match_of_version_2_keeps_what_the_coach_noted(wildsuit, data):
+    (data / "saved").mkdir(parents=True)
+    shutil.copy(FORMATS / "saved-match-v2.json", data / "saved")
+    sitting, _ = claim_latest(pytest.fail)
+    assert (sitting.taken_back, sitting.costs) == ({2}, {1: [0.125, None, None]})
+
+
 def test_a_partners_win_counts_and_the_partner_is_no_rival(wildsuit, data):
     (data / "results").mkdir(parents=True)
     shutil.copy(FORMATS / "results-v2.json", data / "results")
     assert wildsuit("play", "--results")[1] == (
-        "Ann against simple, UNO for 4 in teams: won 1 of 1 game (100%), +25.5 points a game\n"
+        "Ann against simple, UNO for 4 in teams: won 1 of 1 game (100%), +25.5 points a game; "
+        "mistakes cost 12.5% of a win a game, in 1 reviewed\n"
     )
 
 

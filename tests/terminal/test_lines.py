@@ -280,3 +280,29 @@ def test_a_hint_and_a_review_work_under_the_new_rules(converse, game):
     twin = seated(game, max_moves=8)
     out = converse(seated(game, max_moves=8), "hint", *play_on(twin), "review")
     assert " points  " in out and "Reviewing" in out and "No move made" not in out
+
+
+def test_the_coach_shows_takes_back_reviews_and_lets_a_game_be_tried_again(converse):
+    def table():
+        return seated(stacked("crazy-eights", ["JH 5H", "5S 9S"], "4H", "KD"))
+
+    out = converse(table(), "undo", "hint", "unseen", "5H", "undo", "JH", "5H", "no")
+    assert "you have made no choice yet" in out and "100.0% proved" in out
+    assert "Wins by force: nobody can stop 5H." in out and "49 cards that you have not seen" in out
+    assert "Game 1 (not in your results), after move 0" in out and "Lifetime" not in out
+
+    answers = ("review", "why", "try", "2", "x", "1", "JH", "5H", "no")
+    out = converse(table(), "5H", "draw", *answers)
+    assert "Blunder, -" in out and "skill -" in out and "simple never had a choice" in out
+    assert "move 2 was not made by you" in out and "'x' is not a move's number" in out
+    assert "Trying again, after move 0" in out and "You won 14 points." in out
+    assert "won 0 of 1 game" in out and "mistakes cost" in out
+
+
+def test_a_bots_last_choice_is_explained_and_a_record_is_tried_again(wildsuit, converse, tmp_path):
+    game = play(stacked("crazy-eights", ["4S KD", "JS 9S"], "4H"), "4S", "JS", "9S")
+    out = converse(seated(game), "why", "no")
+    assert "simple held 9S JS" in out and "Wins by force: nobody can stop 9S." in out
+    Record(game, ("Ann", "Bo")).save(tmp_path / "game.json")
+    _, out, _ = wildsuit("replay", tmp_path / "game.json", "--try", 2, typed="JS\n9S\n")
+    assert "Crazy Eights with house rules for expert and Bo" in out and "Bo won 10 points" in out

@@ -29,12 +29,14 @@ class Autosave:
         if record:
             self._write_record()  # The user asked for this file, so a bad path is refused at once.
 
-    def write(self) -> None:
+    def write(self, results: bool = False) -> None:
         """Write what is due. A failure becomes a notice, and the next call tries again."""
         lineup = self._sitting.lineup
+        if self._sitting.is_retry:
+            return
         # Results go before the save. If the process dies between the two, the last move is made
         # again and rewrites them; in the other order they would be lost.
-        due = self._sitting.game.over or "results" in self._failing
+        due = results or self._sitting.game.over or "results" in self._failing
         if due and rivalries_at(lineup):
             self._try("results", lambda: write_results(self._sitting))
         if lineup.people:

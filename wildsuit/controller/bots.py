@@ -1,6 +1,6 @@
 """Loading the agents for a line-up."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from wildsuit.agents.loader import BUILT_IN, load_agent, names_code
@@ -10,19 +10,22 @@ from wildsuit.envs.checks import quoted
 from .lineup import Lineup
 
 
-def load_bots(lineup: Lineup, named: Collection[str] | None = None) -> dict[int, Agent]:
-    """The agent of each bot's seat.
+def load_bots(
+    lineup: Lineup, named: Collection[str] | None = None, loaded: Mapping[int, Agent] | None = None
+) -> dict[int, Agent]:
+    """The agent of each bot's seat, unless it is among those already `loaded`.
 
     For a line-up from a file, `named` holds the agents that the user has typed this time. No other
     may import code.
     """
-    return {
+    loaded = loaded or {}
+    return dict(loaded) | {
         number: load_agent(
             seat.name if named is None or seat.name in named else _without_code(seat.name),
             lineup.rules,
         )
         for number, seat in enumerate(lineup.seats)
-        if seat.bot
+        if seat.bot and number not in loaded
     }
 
 

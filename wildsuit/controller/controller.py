@@ -1,29 +1,33 @@
 """`Controller`: all that a front end can ask of a match, or do to it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Self
 
+from wildsuit.envs.agent import Agent
+from wildsuit.envs.events import Event, add_turn, events_of
 from wildsuit.envs.failure import move_of
 from wildsuit.envs.game import Game
 from wildsuit.envs.history import OFFERS
 from wildsuit.envs.messages import printable
+from wildsuit.envs.narration import card_of, narrate, narrate_deal
 from wildsuit.envs.view import View
+from wildsuit.envs.words import Phrase
 
 from . import first_game, results, scoresheet
+from .analysis_board import AnalysisBoard
 from .autosave import Autosave
 from .bots import load_bots
-from .events import Event, add_turn, events_of
-from .narration import card_of, narrate, narrate_deal
 from .saves import SaveFile
 from .sitting import Sitting
-from .words import Phrase
 
 
 class Controller:
     """Runs one match: asks its bots, makes its moves and keeps its files.
 
-    `file` comes with a saved match, and then only the agents in `named` may run code.
+    `file` comes with a saved match, and then only the agents in `named` may run code. The bots
+    in `loaded` are not loaded again.
     """
 
     def __init__(
@@ -33,6 +37,7 @@ class Controller:
         file: SaveFile | None = None,
         named: Collection[str] = (),
         record: Path | None = None,
+        loaded: Mapping[int, Agent] | None = None,
     ) -> None:
         self.sitting, self.match = sitting, sitting.match
         self.lineup = sitting.lineup
@@ -41,12 +46,19 @@ class Controller:
         self.hot_seat = len(self.people) > 1
         # The person whose hand may be shown. In hot seat there is none until the first hand-over.
         self.at_keyboard = self.people[0] if len(self.people) == 1 else None
-        self._bots = load_bots(sitting.lineup, named if file else None)
+        self._bots = load_bots(sitting.lineup, named if file else None, loaded)
         self._bots_asked: set[int] = set()  # In this game, and since the bots were loaded.
         self.events = events_of(sitting.game)
+        self._board: AnalysisBoard | None = None
         _compile_engine(sitting.game.copy())
         self.autosave = Autosave(sitting, file, record)
         self.autosave.write()
+
+    @classmethod
+    def of_retry(cls, board: AnalysisBoard, number: int, seat: int | None = None) -> Self:
+        """For playing on from just before this move of a game."""
+        sitting, bots = board.retry(number, seat)
+        return cls(sitting, loaded=bots)
 
     @property
     def game(self) -> Game:
@@ -74,13 +86,36 @@ class Controller:
         return not self.people and self.lineup.target is not None and not self.match.over
 
     @property
-    def reviewed_seats(self) -> Sequence[int]:
-        """The people's seats, or every seat when only bots play."""
-        return self.people or range(self.game.players)
+    def bot_seats(self) -> Sequence[int]:
+        return list(self._bots)
+
+    @property
+    def is_practice(self) -> bool:
+        return self.sitting.is_retry or self.sitting.number in self.sitting.taken_back
+
+    @property
+    def counts_in_results(self) -> bool:
+        """Whether this game goes into somebody's lifetime results."""
+        return bool(results.rivalries_at(self.lineup)) and not self.is_practice
+
+    def analysis_board(self) -> AnalysisBoard:
+        """For the finished game. It reviews the people, or every seat when only bots play."""
+        if not self._board or self._board.game is not self.game:
+            bots = {seat: (self.lineup.seats[seat], bot) for seat, bot in self._bots.items()}
+            self._board = AnalysisBoard(self.game, self.names, self.people, bots)
+        return self._board
+
+    def keep_costs(self, number: int, board: AnalysisBoard) -> None:
+        """Put what the people's mistakes cost in this game of the match into their results."""
+        self.sitting.costs[number] = [
+            round(abs(board.review(seat).skill), 4) if seat in self.people else None
+            for seat in range(board.game.players)
+        ]
+        self.autosave.write(results=True)
 
     def guidance(self) -> str:
         """A few lines for a newcomer at the start of a game against bots, and otherwise none."""
-        due = self.people and self._bots and first_game.is_newcomer()
+        due = self.people and self._bots and not self.sitting.is_retry and first_game.is_newcomer()
         return first_game.guidance(self.game.rules) if due else ""
 
     def movers_view(self) -> View:
@@ -100,6 +135,20 @@ class Controller:
         add_turn(self.events, turn, self.game.phase)
         self.autosave.write()
 
+    def take_back(self) -> None:
+        """Go back to the person's last choice, or raise `ValueError` to say why not."""
+        if len(self.people) > 1:
+            raise ValueError("a move can be taken back only when you play bots alone")
+        earlier = None
+        for turn, position in zip(self.game.history, self.game.replay(), strict=False):
+            if turn.seat in self.people and (turn.miscalled or len(position.legal_moves()) > 1):
+                earlier = position.copy()
+        if earlier is None:
+            raise ValueError("you have made no choice yet")
+        self.match.game, self.events, self._bots_asked = earlier, events_of(earlier), set()
+        self.sitting.taken_back.add(self.sitting.number)
+        self.autosave.write()
+
     def deal_again(self) -> None:
         """Start the next game of the match."""
         self.match.next_game()
@@ -115,6 +164,13 @@ class Controller:
     def narrate_deal(self) -> list[Phrase]:
         return narrate_deal(self.game, self.names, f"Game {self.sitting.number}")
 
+    @property
+    def game_label(self) -> str:
+        """Which game this is, and whether it is only practice."""
+        if self.sitting.is_retry:
+            return "trying again"
+        return f"game {self.sitting.number}" + " (not in your results)" * self.is_practice
+
     def catch_up(self, seat: int) -> list[Event]:
         """The seat's last move and all that has happened since."""
         moves = (number for number, event in enumerate(self.events) if event.turn.seat == seat)
@@ -122,7 +178,7 @@ class Controller:
 
     def standings(self) -> list[str]:
         """The tally, the overall winner and the lifetime results, once a game has been finished."""
-        if not (sitting := self.sitting).match.outcomes:
+        if not (sitting := self.sitting).match.outcomes or sitting.is_retry:
             return []
         return [
             scoresheet.tally_line(sitting),

@@ -11,9 +11,9 @@ from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.match import MAX_TARGET
 from wildsuit.envs.messages import printable
+from wildsuit.envs.narration import title
 from wildsuit.envs.rules import Rules
-
-from .words import listed, mid_sentence
+from wildsuit.envs.words import listed, mid_sentence
 
 DEFAULT_BOT = "expert"
 MAX_NAME = 40
@@ -113,17 +113,3 @@ def record_names(record: Record) -> list[str]:
     return shown_names(
         [name[: MAX_NAME + 3] for name in record.names] or [f"Seat {n}" for n in seats]
     )
-
-
-def game_title(game: str) -> str:
-    """A preset's name as people write it."""
-    for family, name in {"uno": "UNO", "crazy-eights": "Crazy Eights"}.items():
-        if game.startswith(family):
-            variant = game.removeprefix(family).strip("-")
-            return f"{name} ({variant})" if variant else name
-    return game.title()
-
-
-def title(rules: Rules) -> str:
-    """The game's name, and whether its rules were changed."""
-    return game_title(rules.game) + (" with house rules" if rules.changes() else "")

@@ -7,8 +7,9 @@ continued after a crash is not counted twice, and a damaged file loses only itse
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from wildsuit.envs.checks import one_of
@@ -16,22 +17,35 @@ from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.match import Outcome
 from wildsuit.envs.messages import printable
+from wildsuit.envs.narration import game_title
 from wildsuit.envs.rules.presets import PRESETS
+from wildsuit.envs.words import counted
 
 from . import stored
-from .lineup import Lineup, Seat, game_title
+from .lineup import Lineup, Seat
 from .sitting import Sitting
-from .words import counted
 
 FORMAT, VERSION = "wildsuit-results", 2
 MAX_BYTES = 4 * MEGABYTE
+PERIODS = 5  # The reviewed games are split into so many, to show how their cost has changed.
 
 
 class _StoredResults(schema.Schema):
     game: str
     seats: list[stored.StoredSeat]
     outcomes: list[stored.StoredOutcome]
-    teams: bool = False  # Version 1 lacks it.
+    teams: bool = False  # Version 1 lacks this and the next.
+    costs: list[stored.StoredCosts] = []
+
+
+class Results(NamedTuple):
+    """Those of one match."""
+
+    game: str
+    seats: tuple[Seat, ...]
+    teams: bool
+    outcomes: list[Outcome]
+    costs: dict[int, list[float | None]]  # By the outcome's number, from 1.
 
 
 class Rivalry(NamedTuple):
@@ -51,25 +65,30 @@ class Score:
     games: int = 0
     wins: int = 0
     points: float = 0
+    costs: list[float] = field(default_factory=list)  # Of each reviewed game, oldest first.
 
 
 def write_results(sitting: Sitting) -> None:
-    """Write the match's finished games to its own file."""
+    """Write the match's finished games to its own file, but for those with a move taken back."""
     rules, seats = sitting.lineup.rules, stored.store_seats(sitting.lineup.seats)
-    outcomes = stored.store_outcomes(sitting.match.outcomes)
-    data = schema.dump(_StoredResults(rules.game, seats, outcomes, rules.teams), FORMAT, VERSION)
+    games = {n: o for n, o in enumerate(sitting.match.outcomes, 1) if n not in sitting.taken_back}
+    outcomes = stored.store_outcomes(list(games.values()))
+    costs = [sitting.costs.get(number, []) for number in games]
+    results = _StoredResults(rules.game, seats, outcomes, rules.teams, costs)
+    data = schema.dump(results, FORMAT, VERSION)
     _folder().mkdir(parents=True, exist_ok=True)
     write_atomically(_folder() / f"{sitting.id}.json", json.dumps(data) + "\n")
 
 
-def read_results(path: Path) -> tuple[str, tuple[Seat, ...], bool, list[Outcome]]:
-    """One match's game, seats, whether they were teams, and outcomes."""
+def read_results(path: Path) -> Results:
     with reading(path):
         results = schema.read(path, MAX_BYTES, _StoredResults, FORMAT, VERSION)
         game, seats = one_of("game", results.game, PRESETS), stored.load_seats(results.seats)
         if results.teams and len(seats) not in (4, 6, 8, 10):
             raise ValueError(f"teams needs 4, 6, 8 or 10 seats, not {len(seats)}")
-        return game, seats, results.teams, stored.load_outcomes(results.outcomes, len(seats))
+        outcomes = stored.load_outcomes(results.outcomes, len(seats))
+        costs = stored.load_costs(results.costs, len(outcomes), len(seats))
+        return Results(game, seats, results.teams, outcomes, costs)
 
 
 def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
@@ -77,16 +96,18 @@ def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
     scores: dict[Rivalry, Score] = defaultdict(Score)
     for path in files():
         try:
-            game, seats, teams, outcomes = read_results(path)
+            game, seats, teams, outcomes, costs = read_results(path)
         except ValueError as error:
             complain(f"skipped some results: {error}")
             continue
-        for side, rivalry in _rivalries(game, seats, teams):
-            for winner, points in outcomes:
+        for person, side, rivalry in _rivalries(game, seats, teams):
+            for number, (winner, points) in enumerate(outcomes, 1):
                 score = scores[rivalry]
                 score.games += 1
                 score.wins += winner in side
                 score.points += sum(points[seat] for seat in side) / len(side)
+                if number in costs and (cost := costs[number][person]) is not None:
+                    score.costs.append(cost)
     return dict(sorted(scores.items()))
 
 
@@ -97,17 +118,19 @@ def files() -> list[Path]:
 
 def rivalries_at(lineup: Lineup) -> list[Rivalry]:
     """The lifetime scores that a match with this line-up adds to."""
-    return [each for _, each in _rivalries(lineup.rules.game, lineup.seats, lineup.rules.teams)]
+    return [each for *_, each in _rivalries(lineup.rules.game, lineup.seats, lineup.rules.teams)]
 
 
-def _rivalries(game: str, seats: tuple[Seat, ...], teams: bool) -> Iterator[tuple[range, Rivalry]]:
-    """Each person's seat and any partner's, paired with each kind of bot in the other seats."""
+def _rivalries(
+    game: str, seats: tuple[Seat, ...], teams: bool
+) -> Iterator[tuple[int, range, Rivalry]]:
+    """Each person's seat and its side, paired with each kind of bot in the other seats."""
     sides = len(seats) // 2 if teams else len(seats)
     for number, seat in enumerate(seats):
         side = range(number % sides, len(seats), sides)
         bots = (other.name for n, other in enumerate(seats) if other.bot and n not in side)
         for bot in () if seat.bot else dict.fromkeys(bots):
-            yield side, Rivalry(seat.name, game, len(seats), bot, teams)
+            yield number, side, Rivalry(seat.name, game, len(seats), bot, teams)
 
 
 def result_lines(scores: dict[Rivalry, Score]) -> list[str]:
@@ -117,10 +140,20 @@ def result_lines(scores: dict[Rivalry, Score]) -> list[str]:
             f"{person} against {bot}, {game_title(game)} for {players}{' in teams' * teams}: "
             f"won {score.wins:,} of "
             f"{counted(score.games, 'game')} ({score.wins / score.games:.0%}), "
-            f"{score.points / score.games:+.1f} points a game"
+            f"{score.points / score.games:+.1f} points a game{_trend(score.costs)}"
         )
         for (person, game, players, bot, teams), score in scores.items()
     ] or ["No games against bots have been finished yet."]
+
+
+def _trend(costs: list[float]) -> str:
+    if not costs:
+        return ""
+    mean = f"; mistakes cost {fmean(costs):.1%} of a win a game, in {len(costs):,} reviewed"
+    count = min(PERIODS, len(costs))
+    periods = (costs[len(costs) * n // count : len(costs) * (n + 1) // count] for n in range(count))
+    trend = ", ".join(f"{fmean(period):.1%}" for period in periods)
+    return f"{mean} (first to latest: {trend})" if count > 1 else mean
 
 
 def _folder() -> Path:

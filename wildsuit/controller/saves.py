@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from filelock import FileLock, Timeout
 from msgspec import Meta
 
-from wildsuit.envs.checks import at
+from wildsuit.envs.checks import at, whole_number
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.files.record import Record
@@ -19,7 +19,7 @@ from . import stored
 from .lineup import Lineup
 from .sitting import Sitting
 
-FORMAT, VERSION = "wildsuit-saved-match", 1
+FORMAT, VERSION = "wildsuit-saved-match", 2
 MAX_BYTES = 4 * MEGABYTE
 MOST_SEARCHED = 20  # The newest files, among which one is looked for to continue.
 
@@ -29,6 +29,8 @@ class _StoredMatch(schema.Schema, kw_only=True):
     target: int | None = None
     seed: Annotated[int, Meta(ge=0)]
     outcomes: list[stored.StoredOutcome]  # Of the games before the one in play.
+    taken_back: list[int] = []  # Games, by their numbers. Version 1 lacks this and the next.
+    costs: list[stored.StoredCosts] = []
     record: dict[str, Any]
 
 
@@ -56,6 +58,8 @@ class SaveFile:
             target=sitting.lineup.target,
             seed=sitting.match.seed,
             outcomes=stored.store_outcomes(sitting.match.earlier),
+            taken_back=sorted(sitting.taken_back),
+            costs=[sitting.costs.get(number + 1, []) for number in range(sitting.number)],
             record=Record(sitting.game).to_dict(),
         )
         text = json.dumps(schema.dump(saved, FORMAT, VERSION), indent=1) + "\n"
@@ -81,7 +85,10 @@ def read_match(path: Path) -> Sitting:
             game = Record.from_dict(saved.record).game
         lineup = Lineup(game.rules, seats, saved.target)
         match = Match.resumed(game, earlier, target=lineup.target, seed=saved.seed)
-        return Sitting(lineup, match, path.stem)
+        games = len(earlier) + 1
+        taken_back = {whole_number("taken_back", each, 1, games) for each in saved.taken_back}
+        costs = stored.load_costs(saved.costs, games, len(seats))
+        return Sitting(lineup, match, path.stem, taken_back=taken_back, costs=costs)
 
 
 def claim_latest(

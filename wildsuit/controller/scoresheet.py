@@ -4,26 +4,17 @@ from collections.abc import Sequence
 
 from wildsuit.envs.game import Game
 from wildsuit.envs.match import Match
+from wildsuit.envs.narration import cards_phrase
 from wildsuit.envs.rules.cards import Card
+from wildsuit.envs.words import Phrase, counted, joined, listed
 
 from .lineup import side_name
-from .narration import cards_phrase
 from .sitting import Sitting
-from .words import Phrase, counted, joined, listed, mid_sentence
 
 _ENDINGS = {
     "blocked": "Nobody could move, so the lowest hand decides.",
     "out-of-moves": "The game reached its limit of moves, so the lowest hand decides.",
 }
-
-
-def headline(game: Game, names: Sequence[str]) -> str:
-    """Who won the game, and how much."""
-    if game.winner is None:
-        return "Nobody won: the lowest hands are tied."
-    first, *partner = game.winners
-    winners = listed([names[first], *(mid_sentence(names[seat]) for seat in partner)])
-    return f"{winners} won {counted(game.points[game.winner], 'point')}."
 
 
 def ending(game: Game, names: Sequence[str]) -> str:

@@ -23,6 +23,11 @@ class Sitting:
     lineup: Lineup
     match: Match
     id: str = field(default_factory=_new_id)
+    is_retry: bool = False  # One game, tried again from the middle. It is not saved or counted.
+    # By the game's number: those in which a move was taken back, and what each reviewed seat lost
+    # by its mistakes.
+    taken_back: set[int] = field(default_factory=set)
+    costs: dict[int, list[float | None]] = field(default_factory=dict)
 
     @classmethod
     def start(cls, lineup: Lineup, seed: int | None = None) -> Self:
@@ -38,6 +43,10 @@ class Sitting:
         return len(self.match.earlier) + 1
 
     @property
+    def has_next_game(self) -> bool:
+        return not (self.match.over or self.is_retry)
+
+    @property
     def progress(self) -> str:
         return f"game {self.number}, move {self.game.move_count + 1}"
 
@@ -49,7 +58,7 @@ class Sitting:
     def worth_continuing(self) -> bool:
         """Whether leaving now would cut short something that a person has put moves into."""
         people = self.lineup.people
-        if not people or self.match.over:
+        if not people or self.match.over or self.is_retry:
             return False
         if self.lineup.target and self.match.outcomes:
             return True

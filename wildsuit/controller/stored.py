@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import platformdirs
 from msgspec import Meta
 
 from wildsuit.envs.checks import at, quoted, whole_number
+from wildsuit.envs.files.record import MAX_MOVES
 from wildsuit.envs.files.schema import Schema
 from wildsuit.envs.match import Outcome
 
@@ -26,6 +27,10 @@ class StoredSeat(Schema):
 class StoredOutcome(Schema):
     winner: int | None
     points: list[Annotated[int, Meta(ge=-_MOST_POINTS, le=_MOST_POINTS)]]
+
+
+# For one game, the win chance that each seat lost by its mistakes. Nothing if it was not reviewed.
+StoredCosts: TypeAlias = list[Annotated[float, Meta(ge=0, le=MAX_MOVES)] | None]
 
 
 def data_folder() -> Path:
@@ -59,6 +64,13 @@ def store_outcomes(outcomes: Sequence[Outcome]) -> list[StoredOutcome]:
 def load_outcomes(outcomes: list[StoredOutcome], players: int) -> list[Outcome]:
     with at("outcomes"):
         return [_outcome(each.winner, each.points, players) for each in outcomes]
+
+
+def load_costs(costs: list[StoredCosts], games: int, players: int) -> dict[int, list[float | None]]:
+    """Those of the reviewed games, by their numbers from 1."""
+    if len(costs) > games or any(len(each) not in (0, players) for each in costs):
+        raise ValueError(f"costs must have at most {games} lists, each of {players} or of none")
+    return {number: each for number, each in enumerate(costs, 1) if each}
 
 
 def _outcome(winner: int | None, points: list[int], players: int) -> Outcome:

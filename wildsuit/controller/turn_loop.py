@@ -17,7 +17,7 @@ class FrontEnd(Protocol):
     pace: float  # Seconds before a bot's move.
 
     def show_game(self) -> None:
-        """A game has been dealt, or is being continued."""
+        """A game has been dealt, or goes on from a position."""
 
     def show_moves(self) -> None:
         """The controller has new events, or more to say about the last one."""
@@ -34,14 +34,14 @@ class FrontEnd(Protocol):
     async def hand_over(self, seat: int) -> None:
         """Hide the open hand, and wait until this seat's person has the keyboard."""
 
-    async def persons_move(self, view: View) -> str:
-        """A legal move from the person at the keyboard."""
+    async def persons_move(self, view: View) -> str | None:
+        """A legal move from the person at the keyboard, or `None` after a move was taken back."""
 
     async def show_result(self) -> None:
         """The game is over."""
 
     async def wants_another(self) -> bool:
-        """Whether to deal again. It must be false once the match is over."""
+        """Whether to deal again. It must be false if the sitting has no next game."""
 
 
 async def play_match(controller: Controller, front_end: FrontEnd) -> None:
@@ -64,7 +64,10 @@ async def _play_game(controller: Controller, front_end: FrontEnd) -> None:
     front_end.show_game()
     while not controller.game.over:
         next_move = _bots_move if controller.bot_to_move else _persons_move
-        controller.play(await next_move(controller, front_end))
+        if (move := await next_move(controller, front_end)) is None:
+            front_end.show_game()
+            continue
+        controller.play(move)
         # A move is shown only after the offers that follow it, and always equally long after.
         due = time.monotonic() + min(front_end.pace, OFFER_TIME)
         if controller.offers_may_follow:
@@ -81,7 +84,7 @@ async def _bots_move(controller: Controller, front_end: FrontEnd) -> str:
     return move
 
 
-async def _persons_move(controller: Controller, front_end: FrontEnd) -> str:
+async def _persons_move(controller: Controller, front_end: FrontEnd) -> str | None:
     view = controller.movers_view()
     if controller.at_keyboard != view.seat:
         await front_end.hand_over(view.seat)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from wildsuit.controller.words import Phrase
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules.cards import Card
+from wildsuit.envs.words import Phrase
 
 from . import faces
 from .charset import to_ascii

@@ -2,38 +2,44 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from wildsuit.controller import coach, scoresheet, warm_up
+from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
-from wildsuit.controller.events import events_of
-from wildsuit.controller.lineup import record_names, title
-from wildsuit.controller.narration import (
+from wildsuit.controller.lineup import record_names
+from wildsuit.controller.turn_loop import play_match
+from wildsuit.envs.checks import quoted
+from wildsuit.envs.events import events_of
+from wildsuit.envs.files.record import Record
+from wildsuit.envs.game import Game
+from wildsuit.envs.narration import (
     cards_phrase,
     catchable,
+    headline,
     in_force,
     known_cards,
     move_phrase,
     narrate,
     narrate_deal,
     seat_of,
+    title,
     what_is_asked,
 )
-from wildsuit.controller.turn_loop import play_match
-from wildsuit.controller.words import YOU, Phrase, counted, holds, joined, mid_sentence
-from wildsuit.envs.files.record import Record
-from wildsuit.envs.game import Game
 from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
 from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.rules.notation import parse_move, parse_suit
 from wildsuit.envs.view import View
+from wildsuit.envs.words import YOU, Phrase, counted, holds, joined, mid_sentence
 
 from .line_io import LineIO, Quit
 
 _SHORTCUTS = {"d": "draw", "p": "pass", "h": "hint", "r": "rules"}
 _COMMANDS = {
-    "hint": "the expert's chance of winning with each move",
+    "hint": "the expert's chance of winning with each move, and why",
+    "unseen": "the cards that you have not seen, and what the others have shown",
+    "undo": "take back your last choice; the game then stays out of your results",
     "hand": "show the table and your hand again",
     "score": "the tally",
     "rules": "the rules in force",
@@ -70,8 +76,8 @@ class LineGame:
     def show_game(self) -> None:
         controller, game = self._controller, self._controller.game
         self._say()
-        if game.history:
-            self._say(f"Game {controller.sitting.number}, after move {game.move_count}", "bold")
+        if game.history or controller.is_practice:
+            self._say(f"{controller.game_label.capitalize()}, after move {game.move_count}", "bold")
         else:
             self._say(joined(controller.narrate_deal(), " "), "bold")
         self._mark_told()
@@ -105,7 +111,7 @@ class LineGame:
         for event in controller.catch_up(seat):
             io.say_all(controller.narrate(event, seat))
 
-    async def persons_move(self, view: View) -> str:
+    async def persons_move(self, view: View) -> str | None:
         self._mark_told()  # The hand may be another person's now, who has been told already.
         self._show_table(view)
         if self._io.interactive:
@@ -120,6 +126,9 @@ class LineGame:
                 self._say("That pass has been made for you.")
                 continue
             try:
+                if typed.casefold() == "undo":
+                    self._controller.take_back()
+                    return None
                 if move := self._with_suit(view, self._named_swap(view, typed)):
                     view.read_move(move)
                     return move
@@ -129,22 +138,57 @@ class LineGame:
     async def show_result(self) -> None:
         controller = self._controller
         _show_ending(self._io, controller.game, controller.names)
-        self._say(scoresheet.tally_line(controller.sitting))
+        if not controller.sitting.is_retry:
+            self._say(scoresheet.tally_line(controller.sitting))
 
     async def wants_another(self) -> bool:
-        if self._controller.match.over:
-            question, answers = "The match is over. Review the last game?", ["yes", "no"]
-            if self._io.interactive and self._io.pick(question, answers) == "yes":
-                self._review()
+        controller, io = self._controller, self._io
+        if controller.sitting.is_retry:
             return False
-        while True:
-            answer = self._io.pick("Play again?", ["yes", "no", "review", "rules"])
-            if answer == "review":
-                self._review()
-            elif answer == "rules":
-                self._show_rules()
-            else:
+        if controller.counts_in_results and io.interactive:  # A script should not wait for it.
+            board = self._reviewed_board()
+            self._io.say_all(
+                f"{controller.names[seat]}: {coach.verdict(board.review(seat))}"
+                for seat in board.seats
+            )
+        question, answers = "Play again?", ["yes", "no", "review", "why", "try", "rules"]
+        if controller.match.over:
+            question, answers = "The match is over. Look at the last game?", answers[1:]
+        while io.interactive or not controller.match.over:
+            answer = io.pick(question, answers)
+            if answer in ("yes", "no"):
                 return answer == "yes"
+            if answer == "review":
+                show_review(io, controller.analysis_board())
+                self._reviewed_board()
+            elif answer == "why":
+                io.say_all(coach.why_lines(controller.game, controller.bot_seats, controller.names))
+            elif answer == "try":
+                self._try_again()
+            else:
+                self._show_rules()
+        return False
+
+    def _reviewed_board(self) -> AnalysisBoard:
+        """The finished game's, once what its mistakes cost is in the results."""
+        controller, board = self._controller, self._controller.analysis_board()
+        if controller.counts_in_results:
+            controller.keep_costs(controller.sitting.number, board)
+        return board
+
+    def _try_again(self) -> None:
+        board = self._controller.analysis_board()
+        while (typed := self._io.prompt("From which move? (its number, or back)")) != "back":
+            try:
+                if not (typed.isdecimal() and len(typed) < 9):
+                    raise ValueError(f"{quoted(typed)} is not a move's number")
+                seat = board.seats[0] if len(board.seats) == 1 else None
+                retry = Controller.of_retry(board, int(typed), seat)
+            except ValueError as error:
+                self._say(f"Cannot try again: {error}.")
+            else:
+                LineGame(retry, self._io, self.pace).run()
+                return
 
     def _mark_told(self) -> None:
         controller = self._controller
@@ -203,7 +247,9 @@ class LineGame:
             self._show_rules()
         elif command == "hint":
             self._say("The expert's chance of winning with each move, best first:")
-            self._io.say_all(coach.hint_lines(view, coach.hint(view)))
+            self._io.say_all(coach.hint_lines(view, coach.hint(view, self._controller.names)))
+        elif command == "unseen":
+            self._io.say_all(coach.unseen_lines(view, self._controller.names))
         else:
             return False
         return True
@@ -248,10 +294,6 @@ class LineGame:
         for heading, text in explain_rules(self._controller.game.rules):
             self._io.paragraph(f"{heading}. {text}")
 
-    def _review(self) -> None:
-        controller = self._controller
-        show_review(self._io, controller.game, controller.reviewed_seats, controller.names)
-
 
 def show_record(io: LineIO, record: Record) -> None:
     """Print a whole game, with every hand open."""
@@ -274,14 +316,13 @@ def show_record(io: LineIO, record: Record) -> None:
         io.say_all(["", f"The record ends here, with {mid_sentence(names[game.to_move])} to move."])
 
 
-def show_review(io: LineIO, game: Game, seats: Collection[int], names: Sequence[str]) -> None:
-    """Print the moves that cost these seats most."""
-    decisions = coach.decisions(game, seats)
-    io.say(f"Reviewing {counted(len(decisions), 'choice')}...")
-    verdicts = [coach.judge(decision) for decision in decisions]
-    io.say_all(coach.review_lines(game, seats, verdicts, names))
+def show_review(io: LineIO, board: AnalysisBoard) -> None:
+    """Print every mistake of the reviewed seats."""
+    for seat in board.seats:
+        io.say_all(["", f"Reviewing the moves of {mid_sentence(board.names[seat])}..."])
+        io.say_all(coach.review_lines(board.game, board.review(seat), board.names))
 
 
 def _show_ending(io: LineIO, game: Game, names: Sequence[str]) -> None:
     io.say_all(["", *scoresheet.hands_added_up(game, names)])
-    io.say(scoresheet.headline(game, names), "bold")
+    io.say(headline(game, names), "bold")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from textual import work
 
+from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.autosave import free_name
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import record_names
@@ -15,16 +16,38 @@ from wildsuit.controller.setup import remember
 from wildsuit.controller.sitting import Sitting
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.messages import cause_of, printable
+from wildsuit.terminal.display import DEFAULT_PACE
 
 from .background import in_background
 from .base import CardApp
 from .dialogs import ContinuePrompt, Page, paragraphs
 from .menu import Menu
 from .replay import ReplayScreen
+from .review import TryAgain
 from .table import TableScreen
 
 
-class PlayApp(CardApp[None]):
+class TableApp(CardApp[None]):
+    """A program in which a table can be opened, for a match or to try a game again."""
+
+    _pace: float = DEFAULT_PACE
+
+    def on_try_again(self, message: TryAgain) -> None:
+        if message.screen is self.screen:  # Or else the key was pressed twice.
+            self._retry(Controller.of_retry(message.board, message.number, message.seat))
+
+    def action_toggle_call(self) -> None:
+        """The call can still be made while a suit is being picked."""
+        for screen in self.screen_stack:
+            if isinstance(screen, TableScreen):
+                screen.action_toggle_call()
+
+    def _retry(self, controller: Controller) -> None:
+        table = TableScreen(controller, self._pace)
+        self.push_screen(table, lambda failure: self.complain(str(failure)) if failure else None)
+
+
+class PlayApp(TableApp):
     """Goes between the menu and the table. Given a controller, it starts at the table."""
 
     def __init__(
@@ -75,12 +98,6 @@ class PlayApp(CardApp[None]):
         if self._saved and not self._busy.locked():
             self._saved[1].delete()
             self._show_menu()
-
-    def action_toggle_call(self) -> None:
-        """The call can still be made while a suit is being picked."""
-        for screen in self.screen_stack:
-            if isinstance(screen, TableScreen):
-                screen.action_toggle_call()
 
     @work
     async def _open(self, make: Callable[[Path | None], Controller]) -> None:
@@ -141,12 +158,26 @@ class ContinueApp(CardApp[str]):
         self.push_screen(self._offer, self.exit)
 
 
-class ReplayApp(CardApp[None]):
-    """Steps through a record."""
+class ReplayApp(TableApp):
+    """Steps through a record. Given a `retry`, it starts at that table."""
 
-    def __init__(self, record: Record, *, unicode: bool = True, light: bool = False) -> None:
+    def __init__(
+        self,
+        record: Record,
+        board: AnalysisBoard | None = None,
+        retry: Controller | None = None,
+        *,
+        unicode: bool = True,
+        light: bool = False,
+    ) -> None:
         super().__init__(unicode=unicode, light=light)
-        self._replay = ReplayScreen(record.game, record_names(record), printable(record.note[:200]))
+        board, place = (
+            board or AnalysisBoard(record.game, record_names(record)),
+            retry.game.move_count if retry else 0,
+        )
+        self._replay, self._first = ReplayScreen(board, printable(record.note[:200]), place), retry
 
     def on_mount(self) -> None:
         self.push_screen(self._replay, self.exit)
+        if self._first:
+            self._retry(self._first)

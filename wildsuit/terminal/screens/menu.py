@@ -22,15 +22,15 @@ from wildsuit.controller.lineup import (
     Lineup,
     Seat,
     bot_seat,
-    game_title,
 )
 from wildsuit.controller.setup import Setup, recall, rules_for
 from wildsuit.controller.sitting import Sitting
-from wildsuit.controller.words import YOU
 from wildsuit.envs.engine.state import MAX_SEATS
 from wildsuit.envs.messages import printable
+from wildsuit.envs.narration import game_title
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.presets import PRESETS
+from wildsuit.envs.words import YOU
 
 from .. import faces
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Page, button, paragraphs

@@ -1,39 +1,41 @@
-"""The pages that are there to be read: help, rules, hints, reviews and the whole log."""
+"""The pages that are there to be read: help, rules, hints and the whole log."""
 
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from functools import partial
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from wildsuit.controller import coach
-from wildsuit.controller.lineup import title
-from wildsuit.controller.narration import move_in_words
-from wildsuit.controller.words import Phrase
 from wildsuit.envs.game import Game
+from wildsuit.envs.narration import title
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.view import View
+from wildsuit.envs.words import Phrase
 
 from .background import in_background
 from .board import log_entry
 from .dialogs import Page, paragraphs
 
-HINT_HEADING = "Hint: best move first"
+HINT_HEADING = "Hint: best move first, ↓ for why"
 _KEYS = {
     "At the table": {
         "← →  Enter": "choose a marked card and play it, or click it",
         "d  p  c  k": "draw (or click the stock), pass, challenge, catch",
         "u": "call UNO with your next move; again to take it back",
-        "h": "a hint: the expert's chance of winning with each move",
+        "h": "a hint: the expert's chance of winning with each move, and why",
+        "i": "the unseen cards, and what the others have shown",
+        "z": "take back your last choice; the game is then not counted",
         "l": "the whole log, and the cards known from a swap",
         "+  -": "faster or slower bots",
         "↑ ↓": "scroll a very large hand",
         "Tab": "while watching bots, look at the next hand",
         "m": "the menu; the game is saved",
     },
-    "In a record": {"← →  Home End": "step through it; a shows all hands, v the review"},
+    "After a game": {"v  w": "review it and try again, or ask why a bot moved"},
+    "In a record": {"← →  Home End": "step through it; a all hands, v the review, g try again"},
     "In the menu": {"↑ ↓  ← →": "choose a line, and change it"},
     "Everywhere": {
         "r or F2": "the rules in force",
@@ -77,27 +79,29 @@ async def hint_content(
 ) -> AsyncIterator[RenderableType]:
     """What the hint page says, at first and when the search is done."""
     yield Text("The expert is thinking…")
-    advice = await in_background(partial(coach.hint, view))
-    on_ranked([each.move for each in advice])
+    rows = await in_background(partial(coach.hint, view, names))
+    on_ranked([each.move for row in rows for each in row])
     table = Table(box=None, expand=True, pad_edge=False, collapse_padding=True)
     table.add_column("Move", ratio=1)
     table.add_column("Win chance", justify="right")
     table.add_column("Points", justify="right")
-    for each in advice:
-        move = paragraphs([move_in_words(view.rules.deck, each.move, names)])
-        table.add_row(move, f"{each.win_chance:.1%} ±{each.win_margin:.1%}", f"{each.points:+.1f}")
-    yield table
+    reasons: list[Phrase] = []
+    for row in rows:
+        move = coach.row_in_words(view.rules.deck, row, names)
+        table.add_row(paragraphs([move]), coach.chance_in_words(row[0]), f"{row[0].points:+.1f}")
+        reasons += [[], [*move, f": {row[0].reason}"]]
+    yield Group(table, paragraphs(reasons))
 
 
-def review_page(game: Game, seats: Collection[int], names: Sequence[str]) -> Page:
-    """The moves that cost these seats most. Closing the page stops the search."""
+def unseen_page(view: View, names: Sequence[str]) -> Page:
+    return Page("What you can know", paragraphs(coach.unseen_lines(view, names)))
+
+
+def why_page(game: Game, bots: Sequence[int], names: Sequence[str]) -> Page:
+    """The coach on each bot's last choice, for a finished game."""
 
     async def drafts() -> AsyncIterator[Text]:
-        decisions = await in_background(partial(coach.decisions, game, seats))
-        verdicts = []
-        for number, decision in enumerate(decisions, 1):
-            yield Text(f"Reviewing choice {number} of {len(decisions)}…")
-            verdicts.append(await in_background(partial(coach.judge, decision)))
-        yield paragraphs(coach.review_lines(game, seats, verdicts, names))
+        yield Text("The expert is thinking…")
+        yield paragraphs(await in_background(partial(coach.why_lines, game, bots, names)))
 
-    return Page("Review, judged only on what each player could see", drafts())
+    return Page("Why did it do that? The coach on each bot's last choice", drafts())

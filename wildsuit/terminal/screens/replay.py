@@ -1,7 +1,7 @@
 """`ReplayScreen`: a recorded game, one move at a time."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,32 +10,34 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from wildsuit.controller import scoresheet
+from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import choices
-from wildsuit.controller.events import events_of
-from wildsuit.controller.lineup import title
-from wildsuit.controller.narration import (
+from wildsuit.envs.events import events_of
+from wildsuit.envs.game import Game
+from wildsuit.envs.narration import (
     card_of,
     cards_phrase,
+    headline,
     move_in_words,
     narrate,
     narrate_deal,
+    title,
 )
-from wildsuit.controller.words import mid_sentence
-from wildsuit.envs.files.record import Record
-from wildsuit.envs.game import Game
+from wildsuit.envs.words import mid_sentence
 
 from .. import faces
 from . import pages
 from .board import LOG_LENGTH, Board
 from .dialogs import EVERYWHERE, Content, Page, paragraphs
+from .review import ReviewScreen, TryAgain
 
 
 class ReplayScreen(Screen[None]):
     """Shows each position from the mover's seat, with the cursor on the card that they played."""
 
     BINDINGS = [
-        Binding("left,backspace", "step(-1)", "Back"),
-        Binding("right,space,enter", "step(1)", "Next"),
+        Binding("left,backspace", "step(-1)", show=False),
+        Binding("right,space,enter", "step(1)", "Step", key_display="← →"),
         Binding("pageup", "step(-10)", show=False),
         Binding("pagedown", "step(10)", show=False),
         Binding("home", "go_to(0)", show=False),
@@ -45,25 +47,28 @@ class ReplayScreen(Screen[None]):
         Binding("a", "all_hands", "Hands"),
         Binding("h", "hint", "Hint"),
         Binding("v", "review", "Review"),
+        Binding("g", "try_again", "Try"),
+        Binding("i", "unseen", show=False),
         Binding("l", "whole_log", show=False),
         Binding("escape", "dismiss", "Close"),
         *EVERYWHERE,
     ]
 
-    def __init__(self, game: Game, names: Sequence[str], note: str = "") -> None:
+    def __init__(self, analysis: AnalysisBoard, note: str = "", place: int = 0) -> None:
         super().__init__()
+        self._analysis, game, names = analysis, analysis.game, analysis.names
         self._game, self._names, self._note = game, names, note
         self.rules, everyone = game.rules, range(game.players)
         self._events = events_of(game)
         self._told = [narrate(event, game.rules, names, everyone) for event in self._events]
         self._deal = narrate_deal(game, names)
         self._views = [each.view(each.to_move or 0) for each in self._positions()]
-        self.place = 0  # How many moves have been made.
+        self.place = place  # How many moves have been made.
 
     def _positions(self) -> Iterator[Game]:
         """The game before each move and at the end. A declined offer gets no step of its own."""
         turns = self._game.history
-        for number, position in enumerate(Record(self._game).replay()):
+        for number, position in enumerate(self._game.replay()):
             if number == len(turns) or not turns[number].declined:
                 yield position
 
@@ -72,7 +77,7 @@ class ReplayScreen(Screen[None]):
         yield from (self._heading, self._board, Footer())
 
     def on_mount(self) -> None:
-        self.action_go_to(0)
+        self.action_go_to(self.place)
 
     def action_step(self, moves: int) -> None:
         self.action_go_to(min(max(self.place + moves, 0), len(self._told)))
@@ -85,7 +90,7 @@ class ReplayScreen(Screen[None]):
         log = [self._deal, *self._told[:place]][-LOG_LENGTH:]
         if view.over:
             board.show(view, self._names, hand=[], log=log)
-            board.say(Text(scoresheet.headline(self._game, self._names), "bold"))
+            board.say(Text(headline(self._game, self._names), "bold"))
             return
         board.show(view, self._names, hand=view.hand, log=log, playable=choices(view))
         mover = self._names[view.seat]
@@ -118,7 +123,18 @@ class ReplayScreen(Screen[None]):
         return Text("The game is over.") if view.over else pages.hint_content(view, self._names)
 
     def action_review(self) -> None:
-        self.app.push_screen(pages.review_page(self._game, range(self.rules.players), self._names))
+        def jump(place: int) -> None:
+            review.action_answer()
+            self.action_go_to(place)
+
+        self.app.push_screen(review := ReviewScreen(self._analysis, jump))
+
+    def action_try_again(self) -> None:
+        if self.place < len(self._told):
+            self.post_message(TryAgain(self, self._analysis, self.place + 1))
+
+    def action_unseen(self) -> None:
+        self.app.push_screen(pages.unseen_page(self._views[self.place], self._names))
 
     def action_whole_log(self) -> None:
         self.app.push_screen(pages.log_page(self._told[: self.place]))

@@ -13,13 +13,15 @@ from textual.widgets import Footer, Static
 from wildsuit.controller import scoresheet
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import team_letter
-from wildsuit.controller.words import joined
+from wildsuit.envs.narration import headline
 from wildsuit.envs.rules.cards import Card
+from wildsuit.envs.words import joined
 
 from .. import faces
 from . import pages
 from .dialogs import EVERYWHERE, Dialog, button
 from .replay import ReplayScreen
+from .review import ReviewScreen
 from .themes import BADGE
 
 _MOST_HANDS_DRAWN, _MOST_CARDS_DRAWN = 3, 7  # What fits at 80x24. Beyond it, cards are named.
@@ -30,9 +32,10 @@ class ScoreScreen(Dialog[bool]):
 
     AUTO_FOCUS = "Button"
     BINDINGS = [
-        Binding("n", "answer(True)", "Next game"),
+        Binding("n", "answer(True)", "Next"),
         Binding("v", "review", "Review"),
-        Binding("s", "step_through", "Step through"),
+        Binding("s", "step_through", "Steps"),
+        Binding("w", "why", "Why"),
         Binding("m", "answer(False)", "Menu"),
         Binding("left", "app.focus_previous", show=False),
         Binding("right", "app.focus_next", show=False),
@@ -48,32 +51,40 @@ class ScoreScreen(Dialog[bool]):
     def compose(self) -> ComposeResult:
         sitting, names = self._controller.sitting, self._controller.names
         with Vertical(classes="box") as box:
-            box.border_title = Text(
-                f"Game {sitting.number}: {scoresheet.ending(sitting.game, names)}"
+            label = self._controller.game_label.capitalize()
+            box.border_title = Text(f"{label}: {scoresheet.ending(sitting.game, names)}")
+            yield Static(
+                Text.assemble((f" {headline(sitting.game, names)} ", BADGE)), classes="heading"
             )
-            headline = scoresheet.headline(sitting.game, names)
-            yield Static(Text.assemble((f" {headline} ", BADGE)), classes="heading")
             yield VerticalScroll(Static(self._sums()), can_focus=False)
             if sitting.lineup.target:
                 goal = "" if sitting.match.over else f" First to {sitting.lineup.target:,} wins."
                 yield Static(Text(scoresheet.verdict(sitting) + goal, "bold"), id="verdict")
             with Horizontal(classes="buttons"):
-                if not sitting.match.over:
+                if sitting.has_next_game:
                     yield button("Next game", "answer(True)")
                 yield button("Review", "review")
                 yield button("Step through", "step_through")
-                yield button("Menu", "answer(False)")
+                yield button("Back" if sitting.is_retry else "Menu", "answer(False)")
         yield Footer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (parameters == (True,) and action == "answer" and self._controller.match.over)
+        if action == "why":
+            return bool(self._controller.bot_seats)
+        return (action, parameters) != ("answer", (True,)) or self._controller.sitting.has_next_game
 
     def action_review(self) -> None:
-        game, seats = self._controller.game, self._controller.reviewed_seats
-        self.app.push_screen(pages.review_page(game, seats, self._controller.names))
+        board = self._controller.analysis_board()
+        self.app.push_screen(ReviewScreen(board, self.action_step_through))
 
-    def action_step_through(self) -> None:
-        self.app.push_screen(ReplayScreen(self._controller.game, self._controller.names))
+    def action_step_through(self, place: int = 0) -> None:
+        self.app.push_screen(ReplayScreen(self._controller.analysis_board(), place=place))
+
+    def action_why(self) -> None:
+        controller = self._controller
+        self.app.push_screen(
+            pages.why_page(controller.game, controller.bot_seats, controller.names)
+        )
 
     def action_scroll_hands(self, rows: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)

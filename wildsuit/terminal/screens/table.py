@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 from rich.text import Text
 from textual import work
@@ -11,15 +12,15 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from wildsuit.controller import scoresheet, warm_up
+from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
-from wildsuit.controller.events import Event
-from wildsuit.controller.lineup import title
-from wildsuit.controller.narration import card_of, catchable, known_cards, what_is_asked
 from wildsuit.controller.turn_loop import play_match
-from wildsuit.controller.words import YOU, Phrase, mid_sentence
+from wildsuit.envs.events import Event
 from wildsuit.envs.history import OFFERS
+from wildsuit.envs.narration import card_of, catchable, headline, known_cards, title, what_is_asked
 from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
 from wildsuit.envs.view import IllegalMove, View
+from wildsuit.envs.words import YOU, Phrase, mid_sentence
 from wildsuit.terminal.display import SLOWEST_PACE
 
 from . import pages
@@ -50,6 +51,8 @@ class TableScreen(Screen[ValueError | None]):
         Binding("k", "move('catch')", "Catch"),
         Binding("u", "toggle_call", "UNO!"),
         Binding("h", "hint", "Hint"),
+        Binding("i", "unseen", show=False),
+        Binding("z", "take_back", show=False),
         Binding("tab", "next_hand", "Next hand"),
         Binding("l", "whole_log", show=False),
         Binding("plus,equals_sign", "change_pace(-1)", show=False),
@@ -63,7 +66,7 @@ class TableScreen(Screen[ValueError | None]):
         self.controller, self.rules, self.pace = controller, controller.game.rules, pace
         self._watched = 0  # The bot whose hand is shown when no person plays.
         self.asked: View | None = None  # The position in which a person is to move now.
-        self._answer: asyncio.Future[str] | None = None
+        self._answer: asyncio.Future[str | None] | None = None
         self._calling = False
         self._events: list[Event] = []  # Those shown. The controller may be ahead, in an offer.
         self._opening: list[list[Phrase]] = []  # What the log says before the first move.
@@ -132,7 +135,7 @@ class TableScreen(Screen[ValueError | None]):
             HandOver(name, [controller.narrate(e, None) for e in missed])
         )
 
-    async def persons_move(self, view: View) -> str:
+    async def persons_move(self, view: View) -> str | None:
         answer = self._answer = asyncio.get_running_loop().create_future()
         self.asked = view
         self._show("")
@@ -145,9 +148,19 @@ class TableScreen(Screen[ValueError | None]):
 
     async def show_result(self) -> None:
         controller = self.controller
-        self._show(Text(scoresheet.headline(controller.game, controller.names), "bold"))
+        self._show(Text(headline(controller.game, controller.names), "bold"))
+        if controller.counts_in_results:
+            self._keep_costs(controller.sitting.number, controller.analysis_board())
         await asyncio.sleep(self.pace * (4 if controller.plays_on_unasked else 1.5))
         await self._until_in_front()
+
+    @work
+    async def _keep_costs(self, number: int, board: AnalysisBoard) -> None:
+        """Review the game while the score is read. Leaving the table stops it."""
+        for seat in board.seats:
+            while not await in_background(partial(board.advance, seat)):
+                pass
+        self.controller.keep_costs(number, board)
 
     async def wants_another(self) -> bool:
         return await self.app.push_screen_wait(ScoreScreen(self.controller))
@@ -163,7 +176,7 @@ class TableScreen(Screen[ValueError | None]):
     def _show(self, prompt: str | Text) -> None:
         controller, sitting, game = self.controller, self.controller.sitting, self.controller.game
         goal = f" · first to {sitting.lineup.target:,} points" if sitting.lineup.target else ""
-        self._heading.update(f"{title(self.rules)} · game {sitting.number}{goal}", layout=False)
+        self._heading.update(f"{title(self.rules)} · {controller.game_label}{goal}", layout=False)
         log = [controller.narrate(event, self.viewer) for event in self._events[-LOG_LENGTH:]]
         self._board.show(
             game.view(self.viewer or 0),
@@ -226,8 +239,11 @@ class TableScreen(Screen[ValueError | None]):
             reason = str(error).partition(" (you may")[0]  # The hand's marks say the rest.
             self._board.say(Text(f"No move made: {reason}.", "bold"))
             return
+        self._give_answer(f"{choice} {CALL}" if self._calling else choice)
+
+    def _give_answer(self, move: str | None) -> None:
         if self._answer:
-            self._answer.set_result(f"{choice} {CALL}" if self._calling else choice)
+            self._answer.set_result(move)
         self.asked, self._answer, self._calling = None, None, False
 
     def action_play_chosen(self) -> None:
@@ -265,6 +281,20 @@ class TableScreen(Screen[ValueError | None]):
 
         if self.asked:
             self.app.push_screen(pages.hint_page(self.asked, self.controller.names, point_to))
+
+    def action_unseen(self) -> None:
+        if self.asked:
+            self.app.push_screen(pages.unseen_page(self.asked, self.controller.names))
+
+    def action_take_back(self) -> None:
+        if not self._answer:
+            return
+        try:
+            self.controller.take_back()
+        except ValueError as error:
+            self._board.say(Text(f"Nothing was taken back: {error}.", "bold"))
+        else:
+            self._give_answer(None)
 
     def action_next_hand(self) -> None:
         self._watched = (self._watched + 1) % self.rules.players

@@ -1,9 +1,29 @@
 """A game's moves as the table sees them. A declined offer is not one of them."""
 
 from dataclasses import dataclass, replace
+from typing import Protocol
 
-from wildsuit.envs.game import Game
-from wildsuit.envs.history import OFFERS, Turn
+from .history import OFFERS, Turn
+from .rules import Rules
+
+
+class Played(Protocol):
+    """What it takes to tell a `Game`, which imports its own drawing and so cannot be imported."""
+
+    rules: Rules
+
+    @property
+    def opening(self) -> Turn: ...
+    @property
+    def history(self) -> list[Turn]: ...
+    @property
+    def phase(self) -> str: ...
+    @property
+    def winner(self) -> int | None: ...
+    @property
+    def winners(self) -> list[int]: ...
+    @property
+    def points(self) -> list[int]: ...
 
 
 @dataclass(frozen=True)
@@ -19,7 +39,7 @@ class Event:
         return self.next_phase not in (*OFFERS, "swap")
 
 
-def events_of(game: Game) -> list[Event]:
+def events_of(game: Played) -> list[Event]:
     """An event for each move that `move_count` counts."""
     events: list[Event] = []
     phases = [*(turn.phase for turn in game.history), game.phase]

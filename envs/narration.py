@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from wildsuit.envs.game import Game
-from wildsuit.envs.history import OFFERS, Turn
-from wildsuit.envs.rules import Rules
-from wildsuit.envs.rules.cards import CALL, CATCH, PLAIN_MOVES, SWAP, Deck
-from wildsuit.envs.view import View
-
-from .events import Event
+from .events import Event, Played
+from .history import OFFERS, Turn
+from .rules import Rules
+from .rules.cards import CALL, CATCH, PLAIN_MOVES, SWAP, Deck
+from .view import View
 from .words import Phrase, counted, joined, listed, mid_sentence
 
 _LAID = {"set": " added ", "jump-in": " jumped in with "}
@@ -24,14 +22,17 @@ def narrate(
     turn, deck = event.turn, rules.deck
     lines: list[Phrase] = [[names[turn.seat], *_action(turn, deck, names), "."]]
     lines += [[line] for line in _consequences(event, rules, names)]
-    for seat in seen_by:
-        for verb, gains in ("picked up", turn.received), ("got", turn.taken):
-            if cards := [card for owner, card in gains if owner == seat]:
-                lines.append([f"{names[seat]} {verb} ", *cards_phrase(deck, cards), "."])
-    return lines
+    return lines + [line for seat in seen_by for line in narrate_gains(turn, deck, names, seat)]
 
 
-def narrate_deal(game: Game, names: Sequence[str], subject: str = "The game") -> list[Phrase]:
+def narrate_gains(turn: Turn, deck: Deck, names: Sequence[str], seat: int) -> Iterator[Phrase]:
+    """The cards that the move brought to this seat."""
+    for verb, gains in ("picked up", turn.received), ("got", turn.taken):
+        if cards := [card for owner, card in gains if owner == seat]:
+            yield [f"{names[seat]} {verb} ", *cards_phrase(deck, cards), "."]
+
+
+def narrate_deal(game: Played, names: Sequence[str], subject: str = "The game") -> list[Phrase]:
     """The start card, what it did, and who moves first where that varies."""
     opening, rules = game.opening, game.rules
     card, lines = rules.deck.card(opening.move), list(_effects(opening, names))
@@ -42,7 +43,31 @@ def narrate_deal(game: Game, names: Sequence[str], subject: str = "The game") ->
     elif opening.next_seat is not None and (lines or rules.lead != "first"):
         lines.append(f"First to move: {mid_sentence(names[opening.next_seat])}.")
     start: Phrase = [f"{subject} starts on ", card, "."]
-    return [start, *[[line] for line in lines]]
+    rest: list[Phrase] = [[line] for line in lines]
+    return [start, *rest]
+
+
+def headline(game: Played, names: Sequence[str]) -> str:
+    """Who won the game, and how much."""
+    if game.winner is None:
+        return "Nobody won: the lowest hands are tied."
+    first, *partner = game.winners
+    winners = listed([names[first], *(mid_sentence(names[seat]) for seat in partner)])
+    return f"{winners} won {counted(game.points[game.winner], 'point')}."
+
+
+def game_title(game: str) -> str:
+    """A preset's name as people write it."""
+    for family, name in {"uno": "UNO", "crazy-eights": "Crazy Eights"}.items():
+        if game.startswith(family):
+            variant = game.removeprefix(family).strip("-")
+            return f"{name} ({variant})" if variant else name
+    return game.title()
+
+
+def title(rules: Rules) -> str:
+    """The game's name, and whether its rules were changed."""
+    return game_title(rules.game) + (" with house rules" if rules.changes() else "")
 
 
 def known_cards(view: View, names: Sequence[str]) -> list[Phrase]:

@@ -1,0 +1,1 @@
+"""A game as one web page, which makes no request and needs no server."""

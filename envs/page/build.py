@@ -1,0 +1,126 @@
+"""The page's data, and the document that holds it with its script and styles.
+
+Names and notes reach the page only as JSON, and the script shows them only as text. A content
+security policy allows this one script and nothing else.
+"""
+
+import base64
+import hashlib
+import html
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from typing import Any, Protocol
+
+from ..events import events_of
+from ..narration import headline, move_in_words, narrate, narrate_deal, narrate_gains, title
+from ..rules.cards import Card, Deck
+from ..words import Phrase
+
+_DOCUMENT = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; img-src data:; style-src {style_hash}; script-src {script_hash}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<link rel="icon" href="data:,">
+<style>{style}</style>
+</head>
+<body>
+{body}
+<script type="application/json" id="data">{data}</script>
+<script>{script}</script>
+</body>
+</html>
+"""
+_FRAME_HEIGHT, _SEAT_HEIGHT = 330, 92  # In pixels.
+
+
+class Reviewed(Protocol):
+    """One seat's review. The coach lives above this package, so it hands over plain data."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def game_page(
+    game: Any, names: Sequence[str] = (), note: str = "", reviews: Iterable[Reviewed] = ()
+) -> str:
+    """The whole document for a `Game`, which imports this module. Every hand is open."""
+    deck, names = game.rules.deck, names or [f"Seat {seat}" for seat in range(game.players)]
+    data = {
+        "title": title(game.rules),
+        "note": note,
+        "names": names,
+        "ending": headline(game, names) if game.over else "Unfinished",
+        "cards": [[card.name, card.rank, card.suit] for card in deck.cards],
+        "suits": deck.suit_names,
+        "steps": list(_steps(game, names)),
+        "reviews": [_in_words(deck, review.to_dict(), names) for review in reviews],
+    }
+    style, script, body = (
+        files(__package__).joinpath(f"page.{kind}").read_text("utf-8")
+        for kind in ("css", "js", "html")
+    )
+    return _DOCUMENT.format(
+        title=html.escape(title(game.rules)),
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        body=body,
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+    )
+
+
+def in_a_frame(page: str, players: int) -> str:
+    """The page as a notebook's output, where it cannot touch the notebook or be restyled by it."""
+    height = _FRAME_HEIGHT + _SEAT_HEIGHT * players
+    return (
+        f'<iframe sandbox="allow-scripts" title="A game" srcdoc="{html.escape(page)}" '
+        f'style="width:100%;height:{height}px;border:0"></iframe>'
+    )
+
+
+def _steps(game: Any, names: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """The table at the deal and after each move. A declined offer gets no step of its own."""
+    deck, everyone = game.rules.deck, range(game.players)
+    events = [None, *events_of(game)]
+    if game.origin:  # A typed position has no deal to replay from.
+        positions: Iterable[tuple[Any, Any]] = [(game, None)]
+        events = events[-1:]
+    else:
+        turns = zip(game.replay(), [*game.history, None], strict=True)
+        positions = ((at, turn) for at, turn in turns if not (turn and turn.declined))
+    for event, (position, turn) in zip(events, positions, strict=True):
+        lines = narrate(event, game.rules, names, ()) if event else narrate_deal(game, names)
+        gains = (narrate_gains(event.turn, deck, names, s) if event else () for s in everyone)
+        yield {
+            "told": [_parts(deck, line) for line in lines],
+            "gains": [[_parts(deck, line) for line in each] for each in gains],
+            "top": deck.card_number[position.top],
+            "suit": position.suit,
+            "stock": position.stock_size,
+            "direction": position.direction,
+            "pending": position.pending_penalty,
+            "mover": position.to_move,
+            "lays": turn and deck.card_number.get(turn.move.partition(":")[0]),
+            "hands": [[deck.card_number[card] for card in position.hand(s)] for s in everyone],
+        }
+
+
+def _in_words(deck: Deck, review: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    for moment in review["moments"]:
+        for rated in filter(None, (moment["played"], moment["better"])):
+            rated["words"] = _parts(deck, move_in_words(deck, rated["move"], names))
+    return review
+
+
+def _parts(deck: Deck, phrase: Phrase) -> list[str | int]:
+    """Text, and cards by their numbers."""
+    return [deck.card_number[part.name] if isinstance(part, Card) else part for part in phrase]
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
