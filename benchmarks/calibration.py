@@ -73,8 +73,8 @@ def draw(found: np.ndarray, positions: int, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=40_000, help="at least so many")
-    parser.add_argument("--worlds", type=int, default=100)
+    parser.add_argument("--positions", type=int, default=30_000, help="at least so many")
+    parser.add_argument("--worlds", type=int, default=64)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--chart", type=Path)
     args = parser.parse_args()
