@@ -22,9 +22,10 @@ from torch import nn
 import wildsuit
 from wildsuit import AgentFailure, evaluate, load_agent
 from wildsuit.envs.agent import is_compiled
+from wildsuit.envs.observations import summary
 
 V0, V1 = "wildsuit/Uno-v0", "wildsuit/Uno-v1"
-WIDTH, ACTIONS = 603, 89
+WIDTH, ACTIONS = summary.width(2), 89
 SMALL = {"net_arch": [8]}
 LSTM = SMALL | {"lstm_hidden_size": 8}
 
