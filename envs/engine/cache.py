@@ -23,6 +23,11 @@ _IMPORT = re.compile(r"^from (\S+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
+def note_sources(function: Callable[..., Any]) -> None:
+    """Read them as the function is imported, for an edit before it is compiled is not in it."""
+    _reachable(function.__module__)
+
+
 def load(function: Callable[..., Any], variant: object) -> bytes | None:
     """What was saved for this function, unless it is missing or damaged."""
     with suppress(OSError):

@@ -42,10 +42,10 @@ def copy(tmp_path):
     return package
 
 
-def run(package, cache="cache"):
+def run(package, cache="cache", script=SCRIPT):
     """The engine's answer, the agents' answer, and whether each came from the cache."""
     variables = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / cache)}
-    command = [sys.executable, "-B", "-c", SCRIPT]
+    command = [sys.executable, "-B", "-c", script]
     return json.loads(subprocess.check_output(command, cwd=package.parent, env=variables))
 
 
@@ -60,6 +60,13 @@ def test_an_edit_to_a_callee_in_another_file_takes_effect(copy):
 
     (copy / "agents/scripted/neighbour.py").write_text("INDEX = 0")
     assert run(copy) == [second, first, [True, False]]
+
+
+def test_an_edit_while_a_program_runs_leaves_nothing_stale(copy):
+    neighbour = copy / "agents/scripted/neighbour.py"
+    edit = f"open({str(neighbour)!r}, 'w').write('INDEX = 0')\nanswers ="
+    engines, agents, _ = run(copy, script=SCRIPT.replace("answers =", edit))
+    assert engines == agents != run(copy)[1]
 
 
 def test_it_runs_where_no_cache_can_be_written(copy):
