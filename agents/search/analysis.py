@@ -24,6 +24,9 @@ from .trials import TRIAL, deal_worlds, solve, try_line
 
 POSITIONS = 500_000  # The solver's budget for one move.
 DOUBT = 0.001  # A chance that is not proved stays this far from 0 and 1.
+# A lone opponent's sampled hands are weaker than its real one, so the odds of a win are cut.
+# benchmarks/calibration.py shows by how much.
+ODDS_KEPT = 0.91
 _WORLDS_PER_CALL = 250  # Ctrl-C waits for compiled code.
 _Z95 = 1.96
 
@@ -98,6 +101,8 @@ class Analysis:
             return Estimate(self._share(self._solve(move, True)[0]))
         wins = self._wins(move)
         mean = min(max(float(wins.mean()), DOUBT), 1 - DOUBT)
+        if self.view.players == 2 and not self.all_is_known:
+            mean = max(mean * ODDS_KEPT / (mean * ODDS_KEPT + 1 - mean), DOUBT)
         reach = max(mean, 1 - mean)
         return Estimate(mean, min(self._margin(wins, reach, move), reach))
 
