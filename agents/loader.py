@@ -86,7 +86,7 @@ def load_bot(path: str | os.PathLike[str], rules: Rules | None = None) -> Bot:
 
 def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
     if name == "expert":
-        return Expert.from_options(options, rules, seed)
+        return _expert(read_options(name, options, ("objective", "simulations")), rules, seed)
     if name == "trained":
         return _trained(read_options(name, options, ("temperature", "objective")), rules, seed)
     read_options(name, options, ())
@@ -95,6 +95,13 @@ def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
     if name == "random":
         return Uniform(seed)
     return CompiledAgent(name, _HAND_WRITTEN[name], seed=seed)
+
+
+def _expert(options: dict[str, str], rules: Rules, seed: int | None) -> Agent:
+    count = options.get("simulations")
+    if count is not None and not (count.isdecimal() and len(count) < 20):
+        raise ValueError(f"simulations must be a whole number, not {quoted(count)}")
+    return Expert(rules, options.get("objective", "win"), int(count) if count else None, seed)
 
 
 def _trained(options: dict[str, str], rules: Rules, seed: int | None) -> Agent:

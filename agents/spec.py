@@ -54,6 +54,9 @@ def from_anywhere(spec: str) -> str:
     return f"{path}:{parsed.options}" if parsed.options else path
 
 
+_EXAMPLES = {"objective": "objective=points", "temperature": "temperature=1"}
+
+
 def read_options(agent: str, text: str, known: tuple[str, ...]) -> dict[str, str]:
     """The value of each option that is given, under its proper name."""
     if text.strip() and not known:
@@ -62,7 +65,9 @@ def read_options(agent: str, text: str, known: tuple[str, ...]) -> dict[str, str
     for option in filter(str.strip, text.split(",")):
         name, equals, value = option.partition("=")
         if not equals:
-            raise ValueError(f"{agent}'s options look like {known[0]}=VALUE, not {quoted(option)}")
+            raise ValueError(
+                f"{agent}'s options look like {_EXAMPLES[known[0]]}, not {quoted(option)}"
+            )
         name = one_of(f"{agent} option", name, known)
         if name in options:
             raise ValueError(f"{agent}'s {name} is given twice")

@@ -1,11 +1,9 @@
 """`Expert`: the search, with the network that suits the game and the objective."""
 
-from typing import Self
-
 import numpy as np
 
 from wildsuit.envs.agent import CompiledAgent
-from wildsuit.envs.checks import one_of, quoted, whole_number
+from wildsuit.envs.checks import one_of, whole_number
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.cards import UNO
 
@@ -46,25 +44,6 @@ class Expert(CompiledAgent):
         settings = aligned(plan.tobytes().ljust(PLAN_BYTES, b"\0") + guide.packed().tobytes())
         super().__init__("expert", search, settings, seed)
         self.cost = 10 * self.simulations
-
-    @classmethod
-    def from_options(cls, text: str, rules: Rules, seed: int | None) -> Self:
-        """From what follows `expert:`, as in `objective=points,simulations=500`."""
-        options = {}
-        for option in filter(str.strip, text.split(",")):
-            name, equals, value = option.partition("=")
-            if not equals:
-                raise ValueError(
-                    f"expert's options look like objective=points, not {quoted(option)}"
-                )
-            name = one_of("expert option", name, ("objective", "simulations"))
-            if name in options:
-                raise ValueError(f"expert's {name} is given twice")
-            options[name] = value.strip()
-        count = options.get("simulations")
-        if count is not None and not (count.isdecimal() and len(count) < 20):
-            raise ValueError(f"simulations must be a whole number, not {quoted(count)}")
-        return cls(rules, options.get("objective", "win"), int(count) if count else None, seed)
 
     def check_rules(self, rules: Rules) -> None:
         if rules.deck.name != self.rules.deck.name:

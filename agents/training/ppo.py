@@ -99,7 +99,11 @@ class Learner:
         self.model.set_logger(Logger(None, []))
         self.policy: Any = self.model.policy
         batch.seed(seed)
-        self._choices = self._read(batch.reset().observations)
+        self.deal_anew()
+
+    def deal_anew(self) -> None:
+        """Drop the games in play, and begin others."""
+        self._choices = self._read(self.batch.reset().observations)
 
     def iterate(self, remaining: float) -> Array:
         """Play one rollout and learn from it. Returns the outcomes of the games that ended.

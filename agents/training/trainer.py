@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from wildsuit.envs import seeds
-from wildsuit.envs.agent import Agent
+from wildsuit.envs.agent import Agent, answers_in_batches
 from wildsuit.envs.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
@@ -115,6 +115,8 @@ class Trainer:
             if due and done < 1 and not interrupted.is_set():
                 saves, saved_at = int(done * CHECKPOINTS) + 1, self.seconds
                 self._validate()
+                if answers_in_batches(self.rival):  # Validation has overwritten any memory it has.
+                    self.learner.deal_anew()
                 if self.settings.self_play:
                     self.league.remember(self._bot())
                 self._save()

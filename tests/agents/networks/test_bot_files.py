@@ -150,7 +150,7 @@ def test_a_file_cut_anywhere_is_refused(file):
 @pytest.mark.parametrize("part", ["version", "observation"])
 def test_a_newer_version_is_refused(file, part):
     tensors, facts = stored_parts()
-    write_tensors(file, tensors, facts | {part: facts[part] + 1})
+    write_tensors(file, tensors, facts | {part: 2})
     assert "needs a newer wildsuit" in refusal(file)
 
 
