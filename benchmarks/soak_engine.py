@@ -27,7 +27,7 @@ from wildsuit import Rules, load_agent
 from wildsuit.envs.agent import policy_of
 from wildsuit.envs.engine.policy import POLICY
 from wildsuit.envs.engine.state import KNOWN, MAX_SEATS, SCORE, TABLE, Array
-from wildsuit.envs.history import PHASE_NAMES
+from wildsuit.envs.game_state.history import PHASE_NAMES
 from wildsuit.envs.observations.kinds import KINDS
 from wildsuit.envs.observations.spaces import observation_space
 from wildsuit.envs.rules.rulebook import rulebook

@@ -15,7 +15,7 @@ from wildsuit.controller.controller import Controller, choices
 from wildsuit.controller.lineup import Lineup, fill_seats
 from wildsuit.controller.sitting import Sitting
 from wildsuit.controller.stored import FOLDER_VARIABLE
-from wildsuit.envs.words import YOU
+from wildsuit.envs.narration.words import YOU
 from wildsuit.terminal.screens.app import PlayApp
 
 SIZE = (103, 30)

@@ -12,7 +12,7 @@ from .engine import single
 from .engine.batch import MISCALL
 from .engine.policy import EXTERNAL, POLICY, PolicyFunction, address_of
 from .engine.state import Array
-from .facts import copy_of
+from .game_state.facts import copy_of
 from .messages import error_text_with_place
 from .observations.kinds import Kind, kind_named, require_shown
 from .rules import Rules

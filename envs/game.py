@@ -11,9 +11,9 @@ from .checks import whole_number
 from .engine import single
 from .engine.log import HIDDEN, Event
 from .engine.state import Array
-from .engine_table import EngineTable, Origin
-from .facts import PublicFacts
-from .history import Turn, read_turns
+from .game_state.engine_table import EngineTable, Origin
+from .game_state.facts import PublicFacts
+from .game_state.history import Turn, read_turns
 from .page.build import game_page, in_a_frame
 from .rules import Rules, make_rules
 from .rules.notation import parse_cards

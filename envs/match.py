@@ -10,8 +10,8 @@ from . import seeds
 from .checks import whole_number
 from .engine import single
 from .engine.state import NOBODY, SCORE, Array
-from .facts import copy_of, seat_or_none
 from .game import Game
+from .game_state.facts import copy_of, seat_or_none
 from .rules import Rules, make_rules
 from .rules.rulebook import rulebook
 

@@ -10,9 +10,9 @@ from .checks import at, quoted, whole_number
 from .engine import single
 from .engine.log import CAUSE, HIDDEN, Cause, Event
 from .engine.state import MAX_CARDS, MAX_SEATS, NO_SUIT, NOBODY, Phase
-from .engine_table import EngineTable, Origin
-from .facts import copy_of
 from .game import Game
+from .game_state.engine_table import EngineTable, Origin
+from .game_state.facts import copy_of
 from .rules import Rules, make_rules, named_rules
 from .rules.cards import Deck
 from .rules.notation import parse_card, parse_card_or_rank, parse_cards, parse_laid_card, parse_suit

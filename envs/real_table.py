@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 
 from .checks import whole_number
 from .engine.state import ANY_CARD, RANKS, SUITS, Phase
-from .engine_table import EngineTable
 from .game import Game
-from .history import OFFERS, Turn
-from .knowledge import unseen_cards
+from .game_state.engine_table import EngineTable
+from .game_state.history import OFFERS, Turn
+from .narration.knowledge import unseen_cards
+from .narration.words import counted
 from .rules.cards import CALL, CATCH, SWAP
 from .rules.notation import parse_cards, parse_move
 from .rules.rulebook import cards_in, pile_of
 from .view import IllegalMove, View
-from .words import counted
 
 ME = 0
 _STAND_IN = SUITS * RANKS  # For a card from the stock. It is a wild, which brings no offer.

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
+from .batches.facade import SEATED, Facade
+from .batches.learner import KEYWORDS, LearnerBatch, Step
 from .checks import quoted
 from .engine.state import Array
-from .facade import SEATED, Facade
-from .learner import KEYWORDS, LearnerBatch, Step
 from .observations.spaces import observation_space
 from .rules import Rules, make_rules, split_keywords
 from .turns import Turns

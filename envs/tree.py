@@ -20,8 +20,8 @@ from .checks import quoted
 from .engine import single
 from .engine.log import CAUSE, HIDDEN, MISCALLED, Event, move_and_phase, unpacked
 from .engine.state import Array
-from .engine_table import EngineTable
 from .game import Game
+from .game_state.engine_table import EngineTable
 from .rules import Rules
 from .view import IllegalMove, View
 

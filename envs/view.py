@@ -11,17 +11,17 @@ from .checks import quoted
 from .engine import single
 from .engine.policy import address_of
 from .engine.state import MAX_LEGAL_MOVES, NOBODY, Array
-from .engine_table import Seen
-from .facts import PublicFacts
-from .history import OFFERS, Turn, read_turns
+from .game_state.engine_table import Seen
+from .game_state.facts import PublicFacts
+from .game_state.history import OFFERS, Turn, read_turns
+from .game_state.sampled_table import sample_table
+from .game_state.transcript import transcript
 from .observations.history import history_of_view
 from .observations.kinds import Observations, blank_histories, kind_named
 from .rules import Rules
 from .rules.cards import CALL, SWAP
 from .rules.notation import parse_move
 from .rules.rulebook import cards_in, rulebook
-from .sampled_table import sample_table
-from .transcript import transcript
 
 
 class IllegalMove(ValueError):

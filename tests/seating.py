@@ -9,7 +9,7 @@ from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import Lineup, fill_seats
 from wildsuit.controller.sitting import Sitting
 from wildsuit.controller.turn_loop import drew_in_vain
-from wildsuit.envs.history import OFFERS
+from wildsuit.envs.game_state.history import OFFERS
 
 
 def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=None, **rules):

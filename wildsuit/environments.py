@@ -6,8 +6,8 @@ from .agents.loader import load_agent
 from .envs.adapters.gymnasium_env import GymEnv
 from .envs.adapters.gymnasium_vector import GymVectorEnv
 from .envs.adapters.one_seat import Opponents
+from .envs.batches.learner import KEYWORDS, LearnerBatch
 from .envs.checks import one_of
-from .envs.learner import KEYWORDS, LearnerBatch
 from .envs.observations.kinds import kind_named
 from .envs.rules import Rules, make_rules, split_keywords
 from .registration import ENVIRONMENTS

@@ -19,7 +19,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.batch import Entrant
+from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.messages import error_text
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from wildsuit.envs import seeds
 from wildsuit.envs.agent import name_of
-from wildsuit.envs.batch import Entrant
+from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.checks import flag, one_of, whole_number
 from wildsuit.envs.match import checked_target
 from wildsuit.envs.rules import Rules, make_rules

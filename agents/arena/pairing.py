@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from wildsuit.envs.agent import answers_in_batches, is_compiled
-from wildsuit.envs.batch import Batch, Entrant
+from wildsuit.envs.batches.batch import Batch, Entrant
 from wildsuit.envs.engine.batch import DEAL, RESULT
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules

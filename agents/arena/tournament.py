@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from wildsuit.envs.batch import Entrant
+from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.rules import Rules, make_rules
 

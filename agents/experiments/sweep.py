@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from wildsuit.envs.agent import Agent, name_of
-from wildsuit.envs.batch import Entrant
+from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.failure import AgentFailure
 from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules, make_rules

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wildsuit.envs.agent import Agent, answers_in_batches, is_compiled, name_of
-from wildsuit.envs.batch import Entrant
+from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.rules import Rules
 

@@ -13,9 +13,9 @@ from wildsuit.envs.agent import require_turn
 from wildsuit.envs.engine.batch import MISCALL
 from wildsuit.envs.engine.scoring import POINTS_PER_REWARD
 from wildsuit.envs.engine.state import NOBODY, TABLE, Array
-from wildsuit.envs.engine_table import EngineTable
-from wildsuit.envs.facts import copy_of
 from wildsuit.envs.game import Game
+from wildsuit.envs.game_state.engine_table import EngineTable
+from wildsuit.envs.game_state.facts import copy_of
 from wildsuit.envs.view import View
 
 from .endgame import MAX_DEPTH, UNSOLVED

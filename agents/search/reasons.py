@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine.state import CHALLENGE_FINE
 from wildsuit.envs.game import Game
-from wildsuit.envs.history import OFFERS, Turn
-from wildsuit.envs.knowledge import most_held, of_suit, unseen_cards
+from wildsuit.envs.game_state.history import OFFERS, Turn
+from wildsuit.envs.narration.knowledge import most_held, of_suit, unseen_cards
+from wildsuit.envs.narration.words import counted, listed, mid_sentence
 from wildsuit.envs.rules.cards import CATCH
 from wildsuit.envs.view import View
-from wildsuit.envs.words import counted, listed, mid_sentence
 
 from .analysis import Analysis
 

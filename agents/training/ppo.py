@@ -12,8 +12,8 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
 from wildsuit.envs.adapters.sb3_vec_env import SB3VecEnv
+from wildsuit.envs.batches.learner import LearnerBatch
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.learner import LearnerBatch
 
 from ..networks.choices import Choices
 from .policy import MovePolicy

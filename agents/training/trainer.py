@@ -10,10 +10,10 @@ import torch
 
 from wildsuit.envs import seeds
 from wildsuit.envs.agent import Agent, answers_in_batches
-from wildsuit.envs.batch import Entrant
+from wildsuit.envs.batches.batch import Entrant
+from wildsuit.envs.batches.learner import LearnerBatch
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
-from wildsuit.envs.learner import LearnerBatch
 
 from ..loader import BOT_FILE
 from ..networks.bot import Bot, layers_in

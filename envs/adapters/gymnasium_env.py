@@ -7,14 +7,14 @@ import gymnasium
 import numpy as np
 from numpy import empty
 
-from ..actions import checked_action
+from ..batches.actions import checked_action
+from ..batches.learner import Step
+from ..batches.render import METADATA
 from ..engine.batch import DEAL, RESUME, advance_one
 from ..engine.episodes import Status
 from ..engine.jit import entry_point
 from ..engine.state import Array
-from ..learner import Step
 from ..observations.kinds import Observations
-from ..render import METADATA
 from .one_seat import GymOneSeat, Opponents
 
 # Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.

@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from ..batches.learner import Step, checked_time_limit
+from ..batches.render import METADATA
 from ..engine.batch import DEAL
 from ..engine.state import Array
-from ..learner import Step, checked_time_limit
 from ..observations.kinds import Observations
-from ..render import METADATA
 from .one_seat import GymOneSeat, Opponents
 
 Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]

@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ..agent import Agent, name_of
-from ..batch import Entrant
+from ..batches.batch import Entrant
+from ..batches.facade import Facade
+from ..batches.learner import LearnerBatch
 from ..checks import quoted
-from ..facade import Facade
-from ..learner import LearnerBatch
 from ..observations.spaces import observation_space
 from ..rules import Rules
 

@@ -7,15 +7,15 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
-from ..actions import checked_action
+from ..batches.actions import checked_action
+from ..batches.facade import Facade
+from ..batches.learner import KEYWORDS, LearnerBatch, Step
+from ..batches.render import METADATA, render
 from ..checks import quoted
 from ..engine.state import KINDS, Array
-from ..facade import Facade
 from ..game import Game
-from ..learner import KEYWORDS, LearnerBatch, Step
 from ..observations.kinds import kind_named
 from ..observations.spaces import observation_space
-from ..render import METADATA, render
 from ..rules import Rules, make_rules, split_keywords
 
 _KEYWORDS = (*(name for name in KEYWORDS if name not in ("copy", "threads")), "render_mode")

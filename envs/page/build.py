@@ -12,10 +12,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from typing import Any, Protocol
 
-from ..events import events_of
-from ..narration import headline, move_in_words, narrate, narrate_deal, narrate_gains, title
+from ..narration.events import events_of
+from ..narration.sentences import (
+    headline,
+    move_in_words,
+    narrate,
+    narrate_deal,
+    narrate_gains,
+    title,
+)
+from ..narration.words import Phrase
 from ..rules.cards import Card, Deck
-from ..words import Phrase
 
 _DOCUMENT = """<!doctype html>
 <html lang="en">

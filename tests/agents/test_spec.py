@@ -82,7 +82,7 @@ def test_an_objective_without_a_network_gets_a_warning(monkeypatch):
         ("trained:temperature=1,temperature=2", "given twice"),
         ("traned:temperature=1", "did you mean 'trained'"),
         ("run:objective=points", "unknown run option 'objective'"),
-        ("run/bot.safetensors:temperature", "look like temperature=VALUE"),
+        ("run/bot.safetensors:temperature", "look like temperature=1"),
         ("runs/none:temperature=1", "^runs/none: no such file"),
         ("arena_agents:FirstMove:temperature=1", "takes no options"),
     ],

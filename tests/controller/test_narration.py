@@ -6,9 +6,9 @@ import pytest
 from helpers import play, play_randomly, random_rules, stacked
 
 from wildsuit import Game
-from wildsuit.envs.events import events_of
-from wildsuit.envs.narration import narrate, narrate_deal
-from wildsuit.envs.words import joined
+from wildsuit.envs.narration.events import events_of
+from wildsuit.envs.narration.sentences import narrate, narrate_deal
+from wildsuit.envs.narration.words import joined
 
 NAMES = ["Ann", "Bo", "Cy", "Di", *"EFGHIJ"]
 FILLER = ["g1 g2 g3", "b1 b2 b3"]

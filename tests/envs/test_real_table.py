@@ -6,7 +6,7 @@ import pytest
 from helpers import random_move
 
 from wildsuit import Game, make_rules, position
-from wildsuit.envs.knowledge import most_held
+from wildsuit.envs.narration.knowledge import most_held
 from wildsuit.envs.real_table import RealTable
 
 FACTS = "hand hand_sizes top suit discards stock_size direction known_cards exposed".split()

@@ -143,7 +143,7 @@ def _lineup_from(args: argparse.Namespace, usual_bot: str) -> "Lineup":
     from wildsuit.controller.lineup import Lineup, fill_seats
     from wildsuit.envs.checks import whole_number
     from wildsuit.envs.match import MAX_TARGET
-    from wildsuit.envs.words import YOU
+    from wildsuit.envs.narration.words import YOU
 
     if args.to is not None:
         whole_number("--to", args.to, 1, MAX_TARGET)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from wildsuit.envs.agent import Agent
 from wildsuit.envs.game import Game
 from wildsuit.envs.match import Match
+from wildsuit.envs.narration.words import YOU, mid_sentence
 from wildsuit.envs.view import View
-from wildsuit.envs.words import YOU, mid_sentence
 
 from .lineup import DEFAULT_BOT, MAX_NAME, Lineup, Seat
 from .sitting import Sitting

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wildsuit.envs.engine.state import PRESUMED, PROVED
-from wildsuit.envs.events import events_of
 from wildsuit.envs.game import Game
-from wildsuit.envs.knowledge import most_held, of_suit, unseen_cards
-from wildsuit.envs.narration import (
+from wildsuit.envs.narration.events import events_of
+from wildsuit.envs.narration.knowledge import most_held, of_suit, unseen_cards
+from wildsuit.envs.narration.sentences import (
     card_of,
     cards_phrase,
     in_force,
@@ -15,9 +15,9 @@ from wildsuit.envs.narration import (
     move_in_words,
     move_phrase,
 )
+from wildsuit.envs.narration.words import Phrase, counted, joined, mid_sentence
 from wildsuit.envs.rules.cards import CATCH, Deck
 from wildsuit.envs.view import View
-from wildsuit.envs.words import Phrase, counted, joined, mid_sentence
 
 # The first hand does not wait for the search, so it is imported where it is used.
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Self
 
 from wildsuit.envs.agent import Agent
-from wildsuit.envs.events import Event, add_turn, events_of
 from wildsuit.envs.failure import move_of
 from wildsuit.envs.game import Game
-from wildsuit.envs.history import OFFERS
+from wildsuit.envs.game_state.history import OFFERS
 from wildsuit.envs.messages import printable
-from wildsuit.envs.narration import card_of, narrate, narrate_deal
+from wildsuit.envs.narration.events import Event, add_turn, events_of
+from wildsuit.envs.narration.sentences import card_of, narrate, narrate_deal
+from wildsuit.envs.narration.words import Phrase
 from wildsuit.envs.view import View
-from wildsuit.envs.words import Phrase
 
 from . import first_game, results, scoresheet
 from .analysis_board import AnalysisBoard

@@ -11,9 +11,9 @@ from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.match import MAX_TARGET
 from wildsuit.envs.messages import printable
-from wildsuit.envs.narration import title
+from wildsuit.envs.narration.sentences import title
+from wildsuit.envs.narration.words import listed, mid_sentence
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.words import listed, mid_sentence
 
 DEFAULT_BOT = "expert"
 MAX_NAME = 40

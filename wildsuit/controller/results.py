@@ -17,9 +17,9 @@ from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.match import Outcome
 from wildsuit.envs.messages import printable
-from wildsuit.envs.narration import game_title
+from wildsuit.envs.narration.sentences import game_title
+from wildsuit.envs.narration.words import counted
 from wildsuit.envs.rules.presets import PRESETS
-from wildsuit.envs.words import counted
 
 from . import stored
 from .lineup import Lineup, Seat

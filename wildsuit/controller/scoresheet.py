@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from wildsuit.envs.game import Game
 from wildsuit.envs.match import Match
-from wildsuit.envs.narration import cards_phrase
+from wildsuit.envs.narration.sentences import cards_phrase
+from wildsuit.envs.narration.words import Phrase, counted, joined, listed
 from wildsuit.envs.rules.cards import Card
-from wildsuit.envs.words import Phrase, counted, joined, listed
 
 from .lineup import side_name
 from .sitting import Sitting

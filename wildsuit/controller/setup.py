@@ -9,8 +9,8 @@ from wildsuit.agents.loader import names_code
 from wildsuit.envs.checks import at
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
+from wildsuit.envs.narration.words import YOU
 from wildsuit.envs.rules import Rules, make_rules, named_rules
-from wildsuit.envs.words import YOU
 
 from . import first_game, stored
 from .lineup import Lineup, Seat

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from wildsuit.envs.narration.words import Phrase
 from wildsuit.envs.rules.cards import Card
-from wildsuit.envs.words import Phrase
 
 LARGE_WIDTH, LARGE_HEIGHT = 9, 7
 SMALL_WIDTH, SMALL_HEIGHT = 5, 3

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from wildsuit.controller import coach
 from wildsuit.controller.controller import choices
-from wildsuit.envs.events import Event
-from wildsuit.envs.narration import cards_phrase, in_force, narrate
+from wildsuit.envs.narration.events import Event
+from wildsuit.envs.narration.sentences import cards_phrase, in_force, narrate
+from wildsuit.envs.narration.words import YOU, counted, holds, mid_sentence
 from wildsuit.envs.real_table import ME, RealTable
 from wildsuit.envs.view import View
-from wildsuit.envs.words import YOU, counted, holds, mid_sentence
 
 from .line_io import LineIO, Quit
 

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.messages import printable
+from wildsuit.envs.narration.words import Phrase
 from wildsuit.envs.rules.cards import Card
-from wildsuit.envs.words import Phrase
 
 from . import faces
 from .charset import to_ascii

@@ -11,10 +11,10 @@ from wildsuit.controller.controller import Controller, call_may_be_due, choices
 from wildsuit.controller.lineup import record_names
 from wildsuit.controller.turn_loop import play_match
 from wildsuit.envs.checks import quoted
-from wildsuit.envs.events import events_of
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.game import Game
-from wildsuit.envs.narration import (
+from wildsuit.envs.narration.events import events_of
+from wildsuit.envs.narration.sentences import (
     cards_phrase,
     catchable,
     headline,
@@ -27,11 +27,11 @@ from wildsuit.envs.narration import (
     title,
     what_is_asked,
 )
+from wildsuit.envs.narration.words import YOU, Phrase, counted, holds, joined, mid_sentence
 from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
 from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.rules.notation import parse_move, parse_suit
 from wildsuit.envs.view import View
-from wildsuit.envs.words import YOU, Phrase, counted, holds, joined, mid_sentence
 
 from .line_io import LineIO, Quit
 

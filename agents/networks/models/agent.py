@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from wildsuit.agents.networks.bot import MAX_TEMPERATURE
 from wildsuit.envs import seeds
 from wildsuit.envs.agent import require_turn, with_calls
 from wildsuit.envs.checks import real_number, whole_number
@@ -18,7 +19,6 @@ from wildsuit.envs.rules.cards import PLAIN_MOVES
 from wildsuit.envs.turns import Turns
 from wildsuit.envs.view import View
 
-from ..bot import MAX_TEMPERATURE
 from .spaces import Actions
 
 _A_CARD = len(PLAIN_MOVES)  # The first action that lays one.

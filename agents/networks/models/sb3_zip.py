@@ -15,12 +15,12 @@ from typing import Any, Self
 import numpy as np
 import torch
 
+from wildsuit.agents.networks.bot import MAX_BYTES
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine.state import KINDS, Array
 from wildsuit.envs.files.disk import read_bytes
 from wildsuit.envs.files.schema import parse_json
 
-from ..bot import MAX_BYTES
 from .spaces import Part, Parts, Spaces
 
 _MAX_TEXT = 100_000  # Characters in the description of a class or a space.

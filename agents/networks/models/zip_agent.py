@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wildsuit.agents.networks.bot import FLAT, Bot, NetworkAgent, layers_in
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files.disk import reading
 from wildsuit.envs.observations import v0
@@ -14,7 +15,6 @@ from wildsuit.envs.rules import Rules, make_rules, rules_from_dict
 from wildsuit.envs.rules.presets import PRESETS, whole_deck
 from wildsuit.envs.turns import Turns
 
-from ..bot import FLAT, Bot, NetworkAgent, layers_in
 from .agent import ModelAgent
 from .sb3_zip import SavedModel, class_name
 from .spaces import Actions

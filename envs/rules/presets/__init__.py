@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from ..cards import FRENCH, UNO, Deck
+from wildsuit.envs.rules.cards import FRENCH, UNO, Deck
 
 _ROOTS = {"crazy-eights": FRENCH, "uno": UNO}  # These two name themselves as their `game`.
 _FILES = {

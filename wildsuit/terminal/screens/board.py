@@ -10,8 +10,8 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
-from wildsuit.envs.facts import PublicFacts
-from wildsuit.envs.words import Phrase, joined
+from wildsuit.envs.game_state.facts import PublicFacts
+from wildsuit.envs.narration.words import Phrase, joined
 from wildsuit.terminal import faces
 
 from .hand import Hand

@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Footer, Static
 
 from wildsuit.controller.sitting import Sitting
-from wildsuit.envs.words import Phrase
+from wildsuit.envs.narration.words import Phrase
 from wildsuit.terminal import faces
 
 from .board import log_entry

@@ -27,10 +27,10 @@ from wildsuit.controller.setup import Setup, recall, rules_for
 from wildsuit.controller.sitting import Sitting
 from wildsuit.envs.engine.state import MAX_SEATS
 from wildsuit.envs.messages import printable
-from wildsuit.envs.narration import game_title
+from wildsuit.envs.narration.sentences import game_title
+from wildsuit.envs.narration.words import YOU
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.presets import PRESETS
-from wildsuit.envs.words import YOU
 
 from .. import faces
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Page, button, paragraphs

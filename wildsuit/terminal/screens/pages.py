@@ -9,11 +9,11 @@ from rich.text import Text
 
 from wildsuit.controller import coach
 from wildsuit.envs.game import Game
-from wildsuit.envs.narration import title
+from wildsuit.envs.narration.sentences import title
+from wildsuit.envs.narration.words import Phrase
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.view import View
-from wildsuit.envs.words import Phrase
 
 from .background import in_background
 from .board import log_entry

@@ -8,10 +8,10 @@ from textual.binding import Binding
 from textual.containers import Grid, Horizontal, Vertical
 from textual.widgets import Button, Footer, Static
 
-from wildsuit.envs.narration import card_of, seat_of
+from wildsuit.envs.narration.sentences import card_of, seat_of
+from wildsuit.envs.narration.words import counted
 from wildsuit.envs.rules.cards import CALL
 from wildsuit.envs.view import View
-from wildsuit.envs.words import counted
 from wildsuit.terminal import faces
 
 from . import pages

@@ -12,9 +12,9 @@ from textual.widgets import Footer, Static
 from wildsuit.controller import scoresheet
 from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import choices
-from wildsuit.envs.events import events_of
 from wildsuit.envs.game import Game
-from wildsuit.envs.narration import (
+from wildsuit.envs.narration.events import events_of
+from wildsuit.envs.narration.sentences import (
     card_of,
     cards_phrase,
     headline,
@@ -23,7 +23,7 @@ from wildsuit.envs.narration import (
     narrate_deal,
     title,
 )
-from wildsuit.envs.words import mid_sentence
+from wildsuit.envs.narration.words import mid_sentence
 
 from .. import faces
 from . import pages

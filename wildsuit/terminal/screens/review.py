@@ -17,8 +17,8 @@ from textual.widgets import Footer, OptionList, Static
 
 from wildsuit.controller import coach
 from wildsuit.controller.analysis_board import AnalysisBoard
-from wildsuit.envs.narration import move_in_words
-from wildsuit.envs.words import mid_sentence
+from wildsuit.envs.narration.sentences import move_in_words
+from wildsuit.envs.narration.words import mid_sentence
 
 from .background import in_background
 from .dialogs import EVERYWHERE, Dialog, paragraphs

@@ -13,9 +13,9 @@ from textual.widgets import Footer, Static
 from wildsuit.controller import scoresheet
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import team_letter
-from wildsuit.envs.narration import headline
+from wildsuit.envs.narration.sentences import headline
+from wildsuit.envs.narration.words import joined
 from wildsuit.envs.rules.cards import Card
-from wildsuit.envs.words import joined
 
 from .. import faces
 from . import pages

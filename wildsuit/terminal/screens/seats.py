@@ -12,8 +12,8 @@ from rich.text import Text
 from textual.widget import Widget
 
 from wildsuit.controller.lineup import team_letter
-from wildsuit.envs.facts import PublicFacts
-from wildsuit.envs.words import counted
+from wildsuit.envs.game_state.facts import PublicFacts
+from wildsuit.envs.narration.words import counted
 from wildsuit.terminal import faces
 
 from .themes import BADGE

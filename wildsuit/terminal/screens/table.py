@@ -15,12 +15,19 @@ from wildsuit.controller import scoresheet, warm_up
 from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
 from wildsuit.controller.turn_loop import play_match
-from wildsuit.envs.events import Event
-from wildsuit.envs.history import OFFERS
-from wildsuit.envs.narration import card_of, catchable, headline, known_cards, title, what_is_asked
+from wildsuit.envs.game_state.history import OFFERS
+from wildsuit.envs.narration.events import Event
+from wildsuit.envs.narration.sentences import (
+    card_of,
+    catchable,
+    headline,
+    known_cards,
+    title,
+    what_is_asked,
+)
+from wildsuit.envs.narration.words import YOU, Phrase, mid_sentence
 from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
 from wildsuit.envs.view import IllegalMove, View
-from wildsuit.envs.words import YOU, Phrase, mid_sentence
 from wildsuit.terminal.display import SLOWEST_PACE
 
 from . import pages

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeAlias, TypeVar
 
-from .rules.cards import Card
+from ..rules.cards import Card
 
 # Cards stay cards until they are shown, so a player called "QS" is never drawn as one.
 Phrase: TypeAlias = list[str | Card]

@@ -14,24 +14,24 @@ from typing import Any
 
 import numpy as np
 
-from .agent import Agent, BadAnswer, answer, illegal_answer, observation_kind, policy_of
-from .checks import whole_number
-from .engine import waiting
-from .engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
-from .engine.episodes import EPISODE, LEARNER, Status
-from .engine.policy import EXTERNAL, POLICY, address_of
-from .engine.state import KNOWN, NOBODY, RULEBOOK, VIEW, Array
-from .engine_table import EngineTable, Origin
-from .facts import copy_of
-from .failure import failure_of
-from .game import Game
-from .match import checked_target
-from .observations.history import histories
-from .observations.kinds import Kind, Observations, blank_histories
-from .rules import Rules
-from .rules.rulebook import rulebook
-from .turns import Turns
-from .view import View
+from ..agent import Agent, BadAnswer, answer, illegal_answer, observation_kind, policy_of
+from ..checks import whole_number
+from ..engine import waiting
+from ..engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
+from ..engine.episodes import EPISODE, LEARNER, Status
+from ..engine.policy import EXTERNAL, POLICY, address_of
+from ..engine.state import KNOWN, NOBODY, RULEBOOK, VIEW, Array
+from ..failure import failure_of
+from ..game import Game
+from ..game_state.engine_table import EngineTable, Origin
+from ..game_state.facts import copy_of
+from ..match import checked_target
+from ..observations.history import histories
+from ..observations.kinds import Kind, Observations, blank_histories
+from ..rules import Rules
+from ..rules.rulebook import rulebook
+from ..turns import Turns
+from ..view import View
 
 MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .engine.log import (
+from ..engine.log import (
     CALLED,
     CAUSE,
     HIDDEN,
@@ -14,8 +14,8 @@ from .engine.log import (
     move_and_phase,
     unpacked,
 )
-from .engine.state import Array, Phase
-from .rules.cards import CALL, SWAP, Deck
+from ..engine.state import Array, Phase
+from ..rules.cards import CALL, SWAP, Deck
 
 PHASE_NAMES = tuple(phase.name.lower().replace("_", "-") for phase in Phase)
 OFFERS = ("set", "jump-in")

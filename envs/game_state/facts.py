@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from .engine.state import NO_SUIT, NOBODY, Array, Phase
+from ..engine.state import NO_SUIT, NOBODY, Array, Phase
+from ..rules import Rules
+from ..rules.rulebook import cards_in
 from .history import PHASE_NAMES
-from .rules import Rules
-from .rules.rulebook import cards_in
 
 
 class PublicFacts:

@@ -7,21 +7,21 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from . import seeds
+from .. import seeds
+from ..checks import flag, one_of, quoted, whole_number
+from ..engine import single, waiting
+from ..engine.batch import DEAL, DRAWN, FORFEIT, IDLE, MAX_OPPONENTS, PREPARE, RANDOM, RESUME
+from ..engine.episodes import LEARNER
+from ..engine.policy import address_of
+from ..engine.state import KINDS, NOBODY, Array
+from ..failure import AgentFailure
+from ..game import Game
+from ..observations.kinds import Observations, kind_named, require_shown
+from ..rules import Rules
+from ..rules.notation import parse_cards
+from ..view import IllegalMove, View
 from .actions import action_names, checked_actions
 from .batch import NO_MASKS, NO_ROWS, Batch, Entrant
-from .checks import flag, one_of, quoted, whole_number
-from .engine import single, waiting
-from .engine.batch import DEAL, DRAWN, FORFEIT, IDLE, MAX_OPPONENTS, PREPARE, RANDOM, RESUME
-from .engine.episodes import LEARNER
-from .engine.policy import address_of
-from .engine.state import KINDS, NOBODY, Array
-from .failure import AgentFailure
-from .game import Game
-from .observations.kinds import Observations, kind_named, require_shown
-from .rules import Rules
-from .rules.notation import parse_cards
-from .view import IllegalMove, View
 
 KEYWORDS = ("reward", "skip_forced", "illegal", "call", "observation", "target", "copy", "threads")
 _FORFEITS_TO_WARN = 50

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from . import seeds
-from .engine import single
-from .engine.demands import DEMAND, SLOT
-from .engine.log import HIDDEN, Event, unpacked
-from .engine.replay import replay
-from .engine.sampling import sample_deal
-from .engine.state import Array, Phase
+from .. import seeds
+from ..engine import single
+from ..engine.demands import DEMAND, SLOT
+from ..engine.log import HIDDEN, Event, unpacked
+from ..engine.replay import replay
+from ..engine.sampling import sample_deal
+from ..engine.state import Array, Phase
+from ..rules import Rules
+from ..rules.rulebook import pile_of, rulebook
 from .engine_table import EngineTable, Origin, Seen
 from .facts import copy_of
-from .rules import Rules
-from .rules.rulebook import pile_of, rulebook
 
 # The search knows what moves prove about one hand. What else was seen, such as who won a blocked
 # game or that somebody has an offer, is met by drawing again.

@@ -5,10 +5,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .checks import quoted
-from .engine.state import Array
-from .rules import Rules
-from .rules.cards import CALL
+from ..checks import quoted
+from ..engine.state import Array
+from ..rules import Rules
+from ..rules.cards import CALL
 
 
 def action_names(rules: Rules, v0: bool, manual_call: bool) -> list[str]:

@@ -4,9 +4,9 @@ import copy
 from collections.abc import Iterable
 from typing import Any, Self
 
+from ..rules.house_rules import RULES
 from .learner import KEYWORDS, LearnerBatch
 from .render import checked_render_mode, render
-from .rules.house_rules import RULES
 
 # Python would let these be set, and the tables would play on as before.
 FIXED = frozenset({*KEYWORDS, *RULES, "game", "seat", "max_episode_steps", "action_names", "rules"})

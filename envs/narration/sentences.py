@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..game_state.history import OFFERS, Turn
+from ..rules import Rules
+from ..rules.cards import CALL, CATCH, PLAIN_MOVES, SWAP, Deck
+from ..view import View
 from .events import Event, Played
-from .history import OFFERS, Turn
-from .rules import Rules
-from .rules.cards import CALL, CATCH, PLAIN_MOVES, SWAP, Deck
-from .view import View
 from .words import Phrase, counted, joined, listed, mid_sentence
 
 _LAID = {"set": " added ", "jump-in": " jumped in with "}

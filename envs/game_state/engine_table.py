@@ -4,11 +4,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .engine import single
-from .engine.state import KNOWN, NOBODY, TABLE, VIEW, Array
+from ..engine import single
+from ..engine.state import KNOWN, NOBODY, TABLE, VIEW, Array
+from ..rules import Rules
+from ..rules.rulebook import rulebook
 from .facts import copy_of
-from .rules import Rules
-from .rules.rulebook import rulebook
 
 
 class Origin(NamedTuple):

@@ -4,10 +4,10 @@ import functools
 
 import numpy as np
 
-from .engine.log import Event
-from .engine.state import Array
+from ..engine.log import Event
+from ..engine.state import Array
+from ..rules.cards import Deck
 from .history import in_brief, read_turns
-from .rules.cards import Deck
 
 
 def transcript(deck: Deck, events: Array) -> list[str]:

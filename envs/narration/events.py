@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from .history import OFFERS, Turn
-from .rules import Rules
+from ..game_state.history import OFFERS, Turn
+from ..rules import Rules
 
 
 class Played(Protocol):

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from .engine.state import PROVED
-from .rules.cards import Card
-from .view import View
+from ..engine.state import PROVED
+from ..rules.cards import Card
+from ..view import View
 
 
 def unseen_cards(view: View) -> list[str]:

@@ -1,0 +1,1 @@
+"""What lies under a `Game` and a `View`: the engine's table, its public facts and its log."""

@@ -1,0 +1,1 @@
+"""A game in words, for the terminal and the web page."""
