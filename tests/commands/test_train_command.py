@@ -225,7 +225,7 @@ def test_resume_names_the_file_that_is_wrong(train, name):
     faults = {
         b"": "empty",
         good[: len(good) // 2]: "cut short",
-        re.sub(rb'(version\\?": )1', rb"\g<1>9", good): "newer wildsuit",
+        re.sub(rb'(version\\?": )\d', rb"\g<1>9", good): "newer wildsuit",
         b"[" * 200_000: "nested too deeply" if name == "run.json" else "not a wildsuit checkpoint",
         json.dumps({"format": "wildsuit record"}).encode(): "not a wildsuit",
     }
