@@ -11,12 +11,12 @@ from wildsuit.envs.failure import AgentFailure
 
 from .pairing import Pairing
 from .tally import Tally
-from .workers import GAMES_A_CALL, Played, Workers, play_stretch
+from .workers import BATCHED_GAMES_A_CALL, Played, Workers, play_stretch
 
 OnProgress = Callable[[int, int], object]  # Games played, and games in all.
 
 _MAX_GROWTH = 32  # One quick deal says little about the next thousand.
-_FIRST_BATCH, _BATCH_GROWTH = 64, 7
+_FIRST_BATCH, _BATCH_GROWTH = 64, 63
 POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait.
 
 
@@ -100,7 +100,7 @@ def _deals_at_once(match: ScheduledMatch) -> int:
 
     Batches start small, so that even a slow agent soon has results to show after Ctrl-C.
     """
-    games = min(max(_FIRST_BATCH, _BATCH_GROWTH * match.tally.games), GAMES_A_CALL)
+    games = min(max(_FIRST_BATCH, _BATCH_GROWTH * match.tally.games), BATCHED_GAMES_A_CALL)
     return games // match.sides if match.pairing.batched else 1
 
 

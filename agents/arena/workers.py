@@ -15,6 +15,8 @@ from .tally import Tally
 
 MAX_WORKERS = 256
 GAMES_A_CALL = 8192  # This bounds memory, and keeps the sums in the processor's cache.
+# An agent that answers in batches gets small ones while the last games of a call end.
+BATCHED_GAMES_A_CALL = 32_768
 
 
 class Played(NamedTuple):
@@ -44,7 +46,8 @@ class Workers(Protocol):
 def play_stretch(pairing: Pairing, deals: range, on_pause: OnPause = lambda _: True) -> Played:
     """What it returns means nothing once `on_pause` has said to stop."""
     started, terms, rules = time.perf_counter(), pairing.terms, pairing.terms.rules
-    tally, games, size = Tally.empty(rules), [], GAMES_A_CALL // rules.sides
+    size = (BATCHED_GAMES_A_CALL if pairing.batched else GAMES_A_CALL) // rules.sides
+    tally, games = Tally.empty(rules), []
     for part in (deals[first : first + size] for first in range(0, len(deals), size)):
         if on_pause(0):
             ledger = Ledger(part, rules.sides) if terms.adjust else None
