@@ -99,5 +99,5 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 def _announce_compiling() -> None:
     from wildsuit.envs.engine.jit import before_first_compile
 
-    notice = "Compiling the engine. This happens once, and takes up to half a minute."
+    notice = "Compiling the engine. This happens once, and takes up to a minute."
     before_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
