@@ -52,7 +52,7 @@ class CardApp(App[Result]):
         with warnings.catch_warnings():
             warnings.showwarning = self._show_warning
             before_first_compile(
-                lambda: self.notify("Compiling. This happens once, and takes up to half a minute.")
+                lambda: self.notify("Compiling. This happens once, and takes up to a minute.")
             )
             result = asyncio.run(self._run_until_stopped())
         if self.failure:
