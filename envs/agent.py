@@ -9,7 +9,7 @@ import numpy as np
 from . import seeds
 from .checks import at, quoted, whole_number
 from .engine import single
-from .engine.batch import MISCALL
+from .engine.batch import MICROSECONDS_A_CALL, MISCALL
 from .engine.policy import EXTERNAL, POLICY, PolicyFunction, address_of
 from .engine.state import Array
 from .game_state.facts import copy_of
@@ -90,16 +90,13 @@ class CompiledAgent:
 
     def _moves(self, books: Array, book_of: Array, views: Array, keys: Array) -> Array:
         policy, moves = np.array([self.policy()], POLICY), np.empty(len(views), np.int64)
-        size = max(1, _MICROSECONDS_A_CALL // max(self.cost, 1))
+        size = max(1, MICROSECONDS_A_CALL // max(self.cost, 1))
         for rows in (slice(start, start + size) for start in range(0, len(views), size)):
             single.choose(policy, books, book_of[rows], views[rows], keys[rows], moves[rows])
         return moves
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
-
-
-_MICROSECONDS_A_CALL = 100_000
 
 
 def with_calls(turns: Turns, moves: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import Any, Self
 from . import seeds
 from .checks import whole_number
 from .engine import single
-from .engine.log import HIDDEN, Event
+from .engine.log import HIDDEN, Event, unpacked
 from .engine.state import Array
 from .game_state.engine_table import EngineTable, Origin
 from .game_state.facts import PublicFacts
@@ -107,10 +107,10 @@ class Game(PublicFacts):
     def _stocks(self) -> list[list[str]]:
         # A stock is used up before the next is shuffled, so the log and the last have it all.
         stocks: list[list[int]] = [[]]
-        for event in self.table.events.tolist():
-            if event & 15 in (Event.TOOK, Event.STARTED):
-                stocks[-1].append(event >> 8 & HIDDEN)
-            elif event & 15 == Event.RESHUFFLED:
+        for kind, _, payload in map(unpacked, self.table.events.tolist()):
+            if kind in (Event.TOOK, Event.STARTED):
+                stocks[-1].append(payload & HIDDEN)
+            elif kind == Event.RESHUFFLED:
                 stocks.append([])
         stocks[-1] += reversed(self._stock[: self.stock_size].tolist())
         return [self._names(stock) for stock in stocks]
