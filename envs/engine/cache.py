@@ -52,7 +52,8 @@ def save(function: Callable[..., Any], variant: object, data: bytes) -> None:
 
 def _file(function: Callable[..., Any], variant: object) -> Path:
     sources = sorted(_source(name)[0] for name in _reachable(function.__module__))
-    build = numba.__version__, sys.version, bool(_config.BOUNDSCHECK), variant
+    switches = bool(_config.BOUNDSCHECK), repr(_config.OPT), _config.DEBUGINFO_DEFAULT
+    build = numba.__version__, sys.version, switches, variant
     digest = hashlib.sha256(repr((function.__module__, sources, build)).encode()).hexdigest()
     folder = Path(_config.CACHE_DIR or platformdirs.user_cache_dir("wildsuit"))
     return folder / f"{function.__name__}-{digest[:24]}.nbc"

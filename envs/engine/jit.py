@@ -6,13 +6,19 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import intrinsic as numbas_intrinsic
 
+from . import interpreted
 from .linking import cached_c_function, keep_in_cache, make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No checks for division by zero, and no reference counts.
 _UNCHECKED: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_INTERPRETED = cast(Any, numba.config).DISABLE_JIT
+
+# A decorated function writes LLVM code, and is called without its first parameter.
+intrinsic: Any = interpreted.intrinsic if _INTERPRETED else numbas_intrinsic
 
 
 def inline(function: Function) -> Function:
@@ -29,18 +35,22 @@ def compiled(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, at its first call. It releases the GIL."""
+    if _INTERPRETED:
+        return cast(Function, interpreted.kernel(function))
     options: Any = _UNCHECKED | {"nogil": True, "no_cfunc_wrapper": True}
     return cast(Function, keep_in_cache(numba.njit(**options)(function)))
 
 
 def entry_point(kernel_: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
     """The kernel for arguments of exactly these types, without the cost of looking at them."""
-    return kernel_.compile(tuple(map(numba.typeof, arguments)))
+    return kernel_ if _INTERPRETED else kernel_.compile(tuple(map(numba.typeof, arguments)))
 
 
 @functools.cache
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function now, so that kernels can call it by its `address`."""
+    if _INTERPRETED:
+        return interpreted.c_function(function)
     return cached_c_function(function, signature, _UNCHECKED)
 
 

@@ -5,10 +5,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic as _intrinsic
 from numba.np.arrayobj import populate_array
 
-intrinsic: Any = _intrinsic  # A decorated function is called without its first parameter.
+from .jit import intrinsic
+
 _CACHE_LINE = 64
 _FLOAT_LANES, _BYTE_LANES = 16, 32
 

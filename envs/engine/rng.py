@@ -11,10 +11,11 @@ _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 @inline
 def keyed(key: int, index: int) -> int:
     """The 63 random bits at this index of the key's stream."""
-    bits = np.uint64(key) + np.uint64(index + 1) * _STRIDE  # Unsigned, as the sum must wrap.
+    # Unsigned, as the sum must wrap. Outside Numba, only an int64 may be cast from below zero.
+    bits = np.uint64(np.int64(key)) + np.uint64(np.int64(index + 1)) * _STRIDE
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
+    return int(np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1)))
 
 
 @inline

@@ -42,9 +42,10 @@ def copy(tmp_path):
     return package
 
 
-def run(package, cache="cache", script=SCRIPT):
+def run(package, cache="cache", script=SCRIPT, **switches):
     """The engine's answer, the agents' answer, and whether each came from the cache."""
     variables = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / cache)}
+    variables |= {"NUMBA_BOUNDSCHECK": "0"} | switches  # As users have it.
     command = [sys.executable, "-B", "-c", script]
     return json.loads(subprocess.check_output(command, cwd=package.parent, env=variables))
 
@@ -67,6 +68,12 @@ def test_an_edit_while_a_program_runs_leaves_nothing_stale(copy):
     edit = f"open({str(neighbour)!r}, 'w').write('INDEX = 0')\nanswers ="
     engines, agents, _ = run(copy, script=SCRIPT.replace("answers =", edit))
     assert engines == agents != run(copy)[1]
+
+
+def test_code_that_was_compiled_for_debugging_is_kept_apart(copy):
+    first, _, _ = run(copy)
+    for switch in ({"NUMBA_OPT": "0"}, {"NUMBA_BOUNDSCHECK": "1"}):
+        assert run(copy, **switch) == [first, first, [False, False]]
 
 
 def test_it_runs_where_no_cache_can_be_written(copy):
