@@ -39,11 +39,11 @@ if TYPE_CHECKING:
     from .envs.view import IllegalMove as IllegalMove
     from .envs.view import View as View
 
-__version__ = "0.1.0"
-
 # In a clone, `envs` and `agents` lie beside this folder. A wheel has them inside it.
 if not Path(__path__[0], "envs").is_dir():
     __path__.append(str(Path(__path__[0]).parent))
+
+__version__: str = importlib.import_module("wildsuit.envs.version").RELEASE
 
 _HOMES = {
     "AgentFailure": "envs.failure",

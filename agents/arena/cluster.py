@@ -4,7 +4,6 @@ Ray places the work, and repeats what a lost node held. Agents travel as bytes, 
 need wildsuit installed and no disk in common.
 """
 
-import importlib.metadata
 import importlib.util
 import logging
 import os
@@ -22,6 +21,7 @@ from typing import Any, Self
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.checks import quoted
 from wildsuit.envs.messages import error_text
+from wildsuit.envs.version import RELEASE
 
 from .pairing import Pairing, Terms
 from .workers import Played, play_stretch
@@ -60,7 +60,6 @@ class Cluster:
             except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
                 raise ValueError(f"cannot join Ray at {address}: {error_text(error)}") from error
         self._task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_run_task)
-        self._version = importlib.metadata.version("wildsuit")
         self._sent: dict[int, tuple[object, Any]] = {}  # By id, which holding the object reserves.
         self._under_way: set[Any] = set()
         self._cpus, self._counted_at = 0, -1.0
@@ -86,7 +85,7 @@ class Cluster:
     ) -> Future[Any]:
         """Have some node call `function(entrants, *arguments)`."""
         parcels = [self.send(entrant) for entrant in entrants]
-        task = self._task.remote(self._version, function, arguments, *parcels)
+        task = self._task.remote(RELEASE, function, arguments, *parcels)
         future: Future[Any] = Future()
 
         def settle(answer: Future[Any]) -> None:
@@ -174,8 +173,8 @@ def _is_users_own(module: Any) -> bool:
 
 def _run_task(version: str, function: Callable[..., Any], arguments: Any, *parcels: bytes) -> Any:
     """On a node. Each task unpacks its own agents, so nothing depends on what ran there before."""
-    if (here := importlib.metadata.version("wildsuit")) != version:
-        return ValueError(f"a node of the cluster has wildsuit {here}, and this machine {version}")
+    if version != RELEASE:
+        return ValueError(f"a node of the cluster has wildsuit {RELEASE}, and not {version}")
     try:
         unpacked = {parcel: pickle.loads(parcel) for parcel in set(parcels)}
         return function([unpacked[parcel] for parcel in parcels], *arguments)

@@ -1,14 +1,13 @@
 """Numbers and users' names, written so that a name is only ever read as text."""
 
 import csv
-import functools
-import importlib.metadata
 import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from wildsuit.envs.messages import printable
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.version import RELEASE
 
 from .statistics import Interval
 
@@ -32,12 +31,7 @@ def what_was_played(rules: Rules, games: int, target: int | None) -> str:
 
 def json_heading(kind: str, version: int) -> dict[str, Any]:
     """What every JSON that a command prints begins with."""
-    return {"format": kind, "version": version, "wildsuit_version": _wildsuit_version()}
-
-
-@functools.cache
-def _wildsuit_version() -> str:
-    return importlib.metadata.version("wildsuit")
+    return {"format": kind, "version": version, "wildsuit_version": RELEASE}
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

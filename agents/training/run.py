@@ -14,6 +14,7 @@ from wildsuit.envs.failure import AgentFailure
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, FilePath, reading, write_atomically
 from wildsuit.envs.rules import Rules, rules_from_dict
+from wildsuit.envs.version import RELEASE
 
 from ..loader import names_code
 from ..networks.bot import Bot
@@ -23,7 +24,7 @@ from .run_folder import SETTINGS_FILE, RunFolder, locked, require_empty
 from .settings import Budget, Settings
 
 FORMAT, VERSION = "wildsuit run", 2
-_LIBRARIES = ("wildsuit", "numba", "numpy", "torch", "stable-baselines3", "sb3-contrib")
+_LIBRARIES = ("numba", "numpy", "torch", "stable-baselines3", "sb3-contrib")
 
 
 class _StoredRun(schema.Schema):
@@ -52,7 +53,8 @@ class Run(RunFolder):
         folder = Path(folder)
         require_empty(folder)
         check_usable(rules, settings, opponent, start)
-        versions = {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES}
+        versions = {"python": platform.python_version(), "wildsuit": RELEASE}
+        versions |= {name: version(name) for name in _LIBRARIES}
         stored = schema.dump(
             _StoredRun(rules.as_dict(), asdict(settings), versions), FORMAT, VERSION
         )

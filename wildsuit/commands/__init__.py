@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from wildsuit.envs.messages import cause_of, printable
+from wildsuit.envs.version import RELEASE
 
 COMMANDS = {
     "train": "train a bot",
@@ -66,7 +67,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def _parser(wanted: str | None) -> argparse.ArgumentParser:
     parser = _Parser("wildsuit", description="Train, evaluate and play Crazy Eights and UNO.")
-    parser.add_argument("--version", action="version", version=sys.modules["wildsuit"].__version__)
+    parser.add_argument("--version", action="version", version=RELEASE)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."
