@@ -186,7 +186,7 @@ class Game(PublicFacts):
     def _script_reshuffle(self, action: int, called: bool, new_stock: Sequence[str]) -> None:
         trial = self.table.copy()
         single.play(*trial, action, called)
-        if Event.RESHUFFLED in trial.events[len(self.table.events) :] & 15:
+        if Event.RESHUFFLED in unpacked(trial.events[len(self.table.events) :])[0]:
             shuffled = cards_in(self.rules.deck, trial.public["stock_source"])
             cards = _same_cards(parse_cards(self.rules.deck, new_stock), shuffled, "the new stock")
             self._stock[-len(cards) :] = self._numbers(cards)

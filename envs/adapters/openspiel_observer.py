@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.log import HIDDEN, Event
+from ..engine.log import HIDDEN, Event, unpacked
 from ..engine.state import KINDS, Array
 from ..observations import history, summary
 from ..rules import Rules
@@ -51,7 +51,8 @@ class Observer:
 
 def _cards_got(seen: Array) -> Array:
     """Turn by turn, those from the stock and then those of a new hand, each lot sorted."""
-    kinds, cards = seen & 15, seen >> 8 & HIDDEN
+    kinds, _, payloads = unpacked(seen)
+    cards = payloads & HIDDEN
     got = np.isin(kinds, (Event.TOOK, Event.RECEIVED)) & (cards != HIDDEN)
     turns = np.cumsum(kinds == Event.MOVE)
     return cards[got][np.lexsort((cards[got], kinds[got], turns[got]))]

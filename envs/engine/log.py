@@ -5,12 +5,15 @@ the history observation and the sampling of games read nothing else.
 """
 
 from enum import IntEnum
+from typing import TypeVar
 
 import numpy as np
 
 from .jit import inline
 from .machine import array_at
 from .state import PASS, Array, Phase, Table
+
+Events = TypeVar("Events", int, Array)
 
 HIDDEN = 63  # In place of a card that this seat did not see.
 CAUSE = 6  # Where the cause lies in the payload of a card taken.
@@ -84,8 +87,8 @@ def note_move(table: Table, move: int, called: bool, miscalled: bool) -> None:
 
 
 @inline
-def unpacked(event: int) -> tuple[int, int, int]:
-    """The kind, the seat and the payload."""
+def unpacked(event: Events) -> tuple[Events, Events, Events]:
+    """The kind, the seat and the payload. In Python, also of each in an array."""
     return event & 15, event >> 4 & 15, event >> 8
 
 

@@ -38,7 +38,7 @@ def sample_table(rules: Rules, seen: Seen, seed: int | None) -> tuple[EngineTabl
 
 def _dealt(rules: Rules, seen: Seen, cards: Array, key: int) -> tuple[EngineTable, Origin | None]:
     # The whole log is longer, by the offers that others declined and the hands that they got.
-    changes = int(np.isin(seen.events & 15, (Event.SWAPPED, Event.ROTATED)).sum())
+    changes = int(np.isin(unpacked(seen.events)[0], (Event.SWAPPED, Event.ROTATED)).sum())
     table = EngineTable.blank(rules, (rules.players + 2) * len(seen.events) + changes * len(cards))
     if seen.origin is not None:
         _set_position(rules, seen.events, table, seen.origin.public, cards, key)

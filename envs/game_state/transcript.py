@@ -4,14 +4,14 @@ import functools
 
 import numpy as np
 
-from ..engine.log import Event
+from ..engine.log import Event, unpacked
 from ..engine.state import Array
 from ..rules.cards import Deck
 from .history import in_brief, read_turns
 
 
 def transcript(deck: Deck, events: Array) -> list[str]:
-    data, moves = events.tobytes(), np.flatnonzero(events & 15 == Event.MOVE.value)
+    data, moves = events.tobytes(), np.flatnonzero(unpacked(events)[0] == Event.MOVE.value)
     cuts = (moves * events.itemsize).tolist()
     return [_line(deck, data[a:b]) for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
 
