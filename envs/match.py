@@ -39,11 +39,11 @@ class Match:
         seed: int | None = None,
         **house_rules: Any,
     ) -> None:
-        self.rules, self.target = make_rules(game, **house_rules), checked_target(target) or None
+        self.rules, goal = make_rules(game, **house_rules), checked_target(target)
         self.seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
         self.earlier: list[Outcome] = []  # The games before this one.
         self._before = np.zeros(1, SCORE)  # The score as this game was dealt.
-        self._before["target"], self._before["winner"] = self.target or 0, NOBODY
+        self._before["target"], self._before["winner"] = goal, NOBODY
         self._deal()
 
     @classmethod
@@ -58,6 +58,10 @@ class Match:
             raise ValueError(f"seat {leader} leads this game of the match, not seat {game.leader}")
         match._play(game)
         return match
+
+    @property
+    def target(self) -> int | None:
+        return int(self._before[0]["target"]) or None
 
     @property
     def outcomes(self) -> list[Outcome]:

@@ -7,6 +7,10 @@ import pytest
 from helpers import FORMATS, ROOT, play, play_randomly, stacked
 
 from wildsuit import Game, load_agent, make_rules, position
+from wildsuit.agents.experiments.report import sweep_report
+from wildsuit.agents.experiments.sweep_file import SweepFile
+from wildsuit.agents.experiments.sweep_result import SweepResult
+from wildsuit.controller import results, saves, setup
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.files.rules_file import gather_rules, load_rules
 from wildsuit.envs.rules import RULE_NAMES
@@ -33,6 +37,7 @@ VALUES = [
     *({"J": 20}, {"J": -1}, {"J": "9" * 5000}, {"joker": "swap"}, {10**5000: 1}, [10**5000]),
     *([], [[]], [1], [None], ["8S"], [3, 4], (1, 2), {}, {"": None}, {"2": "skip"}, {1: {}}),
 ]
+IN_JSON = [*VALUES[:8], 10**30, 1e308, 0.5, float("nan"), "", "uno", "\udc80", [], [[]], [0, 0], {}]
 
 
 def damaged(text, rng):
@@ -43,12 +48,12 @@ def damaged(text, rng):
     return text
 
 
-def with_one_value_replaced(data, rng):
+def with_one_value_replaced(data, rng, values=VALUES):
     if not (data and isinstance(data, dict | list)) or rng.random() < 0.1:
-        return rng.choice(VALUES)
+        return rng.choice(values)
     data = data.copy()
     place = rng.choice(list(data)) if isinstance(data, dict) else rng.randrange(len(data))
-    data[place] = with_one_value_replaced(data[place], rng)
+    data[place] = with_one_value_replaced(data[place], rng, values)
     return data
 
 
@@ -139,3 +144,44 @@ def test_records(tmp_path, name, leader):
     for read in (data, file):
         for loaded in fuzz(read, 500):
             assert loaded.game.hand(0) == record.game.hand(0)
+
+
+def use_a_save(path):
+    sitting = saves.read_match(path)
+    return sitting.summary, sitting.match.tally, sitting.agent_key(0)
+
+
+def use_results(_path):
+    def refuse(cause):
+        raise ValueError(cause)
+
+    return results.result_lines(results.lifetime(refuse))
+
+
+def use_a_sweep(path):
+    result = SweepResult.of(SweepFile.load(path.parent))
+    return sweep_report(result), json.dumps(result.as_dict(), allow_nan=False)
+
+
+@pytest.mark.parametrize(
+    ("sample", "place", "use"),
+    [
+        ("saved-match-v2.json", "saved/a.json", use_a_save),
+        ("results-v2.json", "results/a.json", use_results),
+        ("setup-v1.json", "setup.json", lambda _: setup.recall().lineup().summary),
+        ("sweep-v2.json", "sweep.json", use_a_sweep),
+    ],
+)
+def test_what_is_kept_between_sittings(data, sample, place, use):
+    (path := data / place).parent.mkdir(parents=True)
+    text = (FORMATS / sample).read_text()
+
+    def read(rng):
+        if rng.random() < 0.3:
+            changed = damaged(text, rng)
+        else:
+            changed = json.dumps(with_one_value_replaced(json.loads(text), rng, IN_JSON))
+        path.write_bytes(changed.encode())
+        return use(path)
+
+    fuzz(read, 300)

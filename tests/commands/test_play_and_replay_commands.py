@@ -51,6 +51,7 @@ def assert_refused(result, cause):
         (["--record", "x" * 5000], "too long"),
         (["--continue", "--game", "uno"], "--continue takes the rules"),
         (["--results", "--game", "uno"], "--results"),
+        (["--results", "--pace", "0"], "--results"),
         (["--oponent", "simple"], "unrecognized arguments"),
     ],
     ids=lambda each: " ".join(each)[:30] if isinstance(each, list) else "",

@@ -105,3 +105,8 @@ def test_the_next_game_comes_only_between_games():
 def test_a_bad_target_is_refused(target):
     with pytest.raises(ValueError, match="target must be a whole number from 1"):
         Match(target=target)
+
+
+def test_the_target_cannot_be_set_afterwards():
+    with pytest.raises(AttributeError, match="target"):
+        Match(target=100).target = 50

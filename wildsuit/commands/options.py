@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from wildsuit.agents.training.settings import Budget
     from wildsuit.envs.rules import Rules
 
-AGENT_HELP = "random, simple, heuristic, trained, expert, a bot's path, or module:attribute"
+AGENT_HELP = (
+    "random, beginner, simple, heuristic, trained, expert, a bot's path, or module:attribute"
+)
 DEFAULT_MINUTES = 5
 
 
-def add_game_arguments(parser: argparse.ArgumentParser) -> None:
+def add_game_arguments(parser: argparse.ArgumentParser, deals: bool = True) -> None:
     group = parser.add_argument_group("the game")
     group.add_argument("--game", help=f"{', '.join(_presets())} (default: crazy-eights)")
     group.add_argument("--players", type=int, metavar="N", help="2 (default) to 10")
@@ -25,7 +27,8 @@ def add_game_arguments(parser: argparse.ArgumentParser) -> None:
         "--rule", action="append", default=[], metavar="NAME=VALUE", help="a house rule; repeatable"
     )
     group.add_argument("--rules", metavar="FILE.toml", help="house rules from a file")
-    group.add_argument("--seed", type=seed, metavar="N", help="makes the games repeatable")
+    if deals:
+        group.add_argument("--seed", type=seed, metavar="N", help="makes the games repeatable")
 
 
 def _presets() -> list[str]:

@@ -57,7 +57,8 @@ def run(args: argparse.Namespace) -> None:
     gc.set_threshold(50_000)  # Imports make no garbage; not looking for any starts 10% sooner.
     io = display.line_io_from(args)
     if args.results:
-        if args.resume or args.opponent or args.record or _sets_up_a_match(args):
+        for_play = options.flags_given(args, ("pace", "record"))
+        if args.resume or args.opponent or for_play or _sets_up_a_match(args):
             raise ValueError("--results prints all of your results, and takes no game or players")
         io.say_all(result_lines(lifetime(_complain)))
         return

@@ -11,7 +11,7 @@ _WIDEST = 88
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--toml", action="store_true", help="print them as a file for --rules")
-    add_game_arguments(parser)
+    add_game_arguments(parser, deals=False)
 
 
 def run(args: argparse.Namespace) -> None:
