@@ -16,7 +16,8 @@ for _ in range(ITERATIONS):
     solver.evaluate_and_update_policy()
 cfr = wildsuit.openspiel_agent(copy.policy(solver.tabular_average_policy()), game, name="CFR")
 
-print(f"Exploitability: {100 * wildsuit.exploitability(cfr, GAME):.3f} percentage points")
+exploitability = wildsuit.exploitability(cfr, GAME)
+print(f"Exploitability: {100 * exploitability:.3f} percentage points")
 result = wildsuit.evaluate(cfr, "random", GAME, games=1000, seed=0)
 low, high = result.win_rate_ci
 print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")

@@ -1,5 +1,6 @@
 """Every test runs with Numba's bounds checks on. They have a cache folder of their own."""
 
+import gc
 import importlib.util
 import io
 import os
@@ -8,10 +9,12 @@ import signal
 import pytest
 from forked import preload_libraries
 
-os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # The tests already run side by side, and idle threads of torch or NumPy spin on the other cores.
 os.environ["OMP_NUM_THREADS"] = "1"
 preload_libraries()
+# With torch loaded a full collection takes a fifth of a second, and Python's defaults make many.
+gc.set_threshold(50_000, 20, 20)
 
 
 def pytest_runtest_setup(item):

@@ -1,5 +1,6 @@
 """95% intervals. The games of one deal are not independent, so the deal is the unit throughout."""
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -89,6 +90,7 @@ def games_to_settle(games: int, gap: float, interval: Interval) -> int:
     return int(float(f"{max(needed, 2 * games):.2g}"))
 
 
+@functools.cache
 def t_95(freedom: int) -> float:
     if freedom >= 1000:
         return Z_95  # Within 0.2%, and importing SciPy takes longer than such a match.

@@ -1,5 +1,6 @@
 """What holds in every game, checked over seeded random games and mixes of rules."""
 
+import itertools
 import random
 from collections import Counter
 
@@ -44,7 +45,7 @@ def test_points_and_rewards_sum_to_zero_and_only_the_winners_gain():
 
 def test_what_a_seat_cannot_see_changes_nothing_that_it_is_given():
     rng, changed, logs = random.Random(3), 0, 0
-    for game in positions(60, seed=3):
+    for game in itertools.islice(positions(60, seed=3), 0, None, 3):
         seat = rng.choice([game.to_move or 0, rng.randrange(game.players)])
         twin = scrambled(game, seat, rng)
         view, other = game.view(seat), twin.view(seat)

@@ -3,9 +3,11 @@
 import copy
 import pickle
 import random
+import runpy
 
 import numpy as np
 import pytest
+from helpers import ROOT
 
 from wildsuit import Game, evaluate, exploitability, make_rules, openspiel_agent, openspiel_game
 from wildsuit.envs import tree
@@ -117,15 +119,10 @@ def test_any_policy_is_as_exploitable_as_openspiels_best_response_says():
 def test_on_the_tiny_game_random_matches_openspiel_and_cfr_is_solid():
     import pyspiel
 
-    game = openspiel_game("crazy-eights-tiny", reward="win")
-    native = game.native_copy()
-    theirs = pyspiel.exploitability(native.game, pyspiel.UniformPolicy()) / 2
+    example = runpy.run_path(str(ROOT / "examples/openspiel_cfr.py"))
+    assert 0 <= example["exploitability"] < 0.001
+    theirs = pyspiel.exploitability(example["copy"].game, pyspiel.UniformPolicy()) / 2
     assert exploitability("random") == pytest.approx(theirs) and theirs > 0.05
-    solver = pyspiel.CFRPlusSolver(native.game)
-    for _ in range(30):
-        solver.evaluate_and_update_policy()
-    cfr = openspiel_agent(native.policy(solver.tabular_average_policy()), game)
-    assert 0 <= exploitability(cfr) < 0.001
 
 
 @needs_openspiel

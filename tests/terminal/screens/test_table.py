@@ -25,16 +25,18 @@ class Overlooked(PlayApp):
     def __init__(self, controller):
         super().__init__(controller, pace=0)
         self.at_keyboard = controller.people[0] if len(controller.people) == 1 else None
-        self.frames, self.leaks = 0, []
+        self.frames, self.leaks, self.replayed = 0, [], None
 
     def post_display_hook(self):
         game = self.controller.game
         if game.over:
             return
-        known = set()
-        for position in Record(game).replay():
-            known.add(position.top)
-            known.update([] if self.at_keyboard is None else position.hand(self.at_keyboard))
+        if self.replayed != len(game.history):  # Most frames show no new move.
+            self.replayed, seats = len(game.history), range(game.players)
+            self.past = [(at.top, [*map(at.hand, seats)]) for at in Record(game).replay()]
+        known = {top for top, _ in self.past}
+        if self.at_keyboard is not None:
+            known.update(*(hands[self.at_keyboard] for _, hands in self.past))
         self.frames += 1
         if leaked := cards_on(rows_of(self), game.rules.deck) - known:
             self.leaks.append((leaked, shown(self)))
