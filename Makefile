@@ -10,8 +10,9 @@ IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 REQUIREMENTS := pyproject.toml constraints.txt
 # mypy and import-linter read a copy that has envs and agents inside wildsuit, as a wheel does.
 LAID_OUT := build/laid-out
+OLDEST := build/oldest
 
-.PHONY: train play test test-extras lint benchmark install install-all
+.PHONY: train play test test-extras test-oldest lint benchmark install install-all
 
 # Five minutes is train.py's default, so ARGS may name another budget.
 train: install
@@ -23,9 +24,18 @@ play: install
 test: $(VENV)/.with-dev
 	$(BIN)/python -m pytest $(IN_PARALLEL) -m "not extras" $(ARGS)
 
-# The tests that compare with OpenSpiel and RLCard, and those that use Ray or Chromium.
+# The tests that compare with OpenSpiel and RLCard, and those that use Ray, Chromium or Jupyter.
 test-extras: install-all
-	$(BIN)/python -m pytest -m extras $(ARGS)
+	$(BIN)/python -m pytest $(IN_PARALLEL) -m extras $(ARGS)
+
+# A few tests, on the oldest versions that pyproject.toml allows. Those are made for Python 3.11.
+# On Linux the oldest torch takes 5 GB: EXCEPT=torch takes the usual one.
+test-oldest: | $(OLDEST)/bin/pip
+	$(PYTHON) .ci/oldest.py $(EXCEPT) > $(OLDEST)/requirements.txt
+	$(OLDEST)/bin/python -m pip install --disable-pip-version-check \
+		--requirement $(OLDEST)/requirements.txt $(if $(filter torch,$(EXCEPT)),--constraint constraints.txt)
+	NUMBA_BOUNDSCHECK=0 PYTHONPATH="$(CURDIR)" $(OLDEST)/bin/python -m pytest -m "not extras" \
+		--disable-warnings @.ci/oldest-tests.txt $(ARGS)
 
 lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
@@ -40,18 +50,20 @@ benchmark: $(VENV)/.with-peers
 
 install: $(VENV)/.installed
 
-install-all: $(VENV)/.with-dev $(VENV)/.with-peers $(VENV)/.with-ray $(VENV)/.with-browser
+install-all: $(VENV)/.with-dev,peers,ray,browser,notebook
 
-$(VENV)/.installed: $(REQUIREMENTS)
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "wildsuit needs Python 3.11 or newer: name one, as in make PYTHON=python3.12"; exit 2; }
-	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+$(VENV)/.installed: $(REQUIREMENTS) | $(BIN)/pip
 	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/.with-%: $(VENV)/.installed
+$(VENV)/.with-%: $(REQUIREMENTS) | $(BIN)/pip
 	$(INSTALL) --editable ".[$*]"
-	touch $@
+	touch $@ $(VENV)/.installed
+
+$(BIN)/pip $(OLDEST)/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "wildsuit needs Python 3.11 or newer: name one, as in make PYTHON=python3.12"; exit 2; }
+	$(PYTHON) -m venv $(@:/bin/pip=)
 
 # Two pips must not write to one environment at once.
 .NOTPARALLEL:

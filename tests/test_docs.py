@@ -15,6 +15,8 @@ from wildsuit.commands.options import rules_from
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The slowest runs only once, in test_openspiel.py, which checks its answers.
+EXAMPLES = sorted(set(ROOT.glob("examples/*.py")) - {ROOT / "examples/openspiel_cfr.py"})
 SHELLS = ("sh", "bash", "shell", "console")
 OUR_COMMAND = re.compile(
     r"(?:\w+=\S+ )*(?:\S*python\S* (?:-m )?|\S*/)?(?:wildsuit|(train|play)\.py)(?: (.*))?"
@@ -24,6 +26,11 @@ OUR_COMMAND = re.compile(
 def blocks(page, *languages):
     tokens = MarkdownIt().parse(page.read_text("utf-8"))
     return [token for token in tokens if token.type == "fence" and token.info in languages]
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8").lower(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles}
 
 
 def shell_commands(page):
@@ -72,7 +79,7 @@ def runnable(files):
     return [pytest.param(file, id=file.name, marks=[extra] * calls[file]) for file in calls]
 
 
-@pytest.mark.parametrize("example", runnable(sorted(ROOT.glob("examples/*.py"))))
+@pytest.mark.parametrize("example", runnable(EXAMPLES))
 def test_the_example_runs(example, tmp_path):
     run_script(example.relative_to(ROOT), tmp_path)
 
@@ -85,6 +92,21 @@ def test_the_python_blocks_of_a_page_run_as_one_script(page, tmp_path):
         script += "\n" * (block.map[0] + 1 - script.count("\n")) + block.content
     (tmp_path / "page.py").write_text(script, "utf-8")
     run_script("page.py", tmp_path)
+
+
+@pytest.mark.extras("nbclient")
+def test_the_notebook_shows_a_game_and_learns(tmp_path):
+    import nbclient
+    import nbformat
+
+    notebook = nbformat.read(ROOT / "examples/first_agent.ipynb", as_version=4)
+    (sizes,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    sizes.source += "\nROUNDS, GAMES = 1, 500"
+    notebook.cells.append(nbformat.v4.new_code_cell("assert curve[-1].points > curve[0].points"))
+    nbclient.execute(notebook, cwd=tmp_path, timeout=None)
+    shown = [each.get("data", {}) for cell in notebook.cells for each in cell.get("outputs", [])]
+    assert sum(each.get("text/html", "").startswith("<iframe") for each in shown) == 2
+    assert any("image/png" in each for each in shown)
 
 
 def test_every_command_in_the_manual_parses():
@@ -102,8 +124,10 @@ def test_every_command_in_the_manual_parses():
 
 
 @pytest.mark.parametrize("page", named(PAGES))
-def test_every_link_leads_to_a_file(page):
+def test_every_link_leads_to_a_file_and_its_heading(page):
     spans = [token.children or [] for token in MarkdownIt().parse(page.read_text("utf-8"))]
     links = [part.attrs.get("href") or part.attrs.get("src") for span in spans for part in span]
-    files = [link.split("#")[0] for link in links if link and "://" not in link]
-    assert [file for file in files if not (page.parent / file).exists()] == []
+    for file, _, heading in (link.partition("#") for link in links if link and "://" not in link):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not heading or heading in anchors(target), f"{file}#{heading}"

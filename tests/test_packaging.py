@@ -64,8 +64,12 @@ def test_the_pinned_torch_is_one_that_the_package_allows():
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     allowed = {each.name: each.specifier for each in map(Requirement, project["dependencies"])}
-    name, version = (ROOT / "constraints.txt").read_text().strip().split("==")
-    assert version in allowed[name]
+    pin = Requirement((ROOT / "constraints.txt").read_text().splitlines()[-1])
+    assert next(iter(pin.specifier)).version in allowed[pin.name]
+    linux = {"sys_platform": "linux", "python_version": "3.11"}
+    assert pin.marker.evaluate(linux)
+    for other in ({"sys_platform": "darwin"}, {"python_version": "3.15"}):
+        assert not pin.marker.evaluate(linux | other)
 
 
 def test_every_public_name_exists_and_has_a_docstring():
@@ -94,7 +98,7 @@ def test_the_source_has_no_symbolic_link(source):
 def run_uninstalled(arguments, folder):
     """`-S` keeps an editable install from lending its files, and the libraries come by path."""
     libraries = os.pathsep.join(site.getsitepackages())
-    command, variables = [sys.executable, "-S", *arguments], os.environ | {"PYTHONPATH": libraries}
+    command, variables = [sys.executable, "-BS", *arguments], os.environ | {"PYTHONPATH": libraries}
     return subprocess.check_output(command, cwd=folder, env=variables, text=True)
 
 
