@@ -1,4 +1,4 @@
-"""Exact exploitability on the tiny game, as docs/evaluation.md reports it.
+"""Exact exploitability on the tiny game, as docs/exploitability.md reports it.
 
 python -m benchmarks.exact [--only TEXT] [--steps N]
 """
