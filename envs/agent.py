@@ -8,8 +8,9 @@ import numpy as np
 
 from . import seeds
 from .checks import at, quoted, whole_number
-from .engine import single
-from .engine.batch import MICROSECONDS_A_CALL, MISCALL
+from .engine import single, waiting
+from .engine.batch import MICROSECONDS_A_CALL
+from .engine.episodes import MISCALL
 from .engine.policy import EXTERNAL, POLICY, PolicyFunction, address_of
 from .engine.state import Array
 from .game_state.facts import copy_of
@@ -133,6 +134,10 @@ def is_compiled(agent: Agent) -> bool:
     return compiled and not _replaces(agent, "choose") and not _replaces(agent, "choose_batch")
 
 
+def reads_clues(agent: Any) -> bool:
+    return not (is_compiled(agent) and hasattr(agent.function, "ignores_clues"))
+
+
 def answers_in_batches(agent: Agent) -> bool:
     if isinstance(agent, CompiledAgent):
         return _replaces(agent, "choose_batch")
@@ -225,7 +230,6 @@ def _checked_actions(given: object, count: int, moves: int) -> Array:
         first = quoted(actions.tolist()[0])
         raise refused(f"actions are whole numbers, but row 0 has {first}, of type {actions.dtype}")
     checked = actions.astype(np.int64)
-    if checked.view(np.uint64).max() >= moves:  # Negative ones are huge here.
-        row = int((checked.view(np.uint64) >= moves).argmax())
+    if (row := waiting.first_outside(checked, moves)) >= 0:
         raise refused(f"actions go from 0 to {moves - 1}, but row {row} has {actions[row]}", row)
     return checked

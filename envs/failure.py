@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .agent import Agent, BadAnswer, answer, illegal_answer, observation_kind
 from .engine import single
-from .engine.batch import MISCALL
+from .engine.episodes import MISCALL
 from .files.record import Record
 from .game import Game
 from .messages import printable

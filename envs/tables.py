@@ -1,11 +1,12 @@
 """`make_tables`: a batch of games in which every seat is the caller's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
 
+from .batches.batch import NO_MOVERS, Movers
 from .batches.facade import SEATED, Facade
 from .batches.learner import KEYWORDS, LearnerBatch, Step
 from .checks import quoted
@@ -76,14 +77,13 @@ class Tables(Facade):
         def work() -> Turns:
             if seed is not None:
                 self.batch.seed(seed)
-            return self._turns(self.batch.reset(options))
+            return self._turns(self.batch.reset, options)
 
         return self.batch.exclusively(work)
 
     def step(self, actions: Any) -> Turns:
         """Make each table's move."""
-        batch = self.batch
-        return batch.exclusively(lambda: self._turns(batch.advance(batch.orders_for(actions))))
+        return self.batch.exclusively(self._step, actions)
 
     def state(self) -> Array:
         """Every hand, for a critic: 54 counts a seat, in the order of play from the mover."""
@@ -93,11 +93,19 @@ class Tables(Facade):
         """Each table as its mover sees it."""
         return tuple(self.batch.exclusively(self._frames, range(len(self))))
 
-    def _turns(self, step: Step) -> Turns:
-        turns = self.batch.turns(self.batch.every_table, self.batch.kind, step.masks)
-        turns.observations = step.observations
-        turns.done, turns.illegal = step.outcomes["done"].copy(), step.outcomes["illegal"].copy()
-        turns.rewards = self.batch.rewards.astype(np.float32)
+    def _step(self, actions: Any) -> Turns:
+        return self._turns(self.batch.advance, self.batch.orders_for(actions))
+
+    def _turns(self, play: Callable[[Any], Step], argument: Any) -> Turns:
+        batch = self.batch
+        batch.movers = movers = Movers.blank(batch.size)
+        try:
+            observations, masks, _ = play(argument)
+        finally:
+            batch.movers = NO_MOVERS  # The arrays are the caller's now.
+        turns = batch.turns_of(batch.every_table, movers, batch.kind, masks)
+        turns.observations, turns.rewards = observations, batch.rewards.astype(np.float32)
+        turns.done, turns.illegal = movers.flags[1], movers.flags[2]
         if self.render_mode == "human":
             self._frames(range(len(self)))
         return turns

@@ -4,6 +4,7 @@ from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.jit import inline
 from wildsuit.envs.engine.machine import popcount
 from wildsuit.envs.engine.options import count_moves, first_move
+from wildsuit.envs.engine.policy import ignores_clues
 from wildsuit.envs.engine.rng import below, keyed
 from wildsuit.envs.engine.state import (
     ANY_CARD,
@@ -20,6 +21,7 @@ from wildsuit.envs.engine.state import (
 )
 
 
+@ignores_clues
 def random(
     rules: Rulebook, _public: Public, _hand: Pile, _known: Known, legal: int, key: int, _: int
 ) -> int:
@@ -35,6 +37,7 @@ def random(
     return rules.move_of[card] + piles.nth(rules.suits_in_play, place % rules.suit_count)
 
 
+@ignores_clues
 def simple(
     rules: Rulebook, _public: Public, hand: Pile, _known: Known, legal: int, key: int, _: int
 ) -> int:

@@ -14,17 +14,37 @@ import wildsuit
 from .method import Work
 
 CRAZY_EIGHTS, UNO = "wildsuit/CrazyEights-v0", "wildsuit/Uno-v0"
+CRAZY_EIGHTS_V1 = "wildsuit/CrazyEights-v1"
 
 
-def whole_games(games: int, workers: int = 1) -> Work:
+def whole_games(games: int, workers: int = 1, agent: str = "random") -> Work:
     def work() -> int:
-        return wildsuit.evaluate("random", "random", games=games, seed=0, workers=workers).moves
+        return wildsuit.evaluate(agent, agent, games=games, seed=0, workers=workers).moves
 
     return work
 
 
-def vector_steps(env_id: str, tables: int, steps: int, threads: int = 1) -> Work:
-    env = gymnasium.make_vec(env_id, tables, threads=threads)
+def table_steps(observation: str, tables: int, steps: int, threads: int = 1) -> Work:
+    """Every seat's steps at Crazy Eights, into arrays that are used again."""
+    env = wildsuit.make_tables(tables=tables, observation=observation, copy=False, threads=threads)
+    rng, script, turns = np.random.default_rng(0), [], env.reset(seed=0)
+    for _ in range(steps):
+        script.append(_random_legal(turns.masks, rng))
+        turns = env.step(script[-1])
+    last_seen = turns.observations.copy()
+
+    def work() -> int:
+        env.reset(seed=0)
+        for actions in script:
+            turns = env.step(actions)
+        assert np.array_equal(turns.observations, last_seen), "the replay left the recorded games"
+        return tables * steps
+
+    return work
+
+
+def vector_steps(env_id: str, tables: int, steps: int, threads: int = 1, **keywords: Any) -> Work:
+    env = gymnasium.make_vec(env_id, tables, threads=threads, **keywords)
     rng, script, decisions = np.random.default_rng(0), [], 0
     last_seen, info = env.reset(seed=0)
     finished = np.zeros(tables, bool)
@@ -33,6 +53,7 @@ def vector_steps(env_id: str, tables: int, steps: int, threads: int = 1) -> Work
         script.append(_random_legal(info["action_mask"], rng))
         last_seen, _, terminated, truncated, info = env.step(script[-1])
         finished = terminated | truncated
+    last_seen = last_seen.copy()
 
     def work() -> int:
         env.reset(seed=0)
@@ -49,7 +70,7 @@ def single_steps(env_id: str, steps: int) -> Work:
     rng, script = np.random.default_rng(0), []
     _, info = env.reset(seed=0)
     for _ in range(steps):
-        script.append(int(_random_legal(info["action_mask"], rng)))
+        script.append(int(rng.choice(np.flatnonzero(info["action_mask"]))))
         last_seen, _, terminated, truncated, info = env.step(script[-1])
         if terminated or truncated:
             _, info = env.reset()
@@ -67,4 +88,6 @@ def single_steps(env_id: str, steps: int) -> Work:
 
 
 def _random_legal(masks: Any, rng: np.random.Generator) -> Any:
-    return (rng.integers(1, 1 << 15, masks.shape, np.int16) * masks).argmax(axis=-1)
+    rows, actions = np.divmod(np.flatnonzero(masks.view(bool)), masks.shape[1])
+    counts = np.bincount(rows)
+    return actions[counts.cumsum() - 1 - rng.integers(counts)]

@@ -1,6 +1,7 @@
 """One table as a Gymnasium environment."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import gymnasium
@@ -22,6 +23,14 @@ _BYTE, _LEARNER, _OVER = np.dtype(np.int8), Status.LEARNER.value, Status.OVER.va
 Transition = tuple[Observations, float, bool, bool, dict[str, Any]]
 
 
+@dataclass(slots=True)
+class _Episode:
+    """Kept apart from the environment, whose own attributes are checked as they are set."""
+
+    playing: bool = False
+    opponent: int = 0
+
+
 class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
     """A learner against its opponents. docs/environments.md describes it."""
 
@@ -31,11 +40,10 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         self.observation_space, self.action_space = self._sit_down(opponents.batch, opponents)
         self.render_mode = render_mode
         batch = self.batch
-        batch.copies = True  # One row is too little to be worth using again.
+        batch.always_copy()  # One row is too little to be worth using again.
         self._width, self._dtype = batch.kind.width(batch.players), batch.kind.dtype
-        self._actions, self._opponent = len(batch.action_names), 0
+        self._actions, self._episode = len(batch.action_names), _Episode()
         self._direct = not batch.kind.has_history and batch.illegal == "forfeit"
-        self._playing = False
         self._engine: Callable[..., int] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -53,13 +61,13 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
             observation, _, _, _, info = self._transition(self.batch.reset, options)
         else:
             observation, _, _, _, info = self._advance(DEAL)
-        self._playing = True
+        self._episode.playing = True
         info.pop("illegal", None)
-        info["opponent"] = self._opponent = self.batch.outcomes.item(0)[2]
+        info["opponent"] = self._episode.opponent = self.batch.outcomes.item(0)[2]
         return observation, info
 
     def step(self, action: Any) -> Transition:
-        if not self._playing and not self.batch.busy:
+        if not self._episode.playing and not self.batch.busy:
             raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
         order = checked_action(action, self._actions)
         if self._direct:
@@ -95,21 +103,22 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
                 step = batch.advance(np.full(1, RESUME))
                 observation, mask = step.observations[0], step.masks[0]
         except BaseException:  # Ctrl-C too, which can find another seat to move.
-            batch.dealt = self._playing = False
+            batch.dealt = self._episode.playing = False
             raise
         finally:
             batch.busy = False
         if status == _LEARNER:
             if self.render_mode == "human":
                 self.render()
-            return observation, 0.0, False, False, {"action_mask": mask, "opponent": self._opponent}
+            info = {"action_mask": mask, "opponent": self._episode.opponent}
+            return observation, 0.0, False, False, info
         return self._with_outcome(observation, mask)
 
     def _transition(self, work: Callable[[Any], Step], argument: Any) -> Transition:
         try:
             seen, masks, _ = self.batch.exclusively(work, argument)
         finally:
-            self._playing = self._playing and self.batch.dealt
+            self._episode.playing = self._episode.playing and self.batch.dealt
         if self.batch.kind.has_history:
             return self._with_outcome({name: part[0] for name, part in seen.items()}, masks[0])
         return self._with_outcome(seen[0], masks[0])
@@ -119,7 +128,7 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         reward, points, opponent, _, done, won, winner, cut_short, illegal = outcome
         info = {"action_mask": mask, "opponent": opponent}
         if done:
-            self._playing = False
+            self._episode.playing = False
             info |= {"points": points, "won": won, "winner": winner}
         if done or self.batch.illegal == "random":
             info["illegal"] = illegal

@@ -69,24 +69,25 @@ class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
             super().reset(seed=seed)
             self.batch.seed(self.np_random_seed)
         step = self.batch.reset(options)
-        self._finished, self._steps[:] = np.zeros(self.num_envs, bool), 0
+        self._finished[:], self._steps[:] = False, 0
         return step.observations, self._info(step)
 
     def _step(self, actions: Array) -> Transition:
-        orders = self.batch.orders_for(actions, ignored=self._finished)
-        np.putmask(orders, self._finished, DEAL)
-        step = self.batch.advance(orders)
+        batch, finished = self.batch, self._finished
+        orders = batch.orders_for(actions, finished)
+        orders[finished] = DEAL
+        step = batch.advance(orders)
         outcomes, info = step.outcomes, self._info(step)
         terminated, truncated = outcomes["done"].copy(), outcomes["out_of_moves"].copy()
-        if self._limit:
-            self._steps = (self._steps + 1) * ~self._finished
-            truncated |= self._steps >= self._limit
-        acted, self._finished = ~self._finished, terminated | truncated
         if np.count_nonzero(terminated):
             for name in ("points", "won", "winner", "illegal"):
                 info[name], info[f"_{name}"] = outcomes[name].copy(), terminated.copy()
-        if self.batch.illegal == "random":
-            info["illegal"], info["_illegal"] = outcomes["illegal"].copy(), acted
+        if batch.illegal == "random":
+            info["illegal"], info["_illegal"] = outcomes["illegal"].copy(), ~finished
+        if self._limit:
+            self._steps[:] = (self._steps + 1) * ~finished
+            truncated |= self._steps >= self._limit
+        finished[:] = terminated | truncated if self._limit else terminated
         return step.observations, outcomes["reward"].copy(), terminated, truncated, info
 
     def _info(self, step: Step) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class SB3VecEnv(OneSeat, VecEnv):
         max_episode_steps: int | None = None,
     ) -> None:
         spaces = self._sit_down(batch, opponents)
-        self.batch.copies = True  # SB3 keeps what it is given.
+        self.batch.always_copy()  # SB3 keeps what it is given.
         self.render_mode = render_mode
         super().__init__(self.batch.size, *spaces)
         self.metadata = dict(METADATA)

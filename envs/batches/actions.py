@@ -7,6 +7,7 @@ import numpy as np
 
 from ..checks import quoted
 from ..engine.state import Array
+from ..engine.waiting import first_outside
 from ..rules import Rules
 from ..rules.cards import CALL
 
@@ -36,8 +37,8 @@ def checked_actions(actions: Any, tables: int, count: int) -> Array:
     if given.shape != (tables,) or given.dtype.kind not in "iu":
         raise ValueError(f"expected {tables} whole-number actions, not {quoted(actions)}")
     checked = given.astype(np.int64)
-    if checked.view(np.uint64).max() >= count:  # Negative ones are huge here.
-        _refuse(given[checked.view(np.uint64).argmax()].item(), count)
+    if (table := first_outside(checked, count)) >= 0:
+        _refuse(given[table].item(), count)
     return checked
 
 

@@ -10,11 +10,19 @@ import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..agent import Agent, BadAnswer, answer, illegal_answer, observation_kind, policy_of
+from ..agent import (
+    Agent,
+    BadAnswer,
+    answer,
+    illegal_answer,
+    observation_kind,
+    policy_of,
+    reads_clues,
+)
 from ..checks import whole_number
 from ..engine import waiting
 from ..engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
@@ -46,6 +54,20 @@ class Entrant:
     agent: Agent
 
 
+class Movers(NamedTuple):
+    """What the engine tells of each decision. A part lies in one piece, so it needs no copy."""
+
+    numbers: Array  # Seats, slots and keys.
+    flags: Array  # First, done and illegal.
+
+    @classmethod
+    def blank(cls, count: int) -> Self:
+        return cls(np.empty((3, count), np.int64), np.empty((3, count), bool))
+
+
+NO_MOVERS = Movers.blank(0)
+
+
 class Batch:
     """The engine's arrays, and the loop that answers whatever the engine has to wait for."""
 
@@ -69,10 +91,12 @@ class Batch:
         self.events = np.zeros((self.size, 0), np.int64)
         self.known = np.zeros((self.size, self.players * self.books["hands_move"].any()), KNOWN)
         self.rewards = np.zeros((self.size, 0))
+        self.movers = NO_MOVERS  # If it has room, the learner's are written here.
         # Episodes name their agents by their places here. The first is the learner's.
         self.entrants: list[Entrant | None] = [None]
         self.policies = np.zeros(1, POLICY)
         self.setup["target"], self.setup["opponent_count"] = checked_target(target), 1
+        self.setup["players"] = self.players
         self._link()
 
     @property
@@ -107,13 +131,15 @@ class Batch:
             self.keep_logs()
         only_scripted = all(policy[2] == 0 for policy, *_ in policies)
         self.setup["skips_proofs"] = only_scripted and not (self.events.size or self.shows_proofs)
+        unread = not any(reads_clues(each.agent) for each in agents.values())
+        self.setup["skips_clues"] = unread and LEARNER not in lineup and not self.events.size
         self._link()
 
     def keep_logs(self) -> None:
         """Log each game from the next deal on. Only views and histories need that."""
         if not self.events.shape[1]:
             self.make_room(0)
-        self.setup["skips_proofs"] = False
+        self.setup["skips_proofs"] = self.setup["skips_clues"] = False
 
     def make_room(self, events: int) -> None:
         """Let each log hold this many events, and those of the next move."""
@@ -139,31 +165,30 @@ class Batch:
 
     def _next_orders(self, unsettled: int) -> tuple[Array, int]:
         """What lets some of the tables go on that the engine has left unsettled, and how many."""
-        numbers, first, masks = self._blank_turns(unsettled)
-        place, count = waiting.list_waiting(self.setups, self.players, numbers, first, masks)
+        tables, movers = np.empty(unsettled, np.int64), Movers.blank(unsettled)
+        masks = self._masks_of_moves(unsettled)
+        place, count = waiting.list_waiting(self.setups, tables, *movers, masks)
         if place != NOBODY:
             entrant: Any = self.entrants[place]
-            return self._ask(entrant.agent, numbers[:, :count], first[:count], masks[:count]), count
+            asked = Movers(movers.numbers[:, :count], movers.flags[:, :count])
+            return self._ask(entrant.agent, tables[:count], asked, masks[:count]), count
         self.make_room(self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max()))
         paused = self.outcomes["status"] == _PAUSED
         return np.where(paused, RESUME, IDLE), int(np.count_nonzero(paused))
 
-    def turns(self, tables: Array, kind: Kind, masks: Array | None = None) -> Turns:
+    def turns(self, tables: Array, kind: Kind) -> Turns:
         """The decisions of these tables' movers."""
-        numbers, first, written = self._blank_turns(len(tables), masked=masks is None)
-        numbers[0] = tables
-        waiting.list_movers(self.setups, self.players, numbers, first, written)
-        return self._turns(kind, numbers, first, written if masks is None else masks)[1]
+        movers, masks = Movers.blank(len(tables)), self._masks_of_moves(len(tables))
+        waiting.list_movers(self.setups, tables, *movers, masks)
+        return self.turns_of(tables.copy(), movers, kind, masks)
 
-    def _blank_turns(self, count: int, masked: bool = True) -> tuple[Array, Array, Array]:
-        masks = np.empty((count * masked, len(self.mix[0].deck.moves)), np.int8)
-        return np.empty((4, count), np.int64), np.empty(count, bool), masks
+    def turns_of(self, tables: Array, movers: Movers, kind: Kind, masks: Array) -> Turns:
+        numbers, flags = movers
+        rows = masks, numbers[0], numbers[1], flags[0], numbers[2].view(np.uint64)
+        return Turns(_Waiting(self, tables), kind, *rows, self.slot_count)
 
-    def _turns(self, kind: Kind, numbers: Array, first: Array, masks: Array) -> tuple[Array, Turns]:
-        # The engine trusts the tables' numbers, so they share no memory with what agents get.
-        tables = numbers[0].copy()
-        rows = masks, numbers[1], numbers[2], first, numbers[3].view(np.uint64)
-        return tables, Turns(_Movers(self, tables), kind, *rows, self.slot_count)
+    def _masks_of_moves(self, count: int) -> Array:
+        return np.empty((count, len(self.mix[0].deck.moves)), np.int8)
 
     @property
     def slot_count(self) -> int:
@@ -195,8 +220,8 @@ class Batch:
         seats = episode["policies"][: self.mix[episode["book"]].players]
         return [getattr(self.entrants[place], "name", "learner") for place in seats]
 
-    def _ask(self, agent: Agent, numbers: Array, first: Array, masks: Array) -> Array:
-        tables, turns = self._turns(observation_kind(agent), numbers, first, masks)
+    def _ask(self, agent: Agent, tables: Array, movers: Movers, masks: Array) -> Array:
+        turns = self.turns_of(tables, movers, observation_kind(agent), masks)
         orders = np.full(self.size, IDLE)
         try:
             moves = answer(agent, turns)
@@ -213,10 +238,10 @@ class Batch:
     def _call_engine(self, orders: Array, rows: Array, masks: Array) -> int:
         self.version += 1
         if self.threads == 1:
-            return advance(self.setups, 0, orders, rows, masks)
+            return advance(self.setups, 0, orders, rows, masks, *self.movers)
         starts = [self.size * part // self.threads for part in range(self.threads + 1)]
         mine, *others = (
-            (self.setups, start, orders[start:end], rows[start:end], masks[start:end])
+            (self.setups, start, orders[start:end], rows[start:end], masks[start:end], *self.movers)
             for start, end in itertools.pairwise(starts)
         )
         running = [_pool(os.getpid()).submit(advance, *share) for share in others]
@@ -239,7 +264,7 @@ class Batch:
         self._link()
 
 
-class _Movers:
+class _Waiting:
     """The source of a batch's turns. It serves until the tables move on."""
 
     def __init__(self, batch: Batch, tables: Array) -> None:

@@ -67,7 +67,10 @@ class LearnerBatch(Batch):
         self.illegal = one_of("illegal value", illegal, ("forfeit", "raise", "random"))
         manual_call = one_of("call value", call, ("auto", "manual")) == "manual"
         self.action_names = action_names(self.rules, v0_actions, manual_call)
-        self.copies = flag("copy", copy)
+        self._buffers: tuple[Array, Array] | None = None
+        if not flag("copy", copy):
+            rows = np.zeros((self.size, self.kind.width(self.players)), self.kind.dtype)
+            self._buffers = rows, self._blank_masks()
 
         setup = self.setup
         setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, self.players - 1)
@@ -75,19 +78,18 @@ class LearnerBatch(Batch):
         setup["illegal"] = RANDOM if self.illegal == "random" else FORFEIT
         setup["for_wins"] = one_of("reward", reward, ("points", "win")) == "win"
         setup["manual_call"], setup["every_seat"] = manual_call, True
-        setup["observer"] = address_of(self.kind.observer)
         # Where the learner makes the call, every move of its own is a choice.
         must_call = manual_call and any(each.uno_call for each in self.mix)
         self.policies["skips_forced"][LEARNER] = flag("skip_forced", skip_forced) and not must_call
         self.rewards = np.zeros((self.size, self.players))
         self._link()
+        self._link_observer()
         if self.kind.has_history:
             self.keep_logs()
 
         self.every_table = np.arange(self.size)
         self.dealt = self.busy = self._warned = False
         self.wraps_errors = True  # Or else what an agent raises comes through as it is.
-        self._buffers: tuple[Array, Array] | None = None
         self.seed(None)
 
     def set_opponents(self, opponents: Sequence[Entrant], partner: Entrant | None = None) -> None:
@@ -100,6 +102,11 @@ class LearnerBatch(Batch):
             lineup[self.rules.sides] = partner
         self.exclusively(self.seat_agents, lineup, opponents)
         self.setup["every_seat"] = False
+
+    def always_copy(self) -> None:
+        """Give new arrays at each step, whatever `copy` said."""
+        self._buffers = None
+        self._link_observer()
 
     def seed(self, seed: int | None, tables: slice = slice(None)) -> None:
         """Start these tables on new streams of games, from their next deal."""
@@ -159,29 +166,36 @@ class LearnerBatch(Batch):
 
     def advance(self, orders: Array) -> Step:
         """Carry out checked actions, or the engine's orders."""
-        step = self._blank_step()
-        self._settle(orders, step)
-        if self.kind.has_history:
-            step.observations["history"] = self.histories(self.every_table, of_learner=True)
+        if self._buffers is None:
+            rows, masks = self.blank_rows(self.size, self.kind), self._blank_masks()
+        else:
+            rows, masks = self._buffers
+            if len(self.mix) > 1:  # A smaller table may follow a larger one.
+                rows[:, self.kind.width(min(each.players for each in self.mix)) :] = 0
+        self._settle(orders, rows, masks)
         self.warn_of_forfeits()
-        return step
+        if not self.kind.has_history:
+            return Step(rows, masks, self.outcomes)
+        moves = self.histories(self.every_table, of_learner=True)
+        return Step({"summary": rows, "history": moves}, masks, self.outcomes)
 
     def deal_again(self, finished: Array, step: Step) -> None:
         """Start new episodes at these tables, and put their first observations in the step."""
-        self._settle(np.where(finished, DEAL, IDLE), step)
+        rows = step.observations["summary"] if self.kind.has_history else step.observations
+        self._settle(np.where(finished, DEAL, IDLE), rows, step.masks)
         if self.kind.has_history:
             tables = np.flatnonzero(finished)
             step.observations["history"][tables] = self.histories(tables, of_learner=True)
 
     def warn_of_forfeits(self) -> None:
-        if self.setup["forfeits"] >= _FORFEITS_TO_WARN and not self._warned:
+        if self._forfeits.item() >= _FORFEITS_TO_WARN and not self._warned:
             self._warned = True
             warnings.warn(_HOW_TO_MASK, stacklevel=4)
 
     def masks(self) -> Array:
         """The learner's legal actions now, in a new array."""
         self.require_deal()
-        masks = np.empty((self.size, len(self.action_names)), np.int8)
+        masks = self._blank_masks()
         waiting.write_learners_masks(self.setups, masks)
         return masks
 
@@ -217,9 +231,9 @@ class LearnerBatch(Batch):
             + f": {reason}the legal moves are {legal}"
         )
 
-    def _settle(self, orders: Array, step: Step) -> None:
+    def _settle(self, orders: Array, rows: Array, masks: Array) -> None:
         try:
-            self.run(orders, *self._arrays_for_engine(step))
+            self.run(orders, rows.view(np.uint8), masks)
         except BaseException as error:
             self.dealt = False  # Some tables are in the middle of other seats' moves.
             if isinstance(error, AgentFailure) and error.__cause__ and not self.wraps_errors:
@@ -227,20 +241,8 @@ class LearnerBatch(Batch):
             raise
         self.dealt = True
 
-    def _blank_step(self) -> Step:
-        if self.copies or self._buffers is None:
-            rows = self.blank_rows(self.size, self.kind)
-            masks = np.empty((self.size, len(self.action_names)), np.int8)
-            self._buffers = None if self.copies else (rows, masks)
-        else:
-            rows, masks = self._buffers
-            if len(self.mix) > 1:  # A smaller table may follow a larger one.
-                rows[:, self.kind.width(min(each.players for each in self.mix)) :] = 0
-        return Step({"summary": rows} if self.kind.has_history else rows, masks, self.outcomes)
-
-    def _arrays_for_engine(self, step: Step) -> tuple[Array, Array]:
-        rows = step.observations["summary"] if self.kind.has_history else step.observations
-        return rows.view(np.uint8), step.masks
+    def _blank_masks(self) -> Array:
+        return np.empty((self.size, len(self.action_names)), np.int8)
 
     def _checked_start(self, options: Any) -> Game | Sequence[str] | None:
         if options is None:
@@ -305,7 +307,15 @@ class LearnerBatch(Batch):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state | {"kind": kind_named(state["kind"].name)})
-        self.setup["observer"] = address_of(self.kind.observer)
+        self._link_observer()
+
+    def _link_observer(self) -> None:
+        updater = self._buffers and len(self.mix) == 1 and self.kind.updater
+        self.setup["observer"] = address_of(updater or self.kind.observer)
+
+    def _link(self) -> None:
+        super()._link()
+        self._forfeits = self.setups["forfeits"]  # Each step reads it, and a field is slow to find.
 
 
 def checked_time_limit(steps: object) -> int | None:

@@ -3,26 +3,31 @@
 import numpy as np
 
 from .deal import deal, shuffle_deck
-from .episodes import EPISODE, Status, episode_reward, open_episode, play_on
+from .episodes import (
+    BUDGET,
+    EPISODE,
+    MISCALL,
+    NO_MOVE,
+    Status,
+    episode_reward,
+    open_episode,
+    play_on,
+)
 from .hands import known_to
 from .jit import compiled, inline, kernel
-from .log import attach
 from .machine import array_at, call_at, copy_record, prefetch, scratch
 from .options import allows, call_is_due, count_moves, is_over, list_moves, write_mask
-from .policy import POLICY, decision_key
-from .rng import below, keyed
+from .policy import decision_key
+from .rng import below, keyed, widened
 from .scoring import POINTS_PER_REWARD, has_won
 from .seats import partner_of
 from .state import (
     CLUES,
     KNOWN,
-    LOG,
     MAX_LEGAL_MOVES,
     MAX_SEATS,
     MAY_PASS,
     NOBODY,
-    PASS,
-    PUBLIC,
     RULEBOOK,
     SECRETS,
     TABLE,
@@ -30,23 +35,25 @@ from .state import (
     Phase,
     Rulebook,
     Struct,
+    offset,
     record,
 )
-from .step import step
 
 MAX_OPPONENTS = 256
 MICROSECONDS_A_CALL = 100_000
 _LOOKAHEAD = 2  # A large batch's tables come from memory, in the time that two steps take.
-_HEAD_BYTES = (
-    EPISODE.itemsize - TABLE.itemsize + LOG.itemsize + PUBLIC.itemsize - 8 * CLUES.itemsize
-)
+_TABLE_AT = offset(EPISODE, "table")
+_SECRETS_AT, _HANDS_AT = _TABLE_AT + offset(TABLE, "secrets"), _TABLE_AT + offset(TABLE, "hands")
+_HEAD_AT = offset(EPISODE, "agent_key")
+_HEAD_BYTES = _SECRETS_AT - (MAX_SEATS - 3) * CLUES.itemsize - _HEAD_AT  # With three seats' clues.
+_KNOWN_BYTES, _EPISODE_BYTES = KNOWN.itemsize, EPISODE.itemsize
 
 # Orders that stand in for an action.
 DEAL, RESUME, IDLE = -1, -2, -3
 PREPARE = -4  # Deal and make no move, so that another game can be put in its place.
-MISCALL = 1 << 12  # Added to an agent's move.
 DRAWN = -1  # In a line-up: the opponent that the episode has drawn.
 FORFEIT, RANDOM = 0, 1  # What an illegal action leads to.
+_FORFEITED = -2  # In place of a move.
 
 SLICE = record(address="i8", size="i8")  # An array that Python keeps alive.
 SETUP = record(
@@ -58,6 +65,8 @@ SETUP = record(
     known=SLICE,
     rewards=SLICE,
     skips_proofs="?",
+    skips_clues="?",
+    players="i8",  # At the largest table.
     target="i8",
     seat="i8",  # The learner's, or nobody's to draw one for each episode.
     lineup=("i4", MAX_SEATS),  # The policy of that seat, and of each higher one in turn.
@@ -94,41 +103,68 @@ RESULT = record(winner="i8", points="i8", moves="i8")  # The points of the chall
 
 
 @kernel
-def advance(setups: Array, first: int, orders: Array, rows: Array, masks: Array) -> int:
+def advance(
+    setups: Array,
+    first: int,
+    orders: Array,
+    rows: Array,
+    masks: Array,
+    numbers: Array,
+    flags: Array,
+) -> int:
     """Carry out an action or order at each table from `first`, and write what its learner sees.
 
+    `numbers` and `flags` describe the whole batch's movers. They can be empty, as can `masks`.
     Returns how many of the tables wait for something other than the learner.
     """
-    setup, budget = setups[0], scratch(1, np.int64)
-    unsettled = 0
-    budget[0] = MICROSECONDS_A_CALL
+    setup, budget, unsettled = setups[0], scratch(1, BUDGET)[0], 0
+    budget.nanoseconds = 1000 * MICROSECONDS_A_CALL
     for place in range(len(orders)):
         if orders[place] != IDLE:
-            _prefetch(episode_at(setup, min(first + place + _LOOKAHEAD, setup.episodes.size - 1)))
-            status = _advance(setup, first + place, orders[place], budget)
+            index = first + place
+            _prefetch_head(setup, index)
+            status = _advance(setup, index, orders[place], budget)
+            _prefetch_rest(setup, index)
             if status == Status.AGENT or status == Status.PAUSED:
                 unsettled += 1
             elif len(masks):
-                show_learner(setup, first + place, rows[place].ctypes.data, masks[place])
+                show_learner(setup, index, rows[place].ctypes.data, masks[place])
+                if flags.shape[1]:
+                    describe_mover(setup, index, numbers, flags, index)
     return unsettled
 
 
 @kernel
 def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
     """`advance` for a lone table, where the call is most of the cost. Returns its status."""
-    budget = scratch(1, np.int64)
-    budget[0] = MICROSECONDS_A_CALL
+    budget = scratch(1, BUDGET)[0]
+    budget.nanoseconds = 1000 * MICROSECONDS_A_CALL
     status = _advance(setups[0], 0, order, budget)
     show_learner(setups[0], 0, row.ctypes.data, mask)
     return status.value
 
 
 @inline
-def _prefetch(episode: Struct) -> None:
-    """The parts that a step between two players uses. The other seats follow them in memory."""
-    prefetch(episode, _HEAD_BYTES)
-    prefetch(episode.table.secrets, 64)
-    prefetch(episode.table.hands[0], 96)
+def _prefetch_head(setup: Struct, index: int) -> None:
+    """What a step between two players uses. The other seats follow them in memory."""
+    start = setup.episodes.address + (index + 2 * _LOOKAHEAD) * _EPISODE_BYTES
+    prefetch(start + _HEAD_AT, _HEAD_BYTES)
+
+
+@inline
+def _prefetch_rest(setup: Struct, index: int) -> None:
+    """The processor fetches only a few lines at once, so these wait until the heads have come."""
+    later = min(index + _LOOKAHEAD, setup.episodes.size - 1)
+    start = setup.episodes.address + later * _EPISODE_BYTES
+    if setup.events.size:
+        prefetch(_log_at(setup, later) + 8 * episode_at(setup, later).table.log.size + 8, 8)
+    prefetch(start + _SECRETS_AT, 128)
+    prefetch(start + _HANDS_AT, 128)
+
+
+@inline
+def _log_at(setup: Struct, index: int) -> int:
+    return setup.events.address + 8 * index * setup.events.size
 
 
 @inline
@@ -149,40 +185,38 @@ def outcome_of(setup: Struct, index: int) -> Struct:
 @inline
 def opened(setup: Struct, index: int) -> Struct:
     """The episode at this table, with its log attached."""
-    episode, events, known = episode_at(setup, index), setup.events, setup.known
-    attach(
-        episode.table,
-        array_at(events.address, (index + 1) * events.size, np.int64)[index * events.size :],
-        array_at(known.address, (index + 1) * known.size, KNOWN)[index * known.size :],
-    )
-    if episode.table.log.size < 0:  # This game began before anyone asked for a log.
-        episode.table.log.events = 0
+    episode, known = episode_at(setup, index), setup.known
+    log = episode.table.log
+    kept = (setup.events.size > 0) & (log.size >= 0)  # Not if the game began before logs did.
+    log.events, log.capacity = _log_at(setup, index) * kept, setup.events.size
+    log.known = known.address + index * known.size * _KNOWN_BYTES if known.size else 0
     return episode
 
 
-@compiled
-def _advance(setup: Struct, index: int, order: int, budget: Array) -> Status:
+@inline
+def _advance(setup: Struct, index: int, order: int, budget: Struct) -> Status:
     episode, outcome = opened(setup, index), outcome_of(setup, index)
-    policies = array_at(setup.policies.address, setup.policies.size, POLICY)
-    rules, mover = rules_of(setup, episode), episode.table.public.to_move
-    status = Status.LEARNER
-    if order == DEAL or order == PREPARE:
+    status, move = Status.LEARNER, NO_MOVE
+    if order >= 0:
+        episode.asked |= 1 << episode.table.public.to_move
+        if outcome.status == Status.AGENT:
+            move = order
+        else:
+            _clear(setup, index, outcome)
+            move = _learners_move(setup, episode, order, outcome)
+        if move == _FORFEITED:
+            _forfeit(setup, index, episode, outcome)
+            status = _begin(setup, index) if setup.deals_again else Status.OVER
+            move = NO_MOVE
+    elif order == DEAL or order == PREPARE:
         _clear(setup, index, outcome)
         status = _begin(setup, index)
         if order == PREPARE:
             return Status.PAUSED
-    elif order >= 0 and outcome.status == Status.AGENT:
-        episode.asked |= 1 << mover
-        step(rules, episode.table, order % MISCALL, order >= MISCALL)
-    elif order >= 0:
-        _clear(setup, index, outcome)
-        if not _act(setup, rules, episode, order, outcome):
-            _forfeit(setup, index, rules, episode, outcome)
-            status = _begin(setup, index) if setup.deals_again else Status.OVER
 
     while status != Status.OVER:
         rules = rules_of(setup, episode)
-        status = play_on(rules, policies, episode, budget)
+        status, move = play_on(rules, setup.policies, episode, move, budget), NO_MOVE
         if status != Status.OVER:
             break
         if setup.results.size:
@@ -226,10 +260,11 @@ def _begin(setup: Struct, index: int) -> Status:
         episode.opponent = below(keyed(episode.agent_key, -3), setup.opponent_count)
         shuffle_deck(rules, episode.table.secrets, episode.deal_key)
     seat_agents(setup, rules, episode)
-    episode.table.log.size, episode.table.log.skips_proofs = 0, setup.skips_proofs
+    log = episode.table.log
+    log.size, log.skips_proofs, log.skips_clues = 0, setup.skips_proofs, setup.skips_clues
     deal(rules, opened(setup, index).table)
-    if not episode.table.log.events:
-        episode.table.log.size = -1
+    if not log.events:
+        log.size = -1
     return Status.LEARNER
 
 
@@ -258,23 +293,21 @@ def _ask_anyway(setup: Struct, index: int, episode: Struct) -> Status:
 
 
 @inline
-def _act(setup: Struct, rules: Rulebook, episode: Struct, action: int, outcome: Struct) -> bool:
-    """Play the learner's action, and tell whether the game goes on without a forfeit."""
-    table = episode.table
-    called = action >= setup.moves
+def _learners_move(setup: Struct, episode: Struct, action: int, outcome: Struct) -> int:
+    """What the action plays: a move, none if the game has ended, or `_FORFEITED`."""
+    rules, called = rules_of(setup, episode), action >= setup.moves
     move = action - setup.moves * called
     episode.decided, episode.asks_forced = True, False
-    episode.asked |= 1 << table.public.to_move
-    callable_ = rules.uno_call != 0 and not episode.scored
-    outcome.illegal = not allows(rules, episode.options, move) or (called and not callable_)
+    idle_call = called and (not rules.uno_call or episode.scored)
+    outcome.illegal = idle_call or not allows(rules, episode.options, move)
     if outcome.illegal and setup.illegal == FORFEIT:
-        return False
-    if not episode.scored:
-        miscalled = setup.manual_call and called != call_is_due(rules, table.public, move)
-        if outcome.illegal:
-            move, miscalled = _any_move(rules, episode), False
-        step(rules, table, move, miscalled)
-    return True
+        return _FORFEITED
+    if episode.scored:
+        return NO_MOVE
+    if outcome.illegal:
+        return _any_move(rules, episode)
+    miscalled = setup.manual_call and called != call_is_due(rules, episode.table.public, move)
+    return move + MISCALL * miscalled
 
 
 @compiled
@@ -293,10 +326,17 @@ def _pay(setup: Struct, index: int, seat: int, reward: float) -> None:
 
 @inline
 def _clear(setup: Struct, index: int, outcome: Struct) -> None:
-    for seat in range(setup.rewards.size * outcome.done * setup.every_seat):
+    outcome.illegal = False
+    if outcome.done:
+        _clear_ending(setup, index, outcome)
+
+
+@compiled
+def _clear_ending(setup: Struct, index: int, outcome: Struct) -> None:
+    for seat in range(setup.rewards.size * setup.every_seat):
         _pay(setup, index, seat, 0.0)
     outcome.reward, outcome.points, outcome.winner = 0.0, 0, 0
-    outcome.done = outcome.won = outcome.out_of_moves = outcome.illegal = False
+    outcome.done = outcome.won = outcome.out_of_moves = False
 
 
 @compiled
@@ -313,8 +353,9 @@ def _report(setup: Struct, index: int, rules: Rulebook, episode: Struct, outcome
 
 
 @compiled
-def _forfeit(setup: Struct, index: int, rules: Rulebook, episode: Struct, outcome: Struct) -> None:
+def _forfeit(setup: Struct, index: int, episode: Struct, outcome: Struct) -> None:
     """It pays less than any episode played out. The other seats get nothing for a blunder."""
+    rules = rules_of(setup, episode)
     worst = (rules.players - 1) * setup.target
     for card in range(rules.deck_size):
         worst += rules.value[rules.deck_cards[card]]
@@ -339,17 +380,28 @@ def learners_seat(setup: Struct, episode: Struct) -> int:
     return episode.table.public.to_move if setup.every_seat else episode.seat
 
 
-@compiled
+@inline
+def describe_mover(setup: Struct, index: int, numbers: Array, flags: Array, row: int) -> None:
+    """Write the table's column of each array that a `Movers` holds."""
+    episode, outcome = episode_at(setup, index), outcome_of(setup, index)
+    seat, key = episode.table.public.to_move, decision_key(episode.agent_key, episode.table.public)
+    numbers[0, row], numbers[1, row] = seat, index * setup.players + seat
+    numbers[2, row] = widened(key)
+    flags[0, row] = episode.asked >> seat & 1 == 0
+    flags[1, row], flags[2, row] = outcome.done, outcome.illegal
+
+
+@inline
 def show_learner(setup: Struct, index: int, row: int, mask: Array) -> None:
     """Write the learner's mask and, unless the row's address is 0, its observation."""
-    episode = opened(setup, index)
+    episode = episode_at(setup, index)
     rules, table, seat = rules_of(setup, episode), episode.table, learners_seat(setup, episode)
     legal = episode.options if outcome_of(setup, index).status == Status.LEARNER else 0
     if row:
         facts = rules, table.public, table.hands[seat], known_to(rules, table, seat), legal, seat
         call_at(setup.observer, (*facts, row))
-    if legal and not is_over(table.public):
-        write_mask(rules, legal, mask, setup.moves if setup.manual_call and rules.uno_call else 0)
-    else:
-        write_mask(rules, 0, mask, 0)
-        mask[PASS] = 1  # Samplers cannot take an empty mask.
+    if is_over(table.public):
+        legal = 0
+    calls = setup.manual_call and rules.uno_call != 0 and legal != 0
+    # Samplers cannot take an empty mask.
+    write_mask(rules, legal if legal else MAY_PASS, mask, setup.moves if calls else 0)

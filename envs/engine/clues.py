@@ -51,6 +51,8 @@ def ruled_out(public: Public, seat: int, cards: int, account: int) -> int:
 @inline
 def infer_from_no_play(rules: Rulebook, table: Table, passes: bool) -> None:
     """The mover is about to draw or pass."""
+    if table.log.skips_clues:
+        return
     public = table.public
     seat, clues = public.to_move, public.clues[public.to_move]
     lacked = matching(rules, public.top, public.suit)
@@ -97,6 +99,8 @@ def infer_from_challenge(rules: Rulebook, table: Table) -> None:
 @inline
 def infer_from_lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
     """The mover is about to lay this card, which leaves this suit in force."""
+    if table.log.skips_clues:
+        return
     public = table.public
     seat, clues = public.to_move, public.clues[public.to_move]
     if not table.log.skips_proofs:

@@ -8,14 +8,14 @@ from enum import IntEnum
 from .deal import deal, shuffle_deck
 from .hands import known_to
 from .jit import compiled, inline
-from .machine import call_at, clear_record
+from .machine import array_at, call_at, clear_record
 from .options import first_move, is_forced, is_over, options
-from .policy import EXTERNAL, decision_key
+from .policy import EXTERNAL, POLICY, decision_key
 from .rng import keyed
 from .scoring import add_game, points, points_reward, win_reward
 from .seats import partner_of
-from .state import MAX_SEATS, NOBODY, TABLE, Array, Rulebook, Struct, record
-from .step import step
+from .state import MAX_SEATS, NOBODY, TABLE, Rulebook, Struct, record
+from .step import inline_step
 
 
 class Status(IntEnum):
@@ -26,19 +26,24 @@ class Status(IntEnum):
 
 
 LEARNER = 0  # Its place among the policies.
+NO_MOVE = -1
+MISCALL = 1 << 12  # Added to a move.
+_NANOSECONDS_A_MOVE = 200
+BUDGET = record(nanoseconds="i8")  # What is left until the kernel returns to Python.
 
 EPISODE = record(
     deal_stream="i8",
     agent_stream="i8",  # It tells nothing about the deals.
-    number="i8",  # With the streams, it gives the keys below.
+    number="i8",  # With the streams, it gives the two keys.
     deal_key="i8",
-    agent_key="i8",  # Of the game in play.
-    options="i8",  # The mover's, while it is external.
     listener="i8",  # A C function `(rules, episode, notes)` to call as each game ends, or 0,
     notes="i8",  # and the address of its own data.
     games="i4",  # Those of a match that have ended,
     moves="i4",  # their moves,
     points=("i4", MAX_SEATS),  # and what each seat has won and paid in them.
+    # Every step reads the rest, so it lies together.
+    agent_key="i8",  # Of the game in play.
+    options="i8",  # The mover's, while it is external.
     book="i4",
     policies=("i4", MAX_SEATS),
     opponent="i2",
@@ -67,31 +72,35 @@ def open_episode(episode: Struct, target: int) -> None:
 
 
 @compiled
-def play_on(rules: Rulebook, policies: Array, episode: Struct, budget: Array) -> Status:
-    """Play until an external seat must move. `budget[0]` is the microseconds that are left."""
+def play_on(
+    rules: Rulebook, policies: Struct, episode: Struct, move: int, budget: Struct
+) -> Status:
+    """Play this move, if it is one, and on until an external seat must move."""
     table, public, log = episode.table, episode.table.public, episode.table.log
-    while not is_over(public) or _deal_next_game(rules, episode):
+    while True:
+        if move != NO_MOVE:
+            inline_step(rules, table, move & MISCALL - 1, move >= MISCALL)
+        if is_over(public) and not _deal_next_game(rules, episode):
+            return Status.OVER
         if log.events and log.size + rules.log_margin > log.capacity:
             return Status.PAUSED
         seat, legal = public.to_move, options(rules, table)
-        policy = policies[episode.policies[seat]]
+        policy = array_at(policies.address, policies.size, POLICY)[episode.policies[seat]]
         forced = is_forced(rules, legal)
         if policy.address == EXTERNAL and not (forced & policy.skips_forced & ~episode.asks_forced):
             episode.options = legal
             return Status.LEARNER if episode.policies[seat] == LEARNER else Status.AGENT
         if forced:
             move = first_move(rules, legal)
-        elif budget[0] < 0:
+        elif budget.nanoseconds < 0:
             return Status.PAUSED
         else:
-            budget[0] -= policy.cost
+            budget.nanoseconds -= 1000 * policy.cost + _NANOSECONDS_A_MOVE
             hand, known = table.hands[seat], known_to(rules, table, seat)
             key = decision_key(episode.agent_key, public)
             move = call_at(
                 policy.address, (rules, public, hand, known, legal, key, policy.settings)
             )
-        step(rules, table, move, False)
-    return Status.OVER
 
 
 @compiled

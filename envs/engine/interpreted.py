@@ -116,7 +116,15 @@ def _bytes_of(record: Record) -> Any:
     return record._fields.reshape(1).view(np.uint8)
 
 
-def prefetch(_record: Record, _size: int) -> None:
+def copy_columns(row: Array, start: int, source: Array) -> None:
+    row[start : start + len(source)] = source
+
+
+def subsets(sets: Array, count: int, bits: int) -> int:
+    return sum((sets[place] & ~bits == 0) << place for place in range(count))
+
+
+def prefetch(_address: int, _size: int) -> None:
     pass
 
 
@@ -126,6 +134,11 @@ def paint(row: Array, start: int, width: int, sets: tuple[int, ...], values: Any
         for column in range(width):
             if bits >> column & 1:
                 row[start + column] = value
+
+
+def scale(row: Array, start: int, width: int, source: Array, scales: Any) -> None:
+    columns = slice(start, start + width)
+    row[columns] = source[columns] * scales[columns]
 
 
 def scratch(size: int, dtype: Any) -> Array:

@@ -50,15 +50,15 @@ class Cause(IntEnum):
 @inline
 def attach(table: Table, events: Array, known: Array) -> None:
     """Tell the table where its log lies during this call. An empty array keeps nothing."""
-    table.log.events = events.ctypes.data if len(events) else 0
+    table.log.events = np.int64(events.ctypes.data) if len(events) else 0
     table.log.capacity = len(events)
-    table.log.known = known.ctypes.data if len(known) else 0
+    table.log.known = np.int64(known.ctypes.data) if len(known) else 0
 
 
 @inline
 def detach(table: Table) -> None:
     table.log.events = table.log.known = 0
-    table.log.skips_proofs = False
+    table.log.skips_proofs = table.log.skips_clues = False
 
 
 @inline

@@ -10,7 +10,8 @@ from numba.np.arrayobj import populate_array
 from .jit import intrinsic
 
 _CACHE_LINE = 64
-_FLOAT_LANES, _BYTE_LANES = 16, 32
+# After wider vectors than these, some Xeons run all code a quarter slower for a while.
+_VECTOR_BITS, _ARITHMETIC_BITS = 256, 128
 
 
 @intrinsic
@@ -51,8 +52,37 @@ def clear_record(_typing: Any, target: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_typing: Any, record: Any, size: Any) -> Any:
-    """Start to bring a constant number of bytes into the processor's cache, from a record on."""
+def copy_columns(_typing: Any, row: Any, start: Any, source: Any) -> Any:
+    """Copy an array that is a field of a record into a row of its type, from this column on."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        first = builder.gep(context.make_array(row)(context, builder, args[0]).data, [args[1]])
+        given = context.make_array(source)(context, builder, args[2]).data
+        size = context.get_constant(types.intp, source.nitems)
+        cgutils.raw_memcpy(builder, first, given, size, source.dtype.bitwidth // 8)
+
+    return types.none(row, types.intp, source), emit
+
+
+@intrinsic
+def subsets(_typing: Any, sets: Any, count: Any, bits: Any) -> Any:
+    """Which of an array's first sets lie wholly within `bits`, as a set. `count` is constant."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        outside = spread(builder, builder.not_(args[2]), count.literal_value)
+        first = context.make_array(sets)(context, builder, args[0]).data
+        each = builder.load(builder.bitcast(first, outside.type.as_pointer()), align=8)
+        within = builder.icmp_unsigned("==", builder.and_(each, outside), outside.type(None))
+        return builder.zext(builder.bitcast(within, ir.IntType(count.literal_value)), args[2].type)
+
+    return types.int64(sets, count, types.int64), emit
+
+
+@intrinsic
+def prefetch(_typing: Any, address: Any, size: Any) -> Any:
+    """Start to bring a constant number of bytes into the processor's cache. Any address will do."""
     if not isinstance(size, types.IntegerLiteral):
         return None
 
@@ -61,10 +91,10 @@ def prefetch(_typing: Any, record: Any, size: Any) -> Any:
         prototype = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
         fetch = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
         for offset in range(0, size.literal_value, _CACHE_LINE):
-            line = cgutils.pointer_add(builder, args[0], offset, pointer)
+            line = builder.inttoptr(builder.add(args[0], args[0].type(offset)), pointer)
             builder.call(fetch, [line, int32(0), int32(3), int32(1)])  # Read, keep near, data.
 
-    return types.none(record, size), emit
+    return types.none(types.int64, size), emit
 
 
 @intrinsic
@@ -79,11 +109,8 @@ def paint(_typing: Any, row: Any, start: Any, width: Any, sets: Any, values: Any
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         first = builder.gep(context.make_array(row)(context, builder, args[0]).data, [args[1]])
         coats = list(zip(*(cgutils.unpack_tuple(builder, each) for each in args[3:]), strict=True))
-        # LLVM aborts on some odd vector sizes, so the last stroke overlaps the one before it.
-        most = _BYTE_LANES if row.dtype.bitwidth == 8 else _FLOAT_LANES
-        lanes = min(most, 1 << width.literal_value.bit_length() - 1)
-        last = width.literal_value - lanes
-        for done in (*range(0, last, lanes), last):
+        lanes = min(_VECTOR_BITS // row.dtype.bitwidth, 1 << width.literal_value.bit_length() - 1)
+        for done in _strokes(width.literal_value, lanes):
             columns = ir.VectorType(context.get_data_type(row.dtype), lanes)(None)
             for bits, value in coats:
                 part = builder.trunc(builder.lshr(bits, bits.type(done)), ir.IntType(lanes))
@@ -94,6 +121,32 @@ def paint(_typing: Any, row: Any, start: Any, width: Any, sets: Any, values: Any
 
     sets_type, values_type = (types.UniTuple(t, len(sets)) for t in (types.int64, row.dtype))
     return types.none(row, types.intp, width, sets_type, values_type), emit
+
+
+@intrinsic
+def scale(_typing: Any, row: Any, start: Any, width: Any, source: Any, scales: Any) -> Any:
+    """Set a constant number of a row's float32s, each to its byte in `source` times its scale."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+    lanes = _ARITHMETIC_BITS // 32
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def vector(argument: int, done: int) -> Any:
+            array = context.make_array(signature.args[argument])(context, builder, args[argument])
+            place = builder.gep(array.data, [builder.add(args[1], cgutils.intp_t(done))])
+            return builder.bitcast(place, ir.VectorType(place.type.pointee, lanes).as_pointer())
+
+        for done in _strokes(width.literal_value, lanes):
+            factors = builder.load(vector(4, done), align=1)
+            numbers = builder.uitofp(builder.load(vector(3, done), align=1), factors.type)
+            builder.store(builder.fmul(numbers, factors), vector(0, done), align=1)
+
+    return types.none(row, types.intp, width, source, scales), emit
+
+
+def _strokes(width: int, lanes: int) -> tuple[int, ...]:
+    """Where each vector starts. LLVM aborts on some odd sizes, so the last two overlap."""
+    return *range(0, width - lanes, lanes), width - lanes
 
 
 def spread(builder: Any, value: Any, lanes: int) -> Any:

@@ -146,12 +146,18 @@ def write_mask(rules: Rulebook, legal: int, mask: Array, with_call: int) -> None
     """Mark the legal moves, and each again at its place plus `with_call`."""
     for action in range(len(mask)):
         mask[action] = 0
-    while legal:
-        first, variants = rules.move_of[lowest(legal)], rules.move_sets[lowest(legal)]
+    several = legal & (rules.suit_namers | MAY_SWAP)
+    single = legal ^ several
+    while single:
+        move = first_move(rules, single)
+        mask[move] = mask[move + with_call] = 1
+        single &= single - 1
+    while several:
+        first, variants = rules.move_of[lowest(several)], rules.move_sets[lowest(several)]
         while variants:
             mask[first + lowest(variants)] = mask[first + lowest(variants) + with_call] = 1
             variants &= variants - 1
-        legal &= legal - 1
+        several &= several - 1
 
 
 @inline

@@ -55,8 +55,13 @@ def exchange(pile: Pile, other: Pile) -> None:
 
 
 @inline
+def printed_suit(card: int) -> int:
+    return (card & 63) // RANKS  # The mask spares the steps that round a negative number down.
+
+
+@inline
 def suit_of(rules: Rulebook, card: int) -> int:
-    return NO_SUIT if rules.wilds >> card & 1 else card // RANKS
+    return NO_SUIT if rules.wilds >> card & 1 else printed_suit(card)
 
 
 @inline
@@ -82,7 +87,9 @@ def copies(pile: Pile, card: int) -> int:
 @inline
 def nth(bits: int, n: int) -> int:
     """The position of a set's n-th bit, from 0."""
-    for _ in range(n):
+    for earlier in range(3):  # Most are among the first few, and a loop's end is hard to predict.
+        bits &= bits - (earlier < n)
+    for _ in range(3, n):
         bits &= bits - 1
     return lowest(bits)
 

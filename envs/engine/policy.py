@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numba
 
-from .jit import c_function, compiled, inline
+from .jit import Function, c_function, compiled, inline
 from .machine import call_at
 from .options import first_move, is_forced, is_offer
 from .rng import keyed
@@ -32,6 +32,12 @@ Observer: TypeAlias = Callable[[Rulebook, Public, Pile, Known, int, int, int], i
 _SIGNATURE = numba.int64(
     *map(numba.from_dtype, (RULEBOOK, PUBLIC, PILE, KNOWN)), *[numba.int64] * 3
 )
+
+
+def ignores_clues(function: Function) -> Function:
+    """Mark a policy that never reads `public.clues`. A table of such agents keeps none."""
+    vars(function)["ignores_clues"] = True
+    return function
 
 
 def address_of(function: PolicyFunction | Observer) -> int:

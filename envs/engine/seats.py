@@ -1,7 +1,7 @@
 """Who sits where."""
 
 from .jit import inline
-from .state import Public, Rulebook
+from .state import LAP, Public, Rulebook
 
 
 @inline
@@ -38,4 +38,4 @@ def on_one_side(rules: Rulebook, seat: int, other: int) -> bool:
 
 @inline
 def _wrapped(rules: Rulebook, seat: int) -> int:
-    return seat + rules.players * ((seat < 0) - (seat >= rules.players))  # `%` is far slower.
+    return rules.seat_at[LAP + seat] + 0

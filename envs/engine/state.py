@@ -21,6 +21,7 @@ MAX_MOVE_KINDS = 277
 MAX_LEGAL_MOVES = 96
 GROUPS = 3
 NOBODY = -1
+LAP = 16  # More than there are seats.
 # Fines can bring a set's cards back from the discards, so what it gathers has no bound of its own.
 MAX_SKIPS = 16
 MAX_PENDING = 30_000
@@ -98,6 +99,10 @@ def record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
 
+def offset(layout: Any, field: str) -> int:
+    return layout.fields[field][1]
+
+
 # How many of each card: four sets, one per binary digit of the count. See piles.py.
 PILE = record(ones="i8", twos="i8", fours="i8", eights="i8")
 
@@ -126,6 +131,7 @@ RULEBOOK = record(
     lead="i8",
     # What follows from them.
     sides="i8",
+    seat_at=("i1", 3 * LAP),  # At `LAP + n`, the seat `n % players`. Division is far slower.
     hands_move="?",
     suits_in_play="i8",  # As a set.
     suit_count="i8",
@@ -133,6 +139,7 @@ RULEBOOK = record(
     log_margin="i8",  # The most events that one move or one deal can cause.
     deck=PILE,
     deck_size="i8",
+    suit_sizes="i8",  # A byte each.
     deck_cards=("i1", MAX_CARDS),
     # Sets of cards.
     wilds="i8",
@@ -152,7 +159,9 @@ RULEBOOK = record(
     value=("i8", KINDS),
     effect=("i8", KINDS),
     penalty=("i8", KINDS),
-    card_bytes=("u1", 3 * KINDS),  # Copies, values and effects, as observations show them.
+    # As observations show them: the cards' copies, values and effects, and then the house rules.
+    card_bytes=("u1", 3 * KINDS),
+    rule_bytes=("u1", 50),
     # Moves, and their kinds, options and suits.
     move_count="i8",
     v0_move_count="i8",
@@ -226,7 +235,8 @@ LOG = record(
     size="i8",
     capacity="i8",
     known="i8",
-    skips_proofs="?",  # No agent or observer at this table reads the proved clues.
+    skips_proofs="?",  # No agent or observer at this table reads the proved clues,
+    skips_clues="?",  # or any clues at all.
 )
 
 TABLE = record(log=LOG, public=PUBLIC, secrets=SECRETS, hands=(PILE, MAX_SEATS))

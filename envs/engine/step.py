@@ -31,6 +31,12 @@ from .turn_order import end_game, end_turn, lose_turns, start_turn
 @compiled
 def step(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
     """Play a legal move. `miscalled`: the call was left out where due, or made where not."""
+    inline_step(rules, table, move, miscalled)
+
+
+@inline
+def inline_step(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
+    """`step` for the one loop that plays so many moves that a call would show."""
     public, kind = table.public, rules.kind_of[move]
     if is_offer(public) and move == PASS:
         note_move(table, move, False, False)

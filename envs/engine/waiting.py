@@ -1,22 +1,28 @@
 """Python's entry points for the tables of a batch that wait for a move."""
 
 from . import piles
-from .batch import MISCALL, episode_at, opened, outcome_of, rules_of, seat_agents, show_learner
-from .episodes import Status
+from .batch import (
+    describe_mover,
+    episode_at,
+    opened,
+    outcome_of,
+    rules_of,
+    seat_agents,
+    show_learner,
+)
+from .episodes import MISCALL, Status
 from .hands import known_to
-from .jit import inline, kernel
+from .jit import kernel
 from .machine import call_at, lowest
 from .options import allows, options, write_mask
-from .policy import decision_key
-from .rng import widened
 from .seats import seat_ahead
-from .state import KINDS, NOBODY, Array, Struct
+from .state import KINDS, NOBODY, Array
 from .views import look
 
 
 @kernel
 def list_waiting(
-    setups: Array, players: int, numbers: Array, first: Array, masks: Array
+    setups: Array, tables: Array, numbers: Array, flags: Array, masks: Array
 ) -> tuple[int, int]:
     """Describe the tables that wait for one agent in Python, with its moves without the call.
 
@@ -32,30 +38,20 @@ def list_waiting(
             asked = episode.policies[episode.table.public.to_move]
             policy = asked if count == 0 else policy
             if asked == policy:
-                first[count] = _describe(episode, index, players, numbers, count)
+                tables[count] = index
+                describe_mover(setup, index, numbers, flags, count)
                 write_mask(rules_of(setup, episode), episode.options, masks[count], 0)
                 count += 1
     return policy, count
 
 
 @kernel
-def list_movers(setups: Array, players: int, numbers: Array, first: Array, masks: Array) -> None:
-    """The same for the tables in `numbers[0]`. `masks` can be empty."""
-    for row in range(len(first)):
-        episode = episode_at(setups[0], numbers[0, row])
-        first[row] = _describe(episode, numbers[0, row], players, numbers, row)
-        if len(masks):
-            write_mask(rules_of(setups[0], episode), episode.options, masks[row], 0)
-
-
-@inline
-def _describe(episode: Struct, index: int, players: int, numbers: Array, row: int) -> bool:
-    """Write the table, seat, slot and key to `numbers`. Tells whether the seat is first asked."""
-    public = episode.table.public
-    seat = public.to_move
-    numbers[0, row], numbers[1, row], numbers[2, row] = index, seat, index * players + seat
-    numbers[3, row] = widened(decision_key(episode.agent_key, public))
-    return episode.asked >> seat & 1 == 0
+def list_movers(setups: Array, tables: Array, numbers: Array, flags: Array, masks: Array) -> None:
+    """The same for these tables, whoever they wait for."""
+    for row in range(len(tables)):
+        episode = episode_at(setups[0], tables[row])
+        describe_mover(setups[0], tables[row], numbers, flags, row)
+        write_mask(rules_of(setups[0], episode), episode.options, masks[row], 0)
 
 
 @kernel
@@ -79,6 +75,18 @@ def view_movers(setups: Array, tables: Array, views: Array) -> None:
     for row in range(len(tables)):
         episode = opened(setups[0], tables[row])
         look(rules_of(setups[0], episode), episode.table, episode.table.public.to_move, views[row])
+
+
+@kernel
+def first_outside(actions: Array, count: int) -> int:
+    """The first row whose action is not from 0 to `count - 1`, or -1.
+
+    NumPy's `max` would use AVX-512, after which some Xeons run the whole step a quarter slower.
+    """
+    for row in range(len(actions)):
+        if not 0 <= actions[row] < count:
+            return row
+    return NOBODY
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from ..engine import piles
 from ..engine.jit import inline
-from ..engine.machine import lowest, paint
+from ..engine.machine import lowest, paint, popcount, subsets
 from ..engine.state import KINDS, RANKS, SUITS, Array, Pile, Public, Rulebook
 
 TOP_RANKS = RANKS + 2  # With the joker, or UNO's two wilds.
@@ -18,26 +18,44 @@ def write_pile(row: Array, start: int, pile: Pile) -> None:
 
 
 @inline
+def count_by_suit(rules: Rulebook, pile: Pile) -> int:
+    """A byte for each suit, so that all four are added at once."""
+    counts = _by_suit(rules, pile.ones)
+    if pile.twos:
+        counts += 2 * _by_suit(rules, pile.twos)
+    if pile.fours | pile.eights:
+        counts += 4 * _by_suit(rules, pile.fours) + 8 * _by_suit(rules, pile.eights)
+    return counts
+
+
+@inline
+def _by_suit(rules: Rulebook, cards: int) -> int:
+    counts = 0
+    for suit in range(SUITS):
+        counts |= popcount(cards & rules.of_suit[suit]) << 8 * suit
+    return counts
+
+
+@inline
 def suits_lacked(rules: Rulebook, public: Public, seat: int, account: int) -> tuple[int, int, int]:
     """For each group of the seat's cards, the set of suits that it wholly lacks."""
     lacks = public.clues[seat].lacks[account]
-    return _suits_in(rules, lacks[0]), _suits_in(rules, lacks[1]), _suits_in(rules, lacks[2])
+    return suits_in(rules, lacks[0]), suits_in(rules, lacks[1]), suits_in(rules, lacks[2])
 
 
 @inline
 def ranks_lacked(rules: Rulebook, lacks: Array) -> tuple[int, int, int]:
-    return _ranks_in(rules, lacks[0]), _ranks_in(rules, lacks[1]), _ranks_in(rules, lacks[2])
+    return ranks_in(rules, lacks[0]), ranks_in(rules, lacks[1]), ranks_in(rules, lacks[2])
 
 
 @inline
-def _ranks_in(rules: Rulebook, cards: int) -> int:
+def suits_in(rules: Rulebook, cards: int) -> int:
+    """The set of suits whose every card is among these."""
+    return subsets(rules.of_suit, SUITS, cards)
+
+
+@inline
+def ranks_in(rules: Rulebook, cards: int) -> int:
     cards &= ~rules.wilds
-    return cards & cards >> RANKS & cards >> 2 * RANKS & cards >> 3 * RANKS
-
-
-@inline
-def _suits_in(rules: Rulebook, cards: int) -> int:
-    suits = 0
-    for suit in range(SUITS):
-        suits |= (rules.of_suit[suit] & ~cards == 0) << suit
-    return suits
+    cards &= cards >> 2 * RANKS
+    return cards & cards >> RANKS

@@ -19,17 +19,15 @@ class Kind(NamedTuple):
     observer: Observer
     dtype: np.dtype[Any]
     width: Callable[[int], int]  # Of the players.
-
-    @property
-    def has_history(self) -> bool:
-        return self.name == "history"
+    has_history: bool = False
+    updater: Observer | None = None  # Quicker, for a row that is used again under the same rules.
 
 
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
 KINDS = {
-    "summary": Kind("summary", summary.summary, _FLOAT, summary.width),
+    "summary": Kind("summary", summary.summary, _FLOAT, summary.width, updater=summary.update),
     "compact": Kind("compact", summary.compact, _BYTE, summary.width),
-    "history": Kind("history", summary.summary, _FLOAT, summary.width),
+    "history": Kind("history", summary.summary, _FLOAT, summary.width, True, summary.update),
     "v0": Kind("v0", v0.v0, _FLOAT, v0.width),
 }
 

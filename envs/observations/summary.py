@@ -11,8 +11,8 @@ import numpy as np
 
 from ..engine import piles
 from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards
-from ..engine.jit import compiled, inline
-from ..engine.machine import array_at, lowest, paint, scratch
+from ..engine.jit import inline
+from ..engine.machine import array_at, copy_columns, lowest, paint, prefetch, scale, scratch
 from ..engine.scoring import MAX_SCORELESS
 from ..engine.seats import next_seat, partner_of, places_ahead
 from ..engine.state import (
@@ -32,7 +32,7 @@ from ..engine.state import (
     Public,
     Rulebook,
 )
-from .columns import TOP_RANKS, ranks_lacked, suits_lacked, write_pile
+from .columns import TOP_RANKS, count_by_suit, ranks_in, suits_in, suits_lacked, write_pile
 
 VERSION = 1
 PHASES = 7  # Those in which a seat can be asked.
@@ -99,7 +99,6 @@ RULE_SLICES = {
     "uno_call": Slice(3),
     "last_card": Slice(3),
     "lead": Slice(3),
-    # These are written as one set.
     **dict.fromkeys(("draw_freely", "reshuffle", "penalty_skips", "skip_names_suit"), Slice(1)),
     **dict.fromkeys(("start_card", "sets", "jump_in", "teams"), Slice(1)),
     "players": _PLACE,
@@ -139,17 +138,17 @@ def _starts(slices: dict[str, Slice], first: int) -> list[int]:
     DRAWN, PASSES, MOVES_LEFT, LAID_BY, KEPT, LEADER, SEAT, REVERSED, OWN_EXPOSED, OWN_TALLY, _,
     SCORELESS, RULES_START,
 ) = _starts(OWN_SLICES, 0)  # fmt: skip
-(
-    CARD_COPIES, CARD_VALUES, CARD_EFFECTS, WILD_RANKS, SUITS_IN_PLAY, PLAY_DRAWN, STACKING, DRAW4,
-    UNO_CALL, LAST_CARD, LEAD, DRAW_FREELY, RESHUFFLE, PENALTY_SKIPS, SKIP_NAMES_SUIT, START_CARD,
-    SETS, JUMP_IN, TEAMS, PLAYERS, DEALT, DRAW_LIMIT, TARGET, _, OPPONENTS_START,
-) = _starts(RULE_SLICES, RULES_START)  # fmt: skip
+_RULES = dict(zip(RULE_SLICES, _starts(RULE_SLICES, RULES_START), strict=False))
+WILD_RANKS, PLAYERS, TARGET = _RULES["wild_ranks"], _RULES["players"], _RULES["target_high"]
+OPPONENTS_START = _starts(RULE_SLICES, RULES_START)[-1]
 (
     SEATED, PARTNER, CARDS, EXPOSED, TALLY, _, FRESH, SHED, LEANING, LACKS_WILD, LACKS_SUIT,
     LACKS_RANK, PROVED_WILD, PROVED_SUIT, PROVED_RANK, PROVED_HELD, KNOWN_CARDS, OPPONENT_WIDTH,
 ) = _starts(OPPONENT_SLICES, 0)  # fmt: skip
 MAX_WIDTH = OPPONENTS_START + (MAX_SEATS - 1) * OPPONENT_WIDTH
-_WORDS = PLAYERS - PLAY_DRAWN
+_ONE_HOTS = HAND_BY_SUIT - TOP_RANK
+_FIXED, _AFTER_FIXED = PLAYERS - RULES_START, OPPONENTS_START - PLAYERS
+_STROKE = 32  # Columns that are painted at once.
 
 
 def slices_for(players: int) -> dict[str, Slice]:
@@ -180,39 +179,84 @@ def compact(
 def summary(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, address: int
 ) -> int:
-    row, floats = scratch(MAX_WIDTH, np.uint8), array_at(address, width(rules.players), np.float32)
-    observe(rules, public, hand, known, legal, seat, row)
-    for column in range(len(floats)):
-        floats[column] = np.float32(row[column]) * SCALES[column]
+    _write_floats(rules, public, hand, known, legal, seat, address, True)
     return 0
 
 
-@compiled
+def update(
+    rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, address: int
+) -> int:
+    """`summary` for a row that is blank or shows these rules. Nearly half of it never changes.
+
+    One column tells a row that is blank, or that its owner has since rescaled or cleared.
+    """
+    intact = array_at(address, MAX_WIDTH, np.float32)[PLAYERS] == rules.players * SCALES[PLAYERS]
+    _write_floats(rules, public, hand, known, legal, seat, address, not intact)
+    return 0
+
+
+@inline
+def _write_floats(
+    rules: Rulebook,
+    public: Public,
+    hand: Pile,
+    known: Known,
+    legal: int,
+    seat: int,
+    address: int,
+    whole: bool,
+) -> None:
+    """Most of the time is the memory's, so the next row's is sent for, a little at a time."""
+    row, floats = scratch(MAX_WIDTH, np.uint8), array_at(address, MAX_WIDTH, np.float32)
+    following = address + 4 * width(rules.players)
+    prefetch(following, 640)
+    observe(rules, public, hand, known, legal, seat, row)
+    prefetch(following + 640, 576)
+    scale(floats, 0, RULES_START, row, SCALES)
+    if whole:
+        prefetch(following + 4 * RULES_START, 832)
+        scale(floats, RULES_START, _FIXED, row, SCALES)
+    prefetch(following + 4 * PLAYERS, 320)
+    scale(floats, PLAYERS, _AFTER_FIXED, row, SCALES)
+    for place in range(rules.players - 1):
+        block = OPPONENTS_START + place * OPPONENT_WIDTH
+        scale(floats, block, KNOWN_CARDS, row, SCALES)
+        if whole or rules.hands_move:
+            scale(floats, block + KNOWN_CARDS, KINDS, row, SCALES)
+
+
+@inline
 def observe(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, row: Array
 ) -> None:
     """Write the first `width(rules.players)` bytes of the row."""
     _write_cards(rules, public, hand, legal, row)
     _write_table(rules, public, seat, row)
-    _write_rules(rules, public, row)
+    copy_columns(row, RULES_START, rules.card_bytes)
+    copy_columns(row, WILD_RANKS, rules.rule_bytes)
+    _write_points(row, TARGET, public.score.target)
     other = seat
-    for block in range(OPPONENTS_START, width(rules.players), OPPONENT_WIDTH):
-        other = next_seat(rules, public, other)
-        _write_opponent(rules, public, other, row[block:])
+    for place in range(rules.players - 1):
+        other, block = next_seat(rules, public, other), OPPONENTS_START + place * OPPONENT_WIDTH
+        _write_opponent(rules, public, other, row, block)
         row[block + PARTNER] = other == partner_of(rules, seat)
-        write_pile(row, block + KNOWN_CARDS, known.held_by[other])
+        if rules.hands_move:
+            write_pile(row, block + KNOWN_CARDS, known.held_by[other])
+        else:
+            paint(row, block + KNOWN_CARDS, KINDS, (0,), (0,))
 
 
 @inline
 def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: Array) -> None:
+    mine = count_by_suit(rules, hand)
+    unseen = rules.suit_sizes - mine - count_by_suit(rules, public.discards)
+    for suit in range(SUITS):
+        row[HAND_BY_SUIT + suit] = mine >> 8 * suit
+    for suit in range(SUITS):
+        row[UNSEEN_BY_SUIT + suit] = unseen >> 8 * suit
     write_pile(row, HAND, hand)
     write_pile(row, DISCARDS, public.discards)
     paint(row, LEGAL, OPTIONS, (legal,), (1,))
-    for suit in range(SUITS):
-        cards = rules.of_suit[suit]
-        row[HAND_BY_SUIT + suit] = mine = piles.count(hand, cards)
-        played = piles.count(public.discards, cards)
-        row[UNSEEN_BY_SUIT + suit] = piles.count(rules.deck, cards) - mine - played
 
     # An unseen card that was not in the last reshuffle cannot be in the stock.
     paint(row, HELD_BY_OTHERS, KINDS, (0,), (0,))
@@ -226,12 +270,15 @@ def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: A
 
 @inline
 def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None:
-    paint(row, TOP_RANK, TOP_RANKS, (1 << rules.rank[public.top],), (1,))
-    paint(row, TOP_SUIT, SUITS, (1 << public.top // RANKS,), (1,))
-    paint(row, SUIT, SUITS, (1 << public.suit,), (1,))
-    paint(row, COVERED_SUIT, SUITS, (1 << public.covered_suit,), (1,))
-    paint(row, PHASE, PHASES, (1 << public.phase,), (1,))
-    paint(row, EFFECTS, GATHERED, (public.effects >> Effect.REVERSE.value,), (1,))
+    lit = (
+        1 << rules.rank[public.top]
+        | _one_hot(piles.printed_suit(public.top), SUITS) << TOP_SUIT - TOP_RANK
+        | _one_hot(public.suit, SUITS) << SUIT - TOP_RANK
+        | _one_hot(public.covered_suit, SUITS) << COVERED_SUIT - TOP_RANK
+        | _one_hot(public.phase, PHASES) << PHASE - TOP_RANK
+        | public.effects >> Effect.REVERSE.value << EFFECTS - TOP_RANK
+    )
+    paint(row, TOP_RANK, _ONE_HOTS, (lit,), (1,))
     own_suits = suits_lacked(rules, public, seat, PRESUMED)
     paint(row, OWN_LACKS, SUITS, own_suits, _group_totals(public, seat, PRESUMED))
     row[HAND_SIZE], row[KEPT] = public.hand_sizes[seat], public.kept
@@ -248,66 +295,35 @@ def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None
 
 
 @inline
-def _write_rules(rules: Rulebook, public: Public, row: Array) -> None:
-    for column in range(3 * KINDS):
-        row[CARD_COPIES + column] = rules.card_bytes[column]
-    paint(row, WILD_RANKS, TOP_RANKS, (rules.wild_ranks,), (1,))
-    paint(row, SUITS_IN_PLAY, SUITS, (rules.suits_in_play,), (1,))
-    words = (
-        _bit(PLAY_DRAWN + rules.play_drawn, True)
-        | _bit(STACKING + rules.stacking, True)
-        | _bit(DRAW4 + rules.draw4, True)
-        | _bit(UNO_CALL + rules.uno_call, True)
-        | _bit(LAST_CARD + rules.last_card, True)
-        | _bit(LEAD + rules.lead, True)
-        | _bit(DRAW_FREELY, rules.draw_freely)
-        | _bit(RESHUFFLE, rules.reshuffle)
-        | _bit(PENALTY_SKIPS, rules.penalty_skips)
-        | _bit(SKIP_NAMES_SUIT, rules.skip_names_suit)
-        | _bit(START_CARD, rules.start_card != 0)
-        | _bit(SETS, rules.sets)
-        | _bit(JUMP_IN, rules.jump_in)
-        | _bit(TEAMS, rules.teams)
-    )
-    paint(row, PLAY_DRAWN, _WORDS, (words,), (1,))
-    row[PLAYERS], row[DEALT] = rules.players, rules.hand_size
-    row[DRAW_LIMIT] = min(rules.draw_limit, MOST)
-    _write_points(row, TARGET, public.score.target)
+def _one_hot(place: int, columns: int) -> int:
+    """As a set, which is empty if the place has no column."""
+    return 1 << place & (1 << columns) - 1
 
 
 @inline
-def _bit(column: int, lit: bool) -> int:
-    return lit << column - PLAY_DRAWN
-
-
-@inline
-def _write_opponent(rules: Rulebook, public: Public, seat: int, block: Array) -> None:
+def _write_opponent(rules: Rulebook, public: Public, seat: int, row: Array, block: int) -> None:
     clues = public.clues[seat]
-    block[SEATED], block[CARDS] = 1, public.hand_sizes[seat]
-    block[EXPOSED] = public.exposed >> seat & 1
-    _write_points(block, TALLY, public.score.tally[seat])
-    block[FRESH], block[SHED] = fresh_cards(public, seat, PRESUMED), clues.shed
+    row[block + SEATED], row[block + CARDS] = 1, public.hand_sizes[seat]
+    row[block + EXPOSED] = public.exposed >> seat & 1
+    _write_points(row, block + TALLY, public.score.tally[seat])
+    row[block + FRESH], row[block + SHED] = fresh_cards(public, seat, PRESUMED), clues.shed
     for suit in range(SUITS):
-        block[LEANING + suit] = clues.leaning[suit] + MAX_LEANING
-    _write_lacks(rules, public, seat, PRESUMED, block[LACKS_WILD:])
-    _write_lacks(rules, public, seat, PROVED, block[PROVED_WILD:])
-    paint(block, PROVED_HELD, SUITS, (clues.holds + 0,), (1,))
+        row[block + LEANING + suit] = clues.leaning[suit] + MAX_LEANING
+    # Both strokes run on into columns that are written after them.
+    presumed, proved = clues.lacks[PRESUMED], clues.lacks[PROVED]
+    lacked = _lacked(rules, presumed[0]), _lacked(rules, presumed[1]), _lacked(rules, presumed[2])
+    paint(row, block + LACKS_WILD, _STROKE, lacked, _group_totals(public, seat, PRESUMED))
+    if proved[0] ^ presumed[0] | proved[1] ^ presumed[1] | proved[2] ^ presumed[2]:
+        lacked = _lacked(rules, proved[0]), _lacked(rules, proved[1]), _lacked(rules, proved[2])
+    paint(row, block + PROVED_WILD, _STROKE, lacked, _group_totals(public, seat, PROVED))
+    paint(row, block + PROVED_HELD, SUITS, (clues.holds + 0,), (1,))
 
 
 @inline
-def _write_lacks(rules: Rulebook, public: Public, seat: int, account: int, part: Array) -> None:
-    """How many of the seat's cards cannot be wild, of each suit, and of each rank."""
-    lacks, totals = public.clues[seat].lacks[account], _group_totals(public, seat, account)
-    suits, ranks = suits_lacked(rules, public, seat, account), ranks_lacked(rules, lacks)
-    lacked = (
-        (rules.wilds & ~lacks[0] == 0) | suits[0] << 1 | ranks[0] << 1 + SUITS,
-        (rules.wilds & ~lacks[1] == 0) | suits[1] << 1 | ranks[1] << 1 + SUITS,
-        (rules.wilds & ~lacks[2] == 0) | suits[2] << 1 | ranks[2] << 1 + SUITS,
-    )
-    paint(part, 0, _LACKS, lacked, totals)
-
-
-_LACKS = 1 + SUITS + RANKS
+def _lacked(rules: Rulebook, cards: int) -> int:
+    """Whether these cards include every wild, all of each suit and all of each rank, as a set."""
+    wilds = rules.wilds & ~cards == 0
+    return wilds | suits_in(rules, cards) << 1 | ranks_in(rules, cards) << 1 + SUITS
 
 
 @inline

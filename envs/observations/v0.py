@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import piles
 from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards, ruled_out
 from ..engine.jit import compiled, inline
 from ..engine.machine import array_at, paint
@@ -27,7 +26,7 @@ from ..engine.state import (
     Public,
     Rulebook,
 )
-from .columns import TOP_RANKS, ranks_lacked, suits_lacked, write_pile
+from .columns import TOP_RANKS, count_by_suit, ranks_lacked, suits_lacked, write_pile
 
 VERSION = 0
 CARD = np.float32(1 / 8)  # What one card adds to the size of a hand, suit or penalty.
@@ -109,12 +108,11 @@ def observe(rules: Rulebook, public: Public, hand: Pile, seat: int, legal: int, 
     row[DRAWN] = public.drawn * CARD
     row[PASSES] = public.passes / rules.players
     row[MOVES] = public.moves / rules.max_moves
+    mine = count_by_suit(rules, hand)
+    unseen = rules.suit_sizes - mine - count_by_suit(rules, public.discards)
     for suit in range(SUITS):
-        cards = rules.of_suit[suit]
-        mine = piles.count(hand, cards)
-        unseen = piles.count(rules.deck, cards) - mine - piles.count(public.discards, cards)
-        row[HAND_BY_SUIT + suit] = np.float32(mine) * CARD
-        row[UNSEEN_BY_SUIT + suit] = np.float32(unseen) * CARD
+        row[HAND_BY_SUIT + suit] = np.float32(mine >> 8 * suit & 0xFF) * CARD
+        row[UNSEEN_BY_SUIT + suit] = np.float32(unseen >> 8 * suit & 0xFF) * CARD
     paint(row, OWN_LACKS, SUITS, suits_lacked(rules, public, seat, PRESUMED), _shares(public, seat))
 
     for block in range(OWN_WIDTH, width(rules.players), OPPONENT_WIDTH):

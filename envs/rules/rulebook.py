@@ -9,10 +9,13 @@ import numpy as np
 from ..engine.state import (
     ANY_CARD,
     KINDS,
+    LAP,
     NO_SUIT,
     OPTIONS,
     PILE,
+    RANKS,
     RULEBOOK,
+    SUITS,
     Array,
     Effect,
     MoveKind,
@@ -33,6 +36,7 @@ def rulebook(rules: Rules) -> Array:
             value, choices = getattr(rules, name), getattr(rule.kind, "choices", None)
             book[name] = choices.index(value) if choices else value
     book["sides"] = rules.sides
+    book["seat_at"] = np.arange(-LAP, 2 * LAP) % rules.players
     book["suits_in_play"] = sum(1 << deck.suits.index(suit) for suit in deck.suits_in_play)
     book["suit_count"] = len(deck.suits_in_play)
 
@@ -43,6 +47,7 @@ def rulebook(rules: Rules) -> Array:
     _fill_cards(book, rules)
     _fill_card_sets(book, rules)
     _fill_moves(book, rules)
+    book["rule_bytes"] = _rule_bytes(book)
     # Each card can be taken once in a move, and received in both a swap and a rotation.
     book["log_margin"] = len(cards) * (3 if book["hands_move"] else 1) + _EVENTS_BESIDE_CARDS
     return books
@@ -102,6 +107,7 @@ def _fill_card_sets(book: Any, rules: Rules) -> None:
     book["never_last"] = never_last[rules.last_card]
     for number, suit in enumerate(deck.suits):
         book["of_suit"][number] = _as_set([card.suit == suit for card in deck.cards]) & ~wilds
+        book["suit_sizes"] |= book["copies"] @ _bits(book["of_suit"][number], KINDS) << 8 * number
     book["on_suit"] = book["of_suit"] | wilds
     book["on_suit"][NO_SUIT] = ANY_CARD
     for number in range(len(deck.cards)):
@@ -113,6 +119,24 @@ def _fill_card_sets(book: Any, rules: Rules) -> None:
 
 def _as_set(chosen: Any) -> int:
     return sum(1 << int(number) for number in np.flatnonzero(chosen))
+
+
+def _bits(chosen: int, width: int) -> Array:
+    return chosen >> np.arange(width) & 1
+
+
+def _rule_bytes(book: Any) -> Array:
+    """The columns of an observation from `rules.wild_ranks` to `rules.draw_limit`."""
+    words = {"play_drawn": 4, "stacking": 4, "draw4": 3, "uno_call": 3, "last_card": 3, "lead": 3}
+    switches = "draw_freely reshuffle penalty_skips skip_names_suit start_card sets jump_in teams"
+    parts: tuple[Any, ...] = (
+        _bits(book["wild_ranks"], RANKS + 2),
+        _bits(book["suits_in_play"], SUITS),
+        *(_bits(1 << book[name], choices) for name, choices in words.items()),
+        [book[name] != 0 for name in switches.split()],
+        [min(book[name], 255) for name in ("players", "hand_size", "draw_limit")],
+    )
+    return np.concatenate(parts)
 
 
 def _fill_moves(book: Any, rules: Rules) -> None:

@@ -124,6 +124,29 @@ def test_without_copies_the_arrays_are_used_again_and_hold_the_same():
     assert not np.shares_memory(*[turns.observations for turns in run(make_tables("uno", 8), 2)])
 
 
+@pytest.mark.parametrize("game", ["crazy-eights", "uno-party"])
+@pytest.mark.parametrize("observation", ["summary", "compact"])
+def test_arrays_that_are_used_again_can_be_rescaled_or_cleared_in_place(game, observation):
+    reused, fresh = (
+        make_tables(game, 8, players=3, observation=observation, copy=copies)
+        for copies in (False, True)
+    )
+    for step, (ours, new) in enumerate(zip(run(reused, 80), run(fresh, 80), strict=True)):
+        assert np.array_equal(ours.observations, new.observations)
+        ours.observations *= (1, 1, 1, 2, 1, 0)[step % 6]
+
+
+def test_all_but_observations_and_masks_outlast_the_next_step():
+    def kept(turns):
+        parts = ("seats", "slots", "first", "keys", "done", "illegal", "rewards")
+        return [getattr(turns, name).tobytes() for name in parts]
+
+    tables = make_tables("uno", 8, copy=False, max_moves=5)
+    steps = [(turns, kept(turns)) for turns in run(tables, 20)]
+    tables.batch.reset()
+    assert all(kept(turns) == then for turns, then in steps)
+
+
 def test_threads_change_nothing_while_the_logs_grow():
     one, three = (make_tables("uno-party", 7, threads=n, players=3) for n in (1, 3))
     room = three.batch.events.shape[1]

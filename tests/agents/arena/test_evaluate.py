@@ -8,6 +8,8 @@ import pytest
 from arena_agents import FirstMove, InBatches, Seeded
 
 from wildsuit import Interrupted, evaluate, load_agent, make_rules
+from wildsuit.agents.arena.evaluate import enter, terms_for
+from wildsuit.agents.arena.pairing import Pairing
 from wildsuit.agents.arena.report import verdict
 from wildsuit.agents.arena.statistics import games_to_settle, mean_and_spread
 from wildsuit.agents.arena.tally import Tally
@@ -179,6 +181,23 @@ def test_an_interrupted_match_stops_computing():
     for thread in workers:
         thread.join(120)
     assert not any(thread.is_alive() for thread in workers)
+
+
+def test_the_engine_pauses_for_ctrl_c_even_among_the_quickest_agents():
+    rules, pauses = make_rules(), []
+    terms = terms_for(rules, 0, 200, target=100_000)
+    pairing = Pairing(enter("random", rules), (enter("random", rules),), terms)
+    assert not pairing.play(range(200), on_pause=pauses.append)["moves"].all() and pauses
+
+
+@pytest.mark.parametrize("name", ["random", "simple", "heuristic"])
+def test_no_result_changes_where_clues_are_left_out(name, monkeypatch):
+    def play():
+        return evaluate(name, "random", "uno-party", players=3, games=600, seed=0).as_dict()
+
+    usual = play()
+    monkeypatch.setattr("wildsuit.envs.batches.batch.reads_clues", lambda _: True)
+    assert play() == usual
 
 
 def test_a_slow_batch_shows_progress_before_it_ends(monkeypatch):

@@ -47,7 +47,7 @@ def environments():
         observation, reward, done, _, info = env.step(random_actions(info["action_mask"], rng))
         yield checksum(observation), reward
         info = env.reset()[1] if done else info
-    tables = wildsuit.make_tables("mau-mau", 3, seed=2, hand_size=2, observation="compact")
+    tables = wildsuit.make_tables("mau-mau", 3, seed=2, hand_size=2, copy=False)
     turns = tables.reset()
     for _ in range(30):
         turns = tables.step(random_actions(turns.masks, rng))
