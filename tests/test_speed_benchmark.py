@@ -1,7 +1,7 @@
 """The benchmark counts the work that it says it does. No time is checked here."""
 
 import pytest
-from speed import agents, ours, peers
+from speed import agents, limits, networks, ours, peers
 
 import wildsuit
 
@@ -15,6 +15,18 @@ def test_our_replays_repeat_and_leave_out_the_steps_that_only_deal(env_id):
     vector, single = ours.vector_steps(env_id, 8, 200), ours.single_steps(env_id, 200)
     assert 0.8 * 8 * 200 < vector() == vector() < 8 * 200
     assert single() == single() == 200
+
+
+@pytest.mark.parametrize("observation", ["summary", "compact"])
+def test_a_replay_of_every_seat_repeats_and_its_limit_counts_as_many_rows(observation):
+    work, env = ours.table_steps(observation, 8, 100), wildsuit.make_tables(observation=observation)
+    limit = limits.writing(env.observation_space, env.action_space, 8, 100)
+    assert work() == work() == limit() == 800
+
+
+def test_only_choices_count_as_rows_of_a_network():
+    a_move, a_choice = networks.rows_scored("simple")
+    assert 0 < a_move < a_choice and a_choice >= 2
 
 
 def test_reading_observations_changes_no_move():

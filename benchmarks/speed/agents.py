@@ -13,7 +13,7 @@ import numpy as np
 
 import wildsuit
 
-from .method import Method, Work, one_core, print_table, ratios, spread
+from .method import Method, Work, one_core, percents, print_table, spread
 
 ENV_ID, TABLES, UNITS = "wildsuit/CrazyEights-v1", 1024, 128
 
@@ -133,11 +133,7 @@ def run(method: Method) -> None:
     print_table(
         ("Agent", "Its rate", "Against", "That rate", "Share"),
         [
-            (name, spread(ours), other, spread(theirs), spread(_percents(ours, theirs), "%"))
+            (name, spread(ours), other, spread(theirs), spread(percents(ours, theirs), "%"))
             for name, ours, other, theirs in rows
         ],
     )
-
-
-def _percents(tops: list[float], bottoms: list[float]) -> list[float]:
-    return [100 * ratio for ratio in ratios(tops, bottoms)]

@@ -12,14 +12,16 @@ from .rates import Comparison
 
 def draw(results: Sequence[Comparison], file: Path) -> None:
     """A group of bars for each comparison, on a linear scale of its own."""
-    figure = Figure(figsize=(8, 1.2 * len(results)), layout="constrained")
-    grid = figure.subplots(len(results), height_ratios=[1 + len(r.peers) for r in results])
+    heights = [len(result.ours) + len(result.peers) for result in results]
+    figure = Figure(figsize=(8, 0.4 * (sum(heights) + len(results))), layout="constrained")
+    grid = figure.subplots(len(results), height_ratios=heights)
     for axes, result in zip(grid, results, strict=True):
-        rates = [median(each) for each in (result.ours, *result.peers.values())]
-        gaps = [median(ratios(result.ours, theirs)) for theirs in result.peers.values()]
-        notes = ["", *(f"   (wildsuit: {gap:.3g}x)" for gap in gaps)]
-        colours = ["#1a73e8", *["#9aa0a6"] * len(gaps)]
-        bars = axes.barh(["wildsuit", *result.peers], rates, color=colours)
+        contestants, fastest_peer = result.ours | result.peers, next(iter(result.peers.values()))
+        rates = [median(each) for each in contestants.values()]
+        notes = [f"   ({median(ratios(each, fastest_peer)):.3g}x)" for each in result.ours.values()]
+        notes += [""] * len(result.peers)
+        colours = ["#1a73e8"] * len(result.ours) + ["#9aa0a6"] * len(result.peers)
+        bars = axes.barh(list(contestants), rates, color=colours)
         axes.bar_label(bars, [brief(r) + n for r, n in zip(rates, notes, strict=True)], padding=4)
         axes.invert_yaxis()
         axes.set_title(result.work, loc="left", fontsize="medium", fontweight="bold")

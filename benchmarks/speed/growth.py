@@ -1,33 +1,58 @@
-"""What more tables and more games cost, on one core."""
+"""What more tables and more games cost, on one core. The steps are of `compact`, copy=False."""
 
 import tracemalloc
+from collections.abc import Callable
+from statistics import harmonic_mean
 
 import gymnasium
 
-from . import ours
-from .method import Method, one_core, print_table, spread
+import wildsuit
 
-TABLES = (1, 16, 256, 1024, 4096, 16_384, 65_536)
+from . import limits, ours
+from .method import Method, one_core, print_table, ratios, spread
+
+TABLES, USUAL = (1, 16, 256, 1024, 4096, 16_384, 65_536), 1024
+STEPS = 50  # About a game, and the same at each size, so that all have one mix of moves.
 
 
 def run(method: Method) -> None:
     with one_core():
-        works = [
-            # At least a few games long, so that the mix of early and late moves is the same.
-            ours.vector_steps(ours.CRAZY_EIGHTS, n, method.size(max(60, 1_000_000 // (n + 50))))
-            for n in TABLES
+        one, steps = wildsuit.make_tables(observation="compact"), method.size(STEPS)
+        rates = method.in_turn(*(_measure(method, n, steps) for n in TABLES))
+        bounds = method.rates(
+            *(
+                limits.writing(one.observation_space, one.action_space, n, steps * _repeats(n))
+                for n in TABLES
+            )
+        )
+        usual = rates[TABLES.index(USUAL)]
+        rows = [
+            (f"{n:,}", _nanoseconds(rate), spread(ratios(usual, rate), "x"), _nanoseconds(bound))
+            for n, rate, bound in zip(TABLES, rates, bounds, strict=True)
         ]
-        costs = [[1e9 / rate for rate in rates] for rates in method.rates(*works)]
-        rows = [(f"{n:,}", spread(cost)) for n, cost in zip(TABLES, costs, strict=True)]
-        print_table(("Tables", "Nanoseconds a step"), rows)
+        headers = "Nanoseconds a step", f"Against {USUAL:,}", "To write its bytes"
+        print_table(("Tables in make_tables", *headers), rows)
 
         env = gymnasium.make_vec(ours.UNO, 1024, players=10)
         print(f"\nThe engine keeps {env.unwrapped.batch.episodes.nbytes // 1024:,} bytes a table.")
 
         ours.whole_games(2)()  # Loading the compiled code is no part of what is measured.
-        counts = (10_000, method.size(10_000_000))
+        counts = (10_000, method.size(1_000_000))
         rows = [(f"{games:,}", f"{_peak_bytes(games) / 1e6:.2f} MB") for games in counts]
         print_table(("Games", "Most memory that evaluate allocates"), rows)
+
+
+def _measure(method: Method, tables: int, steps: int) -> Callable[[], float]:
+    work = ours.table_steps("compact", tables, steps)
+    return lambda: harmonic_mean([method.rate(work) for _ in range(_repeats(tables))])
+
+
+def _repeats(tables: int) -> int:
+    return max(1, 8192 // (tables + 100))
+
+
+def _nanoseconds(rates: list[float]) -> str:
+    return spread([1e9 / rate for rate in rates])
 
 
 def _peak_bytes(games: int) -> int:

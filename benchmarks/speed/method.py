@@ -6,15 +6,30 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 Clock = Callable[[], float]
 Work = Callable[[], int]  # Does some work, and returns how many moves or steps that was.
 
 
 @dataclass(frozen=True)
+class Replay:
+    """Work whose start is not timed. Seeding a batch takes as long as several of its steps."""
+
+    start: Callable[[], object]
+    play: Work
+
+    def __call__(self) -> int:
+        self.start()
+        return self.play()
+
+
+@dataclass(frozen=True)
 class Method:
     quick: bool = False
     clock: Clock = time.perf_counter
+    release: Path | None = None  # A checkout of another version, to compare with.
 
     @property
     def rounds(self) -> int:
@@ -25,12 +40,18 @@ class Method:
 
     def rates(self, *works: Work) -> list[list[float]]:
         """Each work's rate in each round. They take turns, so that all meet the same noise."""
-        for work in works:
-            work()  # Compiles, and warms the caches.
-        rounds = [[self._rate(work) for work in works] for _ in range(self.rounds)]
+        return self.in_turn(*(partial(self.rate, work) for work in works))
+
+    def in_turn(self, *measures: Callable[[], float]) -> list[list[float]]:
+        for measure in measures:
+            measure()  # Compiles, and warms the caches.
+        rounds = [[measure() for measure in measures] for _ in range(self.rounds)]
         return [list(rates) for rates in zip(*rounds, strict=True)]
 
-    def _rate(self, work: Work) -> float:
+    def rate(self, work: Work) -> float:
+        if isinstance(work, Replay):
+            work.start()
+            work = work.play
         started = self.clock()
         return work() / (self.clock() - started)
 
@@ -57,9 +78,13 @@ def ratios(tops: Sequence[float], bottoms: Sequence[float]) -> list[float]:
     return [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]
 
 
+def percents(tops: Sequence[float], bottoms: Sequence[float]) -> list[float]:
+    return [100 * ratio for ratio in ratios(tops, bottoms)]
+
+
 def brief(number: float) -> str:
     """Three digits, as in 1.23M."""
-    for unit, suffix in ((1e6, "M"), (1e3, "k")):
+    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if number >= 0.9995 * unit:
             return f"{number / unit:.3g}{suffix}"
     return f"{number:.3g}"

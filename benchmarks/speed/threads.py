@@ -5,7 +5,7 @@ import wildsuit
 from . import ours
 from .method import Method, cores, print_table, ratios, spread
 
-TABLES = 65_536
+TABLES = 16_384
 
 
 def run(method: Method) -> None:
@@ -14,12 +14,13 @@ def run(method: Method) -> None:
     method, size = Method(method.quick), method.size
     pairs = {
         "evaluate, random v random, moves/s": [
-            ours.whole_games(size(1_000_000), workers) for workers in (1, 2)
-        ],
-        f"make_vec, {TABLES:,} tables, steps/s": [
-            ours.vector_steps(ours.CRAZY_EIGHTS, TABLES, size(40), threads) for threads in (1, 2)
+            ours.whole_games(size(200_000), workers) for workers in (1, 2)
         ],
     }
+    for kind in ("summary", "compact"):
+        pairs[f"make_tables, {TABLES:,} tables, {kind}, copy=False, steps/s"] = [
+            ours.table_steps(kind, TABLES, size(40), threads) for threads in (1, 2)
+        ]
     rows = []
     for label, works in pairs.items():
         one, two = method.rates(*works)
@@ -27,7 +28,7 @@ def run(method: Method) -> None:
     print_table(("Work", "One thread", "Two", "Ratio"), rows)
 
     alone, shared = (
-        wildsuit.evaluate("heuristic", "random", games=size(200_000), seed=0, workers=workers)
+        wildsuit.evaluate("heuristic", "random", games=size(50_000), seed=0, workers=workers)
         for workers in (1, 2)
     )
     print(f"\nevaluate's results are {'identical' if alone == shared else 'DIFFERENT'}.")
