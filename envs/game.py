@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from . import seeds
-from .checks import whole_number
+from .checks import flag, whole_number
 from .engine import single
 from .engine.log import HIDDEN, Event, unpacked
 from .engine.state import Array
@@ -122,6 +122,7 @@ class Game(PublicFacts):
 
     def rewards(self, for_wins: bool) -> list[float]:
         """What the environments pay each seat. All zero until the game is over."""
+        for_wins = flag("for_wins", for_wins)  # "points" would count as true.
         return [self._score(seat, for_wins)[1] for seat in range(self.players)]
 
     def hand(self, seat: int) -> list[str]:

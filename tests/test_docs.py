@@ -103,7 +103,7 @@ def test_the_notebook_shows_a_game_and_learns(tmp_path):
     (sizes,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
     sizes.source += "\nROUNDS, GAMES = 1, 500"
     notebook.cells.append(nbformat.v4.new_code_cell("assert curve[-1].points > curve[0].points"))
-    nbclient.execute(notebook, cwd=tmp_path, timeout=None)
+    nbclient.execute(notebook, cwd=tmp_path, timeout=None, startup_timeout=300)
     shown = [each.get("data", {}) for cell in notebook.cells for each in cell.get("outputs", [])]
     assert sum(each.get("text/html", "").startswith("<iframe") for each in shown) == 2
     assert any("image/png" in each for each in shown)

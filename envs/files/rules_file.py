@@ -1,6 +1,7 @@
 """House rules from the command line and from TOML files."""
 
 import json
+import os
 import re
 import tomllib
 import unicodedata
@@ -25,7 +26,7 @@ _UNSEEN_MARKS = "\u034f\ufe0e\ufe0f"
 
 def load_rules(path: FilePath) -> Rules:
     """The rules in a TOML file. They can stand wherever a game's name does."""
-    return gather_rules(None, None, [], path)
+    return gather_rules(None, None, [], os.fspath(path))  # There, `None` would mean no file.
 
 
 def gather_rules(

@@ -117,3 +117,8 @@ def test_a_bad_deck_or_seed_is_refused(keywords, message):
 def test_a_bad_seat_is_refused(method, seat):
     with pytest.raises(ValueError, match="seat must be a whole number from 0 to 1"):
         method(Game(seed=0), seat)
+
+
+def test_a_rewards_name_is_not_taken_for_true():
+    with pytest.raises(ValueError, match="for_wins must be true or false"):
+        Game(seed=0).rewards("points")

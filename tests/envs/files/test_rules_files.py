@@ -178,3 +178,8 @@ def test_help_lists_every_preset_without_importing_numpy(monkeypatch):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert set(PRESETS) <= set(done.stdout.replace(",", " ").split())
     assert "numpy" not in done.stderr
+
+
+def test_no_file_is_not_the_default_rules():
+    with pytest.raises(TypeError, match="not NoneType"):
+        load_rules(None)
