@@ -14,7 +14,7 @@ from .pairing import OnPause, Pairing
 from .tally import Tally
 
 MAX_WORKERS = 256
-GAMES_A_CALL = 8192  # This bounds memory, and keeps the sums in the processor's cache.
+GAMES_A_CALL = 16_384  # This bounds memory, and keeps the sums in the processor's cache.
 # An agent that answers in batches gets small ones while the last games of a call end.
 BATCHED_GAMES_A_CALL = 32_768
 
@@ -61,7 +61,7 @@ def play_stretch(pairing: Pairing, deals: range, on_pause: OnPause = lambda _: T
 class Threads:
     """The engine releases the GIL, so threads are all that compiled agents need."""
 
-    stretch_seconds = 0.1
+    stretch_seconds = 0.25
 
     def __init__(self, count: int) -> None:
         self.count = whole_number("workers", count, 1, MAX_WORKERS)

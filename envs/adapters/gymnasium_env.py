@@ -69,10 +69,11 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
     def step(self, action: Any) -> Transition:
         if not self._episode.playing and not self.batch.busy:
             raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
-        order = checked_action(action, self._actions)
+        if type(action) is not int or not 0 <= action < self._actions:  # Spares most steps a call.
+            action = checked_action(action, self._actions)
         if self._direct:
-            return self._advance(order)
-        return self._transition(self._act, order)
+            return self._advance(action)
+        return self._transition(self._act, action)
 
     def action_masks(self) -> Array:
         """Which actions are legal now, as MaskablePPO asks for them."""
