@@ -58,9 +58,9 @@ def _worker(
     checkout: Path, method: Method, network: Path
 ) -> Iterator[Callable[[str], Callable[[], float]]]:
     """Gives, for a work's name, what measures it in that checkout."""
-    command = [sys.executable, "-m", "speed.release", method.clock.__name__, str(network)]
+    command = [sys.executable, "-m", "speed.release"]
     with subprocess.Popen(
-        [*command, *["quick"] * method.quick],
+        [*command, method.clock.__name__, str(network), *["quick"] * method.quick],
         cwd=checkout,
         env=_variables(checkout),
         stdin=subprocess.PIPE,
