@@ -9,6 +9,7 @@ This file alone leans on Numba's internals, which is why pyproject.toml bounds i
 """
 
 import functools
+import gc
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
+from numba.core.types.functions import BaseFunction
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 from numba.np import arrayobj
@@ -27,6 +29,20 @@ from numba.np import arrayobj
 from . import cache
 
 _config: Any = config
+_function_type: Any = BaseFunction
+# They are for closures, whole-array arithmetic and the like, which the engine does without.
+_UNUSED_PASSES = (
+    "AnnotateTypes DeadBranchPrune InlineClosureLikes InlineInlinables InlineOverloads "
+    "LiteralUnroll NopythonRewrites RewriteDynamicRaises RewriteSemanticConstants WithLifting"
+).split()
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager.passes = [each for each in manager.passes if each[0].__name__ not in _UNUSED_PASSES]
+        manager.finalize()
+        return [manager]
 
 
 class _Unoptimised(JITCodeLibrary):
@@ -46,10 +62,10 @@ def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
     def translated(parameters: tuple[Any, ...]) -> Any:
         target = cpu_target.target_context
         library = _Unoptimised(target.codegen(), function.__qualname__)
-        with _without_negative_indexes():
+        with _without_negative_indexes(), _in_haste():
             typing, flags = cpu_target.typing_context, _flags(inline)
             return compiler.compile_extra(
-                typing, target, function, parameters, None, flags, {}, library
+                typing, target, function, parameters, None, flags, {}, library, _Pipeline
             )
 
     class Typing(AbstractTemplate):
@@ -63,11 +79,46 @@ def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
         context.add_linking_libs([callee.library])
         if _config.BOUNDSCHECK:
             return context.call_internal(builder, callee.fndesc, signature, arguments)
-        # Nothing else raises, so there is no need to look for an error after each call.
-        return context.call_internal_no_propagate(builder, callee.fndesc, signature, arguments)[1]
+        return _call_that_cannot_raise(context, builder, callee.fndesc, signature, arguments)
 
     infer_global(function, types.Function(Typing))
     lower_builtin(function, types.VarArg(types.Any))(emit_call)
+
+
+def _call_that_cannot_raise(
+    context: Any, builder: Any, description: Any, signature: Any, arguments: Any
+) -> Any:
+    """Numba's own call clears the places for the result and for an error, then reads both."""
+    function = context.declare_function(builder.module, description)
+    with builder.goto_entry_block():
+        places = [builder.alloca(each.type.pointee) for each in function.args[:2]]
+    packed = context.get_arg_packer(signature.args).as_arguments(builder, arguments)
+    builder.call(function, [*places, *packed])
+    return context.get_returned_value(builder, signature.return_type, builder.load(places[0]))
+
+
+@functools.cache
+def _call_type(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+    return _usual_call_type(function, context, arguments, dict(keywords))
+
+
+_usual_call_type = _function_type.get_call_type
+
+
+@contextmanager
+def _in_haste() -> Iterator[None]:
+    """Work out the type of each operation once, and look for no garbage in between."""
+    usual, collects = _function_type.get_call_type, gc.isenabled()
+    _function_type.get_call_type = lambda function, context, arguments, keywords: _call_type(
+        function, context, tuple(arguments), tuple(dict(keywords).items())
+    )
+    gc.disable()
+    try:
+        yield
+    finally:
+        _function_type.get_call_type = usual
+        if collects:
+            gc.enable()
 
 
 @contextmanager
