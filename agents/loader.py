@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from wildsuit.envs.agent import Agent, CompiledAgent, name_of
-from wildsuit.envs.checks import one_of, quoted
+from wildsuit.envs.checks import one_of, quoted, whole_number
 from wildsuit.envs.files.disk import reading
 from wildsuit.envs.messages import error_text
 from wildsuit.envs.rules import Rules, make_rules
 
 from .networks.bot import Bot, NetworkAgent
-from .networks.shipped import shipped_bot
+from .networks.shipped import Trained
 from .scripted.baselines import simple
 from .scripted.beginner import Beginner
 from .scripted.heuristic import heuristic
@@ -52,8 +52,9 @@ def load_agent(
 ) -> Agent:
     """The agent that a name, a path, `module:attribute` or a model stands for.
 
-    An agent stays as it is.
+    An agent stays as it is, with its own seed.
     """
+    seed = None if seed is None else whole_number("seed", seed, 0)
     rules = make_rules(game, **house_rules)
     if not isinstance(agent, str | os.PathLike):
         return _from_object(agent, "", "", rules, seed)
@@ -88,7 +89,7 @@ def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
     if name == "expert":
         return _expert(read_options(name, options, ("objective", "simulations")), rules, seed)
     if name == "trained":
-        return _trained(read_options(name, options, ("temperature", "objective")), rules, seed)
+        return _trained(read_options(name, options, ("temperature", "objective")), seed)
     read_options(name, options, ())
     if name == "beginner":
         return Beginner(seed)
@@ -104,14 +105,9 @@ def _expert(options: dict[str, str], rules: Rules, seed: int | None) -> Agent:
     return Expert(rules, options.get("objective", "win"), int(count) if count else None, seed)
 
 
-def _trained(options: dict[str, str], rules: Rules, seed: int | None) -> Agent:
+def _trained(options: dict[str, str], seed: int | None) -> Agent:
     objective = one_of("objective", options.get("objective", "win"), ("win", "points"))
-    bot = shipped_bot(rules, objective)
-    agent = NetworkAgent("trained", bot, _temperature(options), seed)
-    if "objective" in options and bot.reward != objective:
-        message = f"trained has no network for objective={objective} under these rules"
-        warnings.warn(f"{message}, so it uses objective={bot.reward}", RulesWarning, stacklevel=4)
-    return _fitted(agent, rules, any_table=True)
+    return Trained(objective, _temperature(options), seed)
 
 
 def _from_file(path: Path, name: str, options: str, rules: Rules, seed: int | None) -> Agent:
@@ -169,16 +165,16 @@ def _temperature(options: dict[str, str]) -> float:
         raise ValueError(f"temperature must be a number, not {quoted(text)}") from None
 
 
-def _fitted(agent: Any, rules: Rules, any_table: bool = False) -> Agent:
+def _fitted(agent: Any, rules: Rules) -> Agent:
     """Refuse a network that cannot play here, and warn of one that learnt other rules."""
     agent.check_rules(rules)
-    if not isinstance(agent, NetworkAgent):
+    if not isinstance(agent, NetworkAgent) or agent.is_generalist:
         return agent
     theirs, ours = agent.trained_for.as_dict(), rules.as_dict()
     differences = [
         f"{rule}={theirs[rule]} (here {ours[rule]})"
         for rule in rules.differences(agent.trained_for)
-        if not (any_table and rule == "players") and rule != "lead"
+        if rule != "lead"
     ]
     if differences:
         message = f"{agent.name} was trained under other house rules: {', '.join(differences)}"

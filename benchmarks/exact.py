@@ -33,7 +33,7 @@ def train(folder: str, steps: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="the agents whose names have this text")
-    parser.add_argument("--steps", type=int, default=1_000_000, help="of the learner's training")
+    parser.add_argument("--steps", type=int, default=5_000_000, help="of the learner's training")
     args = parser.parse_args()
     names, rules = [name for name in AGENTS if args.only in name], wildsuit.make_rules(GAME)
     with tempfile.TemporaryDirectory() as folder:

@@ -6,7 +6,6 @@ Each turn is typed in as a position, so the agent remembers nothing but the disc
 """
 
 import argparse
-import warnings
 from typing import Any
 
 import numpy as np
@@ -84,7 +83,6 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    warnings.simplefilter("ignore", wildsuit.RulesWarning)
     result = binomtest(wins(args.agent, args.games, args.seed), args.games)
     low, high = result.proportion_ci(method="wilson")
     print(f"{args.agent} wins {result.statistic:.1%} ({low:.1%} to {high:.1%}) of {args.games:,}")

@@ -10,7 +10,7 @@ import wildsuit
 
 SEED = 2027  # Training, validation and the tuning of the search use other deals.
 TABLES = [("crazy-eights", 2), ("uno", 2), ("uno", 4)]
-QUICK_GAMES = 200_000
+QUICK_GAMES = 60_000
 QUICK_PAIRS = [
     ("simple", "random"),
     ("heuristic", "simple"),
@@ -19,17 +19,12 @@ QUICK_PAIRS = [
 ]
 MATCHES = [
     *[(*pair, *table, QUICK_GAMES) for table in TABLES for pair in QUICK_PAIRS],
-    *[("trained", "heuristic", "uno", players, QUICK_GAMES) for players in (3, 5, 6, 7, 8, 9, 10)],
-    ("expert", "simple", "crazy-eights", 2, 5000),
-    ("expert", "simple", "uno", 2, 5000),
-    ("expert:objective=points", "simple", "crazy-eights", 2, 5000),
-    ("expert", "trained", "crazy-eights", 2, 8000),
-    ("expert", "trained", "uno", 2, 20_000),
-    ("expert", "trained", "uno", 4, 10_000),
+    *[("trained", "heuristic", "uno", players, QUICK_GAMES) for players in (3, 6, 10)],
+    *[("expert", "trained", *table, 10_000) for table in TABLES],
 ]
 
 
-def decision_milliseconds(agent: str, game: str, players: int, games: int = 60) -> float:
+def decision_milliseconds(agent: str, game: str, players: int, games: int = 30) -> float:
     """The agent's mean processor time for a move at which it has a choice, against itself."""
     player, seconds, decisions = (
         wildsuit.load_agent(agent, game, seed=SEED, players=players),

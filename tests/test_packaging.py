@@ -16,7 +16,7 @@ from wildsuit.commands import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 HOMES = {"wildsuit": "wildsuit", "envs": "wildsuit/envs", "agents": "wildsuit/agents"}
-MAX_WEIGHT_BYTES = 8_000_000
+MAX_WEIGHT_BYTES = 5_000_000
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,9 @@ def test_the_wheel_adds_one_name_and_its_licence(wheel):
 
 
 def test_the_shipped_bots_stay_small(wheel):
-    assert 0 < sum(wheel[name] for name in wheel if "/weights/" in name) <= MAX_WEIGHT_BYTES
+    assert (
+        0 < sum(wheel[name] for name in wheel if name.endswith(".safetensors")) <= MAX_WEIGHT_BYTES
+    )
 
 
 def test_the_pinned_torch_is_one_that_the_package_allows():

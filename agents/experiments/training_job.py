@@ -17,7 +17,7 @@ from ..arena.result import Interrupted
 from ..networks.bot import Bot
 from ..search.expert import Expert
 from ..training.progress import Progress
-from ..training.resources import check_usable, named_bot, shape_of
+from ..training.resources import check_usable, defaults_from, named_bot
 from ..training.run import Run
 from ..training.run_folder import SETTINGS_FILE
 from ..training.settings import SELF, Budget, Settings
@@ -46,8 +46,9 @@ class TrainingJob:
         )
         implied, names, start = _settings_for_speed(entrant), {"opponent": name}, None
         if start_from is not None:
-            start = _first_bot(start_from, rules, choices.get("reward", Settings.reward))
-            implied |= shape_of(start)
+            aims = {key: choices[key] for key in ("reward", "target", "mix") if key in choices}
+            start = _first_bot(start_from, rules, Settings(name, **aims))
+            implied |= defaults_from(str(start_from), start)
             names["start_from"] = str(start_from)
         return cls(rules, Settings.from_dict(implied | dict(choices) | names), entrant, start)
 
@@ -93,10 +94,10 @@ def _settings_for_speed(opponent: Entrant | None) -> dict[str, Any]:
     return {"tables": tables, "learning_rate": rate}
 
 
-def _first_bot(start_from: object, rules: Rules, reward: str) -> Bot:
+def _first_bot(start_from: object, rules: Rules, settings: Settings) -> Bot:
     if not isinstance(start_from, str | Path):
         raise ValueError(f"start_from must be trained or a bot's path, not {quoted(start_from)}")
-    return named_bot(str(start_from), rules, reward)
+    return named_bot(str(start_from), rules, settings)
 
 
 def _remaining(budget: Budget, run: Run) -> Budget | None:

@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from wildsuit.envs.agent import CompiledAgent, require_turn, with_calls
 from wildsuit.envs.checks import one_of, quoted, real_number
-from wildsuit.envs.engine.state import MAX_SEATS, Array, Phase
+from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import (
     MEGABYTE,
@@ -27,13 +27,16 @@ from wildsuit.envs.turns import Turns
 from wildsuit.envs.view import View
 
 from . import features, features_v1, layers
+from .habits import learnt_phases
 from .network import network, rate_views
+from .objective import Objective
 
-FORMAT, VERSION = "wildsuit bot", 1
+FORMAT, VERSION = "wildsuit bot", 2
 MAX_BYTES = 256 * MEGABYTE
 MAX_HEADER_BYTES = MEGABYTE
 MAX_TEMPERATURE = 1000
 SCORER, FLAT = "move-scorer", "flat"
+TRAINED_ON = GAMES, MATCHES, MIX = "games", "matches", "mix"
 
 
 class _StoredBot(schema.Schema):
@@ -43,6 +46,7 @@ class _StoredBot(schema.Schema):
     reward: str
     rules: dict[str, Any]
     notes: dict[str, Any] = {}
+    trained_on: str = GAMES  # Version 1 lacks it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,7 @@ class Bot:
     activation: str = "relu"
     reward: str = "points"
     notes: dict[str, Any] = field(default_factory=dict)  # How it was made, for people.
+    trained_on: str = GAMES  # Of its rules, or a mix of all rules and objectives.
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= layers.MAX_HIDDEN_LAYERS + 1:
@@ -88,29 +93,22 @@ class Bot:
         wider = np.pad(weight, [(0, 0), (0, features_v1.WIDTH - weight.shape[1])])
         return replace(self, layers=[(wider, bias), *rest])
 
-    def packed(self, temperature: float = 0.0) -> Array:
+    def with_layers(self, layers: list[tuple[Array, Array]]) -> Self:
+        return replace(self, layers=layers)
+
+    def packed(self, temperature: float = 0.0, objective: Objective | None = None) -> Array:
         """The block of memory that compiled code reads."""
+        own = objective_of(self.reward, self.trained_on)
         return layers.pack(
             self.layers,
             scores_moves=self.architecture == SCORER,
             observation=self.observation,
+            objective=own if objective is None else objective,
+            play_key=rulebook(self.rules)[0]["play_key"],
             temperature=temperature,
             tanh=self.activation == "tanh",
-            learnt_phases=sum(1 << phase for phase in self._learnt_phases()),
+            learnt_phases=learnt_phases(self.rules),
         )
-
-    def _learnt_phases(self) -> list[Phase]:
-        """Where its rules offer a choice other than which card."""
-        offers = {
-            Phase.TURN: self.rules.draw_freely,
-            Phase.DREW: self.rules.play_drawn == "may",
-            Phase.STACK: bool(self.rules.stacking),
-            Phase.CHALLENGE: self.rules.draw4 == "challenge",
-            Phase.SWAP: self.rules.players > 2 and rulebook(self.rules)[0]["hands_move"],
-            Phase.SET: self.rules.sets,
-            Phase.JUMP_IN: self.rules.jump_in,
-        }
-        return [phase for phase in offers if offers[phase]]
 
     def tensors(self, prefix: str = "") -> dict[str, Array]:
         return {
@@ -120,9 +118,9 @@ class Bot:
         }
 
     def save(self, path: FilePath) -> None:
-        rules = self.rules.as_dict()
+        network = self.observation, self.architecture, self.activation
         stored = _StoredBot(
-            self.observation, self.architecture, self.activation, self.reward, rules, self.notes
+            *network, self.reward, self.rules.as_dict(), self.notes, self.trained_on
         )
         write_tensors(path, self.tensors(), schema.dump(stored, FORMAT, VERSION))
 
@@ -141,10 +139,18 @@ class Bot:
                 one_of("activation", stored.activation, ("relu", "tanh")),
                 one_of("reward", stored.reward, ("points", "win")),
                 stored.notes,
+                one_of("trained_on", stored.trained_on, TRAINED_ON),
             )
             if bot.observation != stored.observation:
                 raise ValueError(f"layer 0 does not fit observation version {stored.observation}")
             return bot
+
+
+def objective_of(reward: str, trained_on: str) -> Objective:
+    """A network that has learnt matches plays for the match."""
+    if reward == "points":
+        return Objective.POINTS
+    return Objective.GAME if trained_on == GAMES else Objective.MATCH
 
 
 class NetworkAgent(CompiledAgent):
@@ -158,6 +164,7 @@ class NetworkAgent(CompiledAgent):
         self.temperature = real_number("temperature", temperature, 0, MAX_TEMPERATURE)
         super().__init__(name, network, bot.packed(self.temperature), seed)
         self.trained_for, self._flat = bot.rules, bot.architecture == FLAT
+        self.is_generalist = bot.trained_on == MIX
 
     def rate(self, turns: Turns) -> tuple[Array, Array]:
         """Each action's probability, and each row's expected reward. A flat network expects 0.
@@ -190,7 +197,7 @@ class NetworkAgent(CompiledAgent):
         return dict(zip(view.legal_moves(), (chances / chances.sum()).tolist(), strict=True))
 
     def check_rules(self, rules: Rules) -> None:
-        if rules.deck.name != self.trained_for.deck.name:
+        if rules.deck.name != self.trained_for.deck.name and not self.is_generalist:
             raise ValueError(
                 f"{self.name} was trained for {self.trained_for.game} and cannot play {rules.game}"
             )

@@ -9,12 +9,13 @@ from gymnasium import spaces
 from torch import Tensor
 
 from wildsuit.envs.engine.state import MAX_SEATS, RULEBOOK, Array, MoveKind
-from wildsuit.envs.observations import summary
+from wildsuit.envs.observations import summary, v0
 from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.envs.rules.presets import whole_deck
 from wildsuit.envs.rules.rulebook import rulebook
 
-from . import features, features_v1
+from .describing import WIDTHS, count_observed, describe_observed
+from .objective import Objective
 from .shown_rules import COLUMNS, shown_rules
 
 
@@ -27,6 +28,13 @@ class Choices:
     actions: Tensor  # its action,
     owners: Tensor  # its position's number,
     barred: Tensor | None = None  # and whether a caller's mask leaves it out.
+
+    @classmethod
+    def of(cls, counts: Array, rows: Array, actions: Array, device: torch.device) -> "Choices":
+        """For positions with so many moves each."""
+        owners = np.repeat(np.arange(len(counts)), counts)
+        tensors = [torch.from_numpy(array).to(device) for array in (rows, actions, owners)]
+        return cls(len(counts), *tensors)
 
     def total(self, amounts: Tensor) -> Tensor:
         shape = self.positions, *amounts.shape[1:]
@@ -56,29 +64,49 @@ class Choices:
         return replace(self, barred=allowed[self.owners, self.actions] == 0)
 
 
-class V0Reader:
+class _Reader:
+    """Turns observations of this version into features of this width."""
+
+    version: int
+    width: int
+    objective: Objective
+    _per_byte = np.ones(0, np.float32)
+
+    def _read(self, books: Array, book_of: Array, seen: Array) -> tuple[Array, Array, Array]:
+        counts = np.empty(len(seen), np.int64)
+        count_observed(books, book_of, seen, self.version, counts)
+        actions = np.empty(counts.sum(), np.int64)
+        rows = np.empty((len(actions), self.width), np.float32)
+        reading = self.version, self._per_byte, self.objective.value
+        describe_observed(books, book_of, seen, *reading, actions, self.width, rows.ravel())
+        return counts, rows, actions
+
+
+class V0Reader(_Reader):
     """Version 0 of the observation does not show the rules, so they have to be given."""
 
-    width = features.WIDTH
+    version = v0.VERSION
 
-    def __init__(self, observation_space: Any, rules: Rules) -> None:
+    def __init__(
+        self, observation_space: Any, rules: Rules, width: int, objective: Objective
+    ) -> None:
         self._shape, self._book = observation_space.shape, rulebook(rules)
+        self.width, self.objective = width, objective
 
     def __call__(self, observations: Any, device: torch.device) -> Choices:
         seen = _floats(observations, self._shape)
-        counts = np.empty(len(seen), np.int64)
-        features.count_all(self._book, seen, counts)
-        rows, actions, owners = _room_for(counts, self.width)
-        features.describe_all(self._book, seen, actions, rows)
-        return _on(device, len(seen), rows, actions, owners)
+        return Choices.of(*self._read(self._book, np.zeros(len(seen), np.int64), seen), device)
 
 
-class V1Reader:
+class V1Reader(_Reader):
     """For `summary`, `compact` and `history`, each row of which shows its own rules."""
 
-    width = features_v1.WIDTH
+    version, width = summary.VERSION, WIDTHS[summary.VERSION]
 
-    def __init__(self, observation_space: Any, action_space: Any) -> None:
+    def __init__(
+        self, observation_space: Any, action_space: Any, objective: Objective = Objective.MATCH
+    ) -> None:
+        self.objective = objective
         is_dict = isinstance(observation_space, spaces.Dict)
         box = observation_space.spaces.get("summary") if is_dict else observation_space
         shapes = [(summary.width(players),) for players in range(2, MAX_SEATS + 1)]
@@ -98,15 +126,12 @@ class V1Reader:
         given = observations["summary"] if isinstance(observations, dict) else observations
         seen = _floats(given, self._shape)
         books, book_of = self._rulebooks(seen)
-        counts = np.empty(len(seen), np.int64)
-        features_v1.count_all(books, book_of, seen, counts)
-        rows, actions, owners = _room_for(counts, self.width)
-        features_v1.describe_all(books, book_of, seen, self._per_byte, actions, rows)
+        counts, rows, actions = self._read(books, book_of, seen)
         if self._with_call:
             two_cards = seen[:, summary.HAND_SIZE] * self._per_byte[summary.HAND_SIZE] == 2
-            due = (two_cards & (books["uno_call"][book_of] != 0))[owners]
+            due = np.repeat(two_cards & (books["uno_call"][book_of] != 0), counts)
             actions += self._with_call * (due & (books[0]["kind_of"][actions] == MoveKind.CARD))
-        return _on(device, len(seen), rows, actions, owners)
+        return Choices.of(counts, rows, actions, device)
 
     def _rulebooks(self, seen: Array) -> tuple[Array, Array]:
         shown = seen[:, COLUMNS]
@@ -138,13 +163,3 @@ def _floats(observations: Any, shape: tuple[int, ...]) -> Array:
     if given.shape[1:] != shape:
         raise ValueError(f"expected observations of shape {shape}")
     return np.ascontiguousarray(given, np.float32)
-
-
-def _room_for(counts: Array, width: int) -> tuple[Array, Array, Array]:
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return np.empty((len(owners), width), np.float32), np.empty_like(owners), owners
-
-
-def _on(device: torch.device, positions: int, *arrays: Array) -> Choices:
-    rows, actions, owners = (torch.from_numpy(array).to(device) for array in arrays)
-    return Choices(positions, rows, actions, owners)

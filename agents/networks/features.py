@@ -9,14 +9,14 @@ Stored bots read these columns, so what later rules need is added in features_v1
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline, kernel
+from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import lowest, popcount, scratch
-from wildsuit.envs.engine.options import count_moves, lays_a_card, list_moves, matching
+from wildsuit.envs.engine.options import lays_a_card, matching
 from wildsuit.envs.engine.state import (
+    ANY_CARD,
     CHALLENGE,
     DRAW,
     KINDS,
-    MAY_PASS,
     PASS,
     RANKS,
     SUITS,
@@ -27,6 +27,9 @@ from wildsuit.envs.engine.state import (
     record,
 )
 from wildsuit.envs.observations import v0 as at
+from wildsuit.envs.observations.columns import TOP_RANKS
+
+from .simd import masked_sum, not_zero
 
 # Totals over some of the mover's cards, and over the same kinds of card elsewhere.
 SUMS = record(
@@ -39,6 +42,7 @@ SUMS = record(
     rival_tempo="f4",
     rival_penalties="f4",
 )
+_SUITLESS = ANY_CARD >> SUITS * RANKS << SUITS * RANKS
 WILD = SUITS  # Wilds are summed as a fifth suit.
 SURVEY = record(
     held="i8",
@@ -56,42 +60,42 @@ WIDTH = _MOVE + _HAND + _TABLE + _RIVALS + SUITS * _PER_SUIT
 HAND_VALUE, RIVAL_VALUE = _MOVE + 6, _MOVE + _HAND + _TABLE + 9  # Columns, in points / 50.
 
 
-@inline
-def observed_options(seen: Array) -> int:
-    """The options that an observation shows. A finished game shows none, and gets `pass`."""
-    legal = 0
-    for option in range(at.OPTIONS):
-        legal |= (seen[at.LEGAL + option] > 0) << option
-    return legal if legal else MAY_PASS
-
-
 @compiled
 def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
     """What the descriptions of all moves have in common."""
     rival = at.OWN_WIDTH
-    survey.held = survey.top = survey.suit = 0
-    unseen_total, possible, value = np.float32(1e-6), np.float32(1e-6), np.float32(0)
+    survey.held, survey.top, survey.suit = not_zero(seen[at.HAND :]) & ANY_CARD, 0, 0
+    unseen, chances = survey.unseen, survey.rival
     for card in range(KINDS):
-        survey.held |= (seen[at.HAND + card] > 0) << card
-        unseen = np.float32(rules.copies[card]) - seen[at.DISCARDS + card] - seen[at.HAND + card]
-        lacked = seen[rival + at.LACKS_WILD]
-        if not rules.wilds >> card & 1 and card < SUITS * RANKS:
-            lacked = max(
-                seen[rival + at.LACKS_SUIT + card // RANKS],
-                seen[rival + at.LACKS_RANK + rules.rank[card]],
-            )
-        survey.unseen[card] = unseen
-        survey.rival[card] = unseen * (np.float32(1.001) - lacked)
-        unseen_total += unseen
-        possible += survey.rival[card]
-        if seen[at.TOP_RANK + rules.rank[card]] > 0 and rules.copies[card] > 0:
-            survey.top = card  # Any card of the top card's rank will do.
-    for card in range(KINDS):
-        survey.rival[card] /= possible
-        value += survey.rival[card] * np.float32(rules.value[card])
-    survey.unseen_total, survey.rival_value = unseen_total, value
+        unseen[card] = (
+            np.float32(rules.copies[card]) - seen[at.DISCARDS + card] - seen[at.HAND + card]
+        )
     for suit in range(SUITS):
-        survey.suit += suit * (seen[at.SUIT + suit] > 0)
+        for rank in range(RANKS):
+            lacked = max(seen[rival + at.LACKS_SUIT + suit], seen[rival + at.LACKS_RANK + rank])
+            chances[suit * RANKS + rank] = lacked
+    wilds = rules.wilds | _SUITLESS
+    while wilds:
+        chances[lowest(wilds)] = seen[rival + at.LACKS_WILD]
+        wilds &= wilds - 1
+    for card in range(KINDS):
+        chances[card] = unseen[card] * (np.float32(1.001) - chances[card])
+    survey.unseen_total = np.float32(1e-6) + masked_sum(unseen, ANY_CARD)
+    possible, value, cards = np.float32(1e-6), np.float32(0), not_zero(chances) & ANY_CARD
+    while cards:  # In order, as in `total`: suits that tie are ranked by this sum's rounding.
+        possible += chances[lowest(cards)]
+        cards &= cards - 1
+    for card in range(KINDS):
+        chances[card] /= possible
+        value += chances[card] * np.float32(rules.value[card])
+    survey.rival_value = value
+    top_rank = not_zero(seen[at.TOP_RANK :]) & (1 << TOP_RANKS) - 1
+    for card in range(KINDS - 1, -1, -1):
+        if top_rank >> rules.rank[card] & 1 and rules.copies[card] > 0:
+            survey.top = card  # Any card of the top card's rank will do.
+            break
+    for suit in range(SUITS):
+        survey.suit = suit if seen[at.SUIT + suit] > 0 else survey.suit
         _sum_cards(rules, seen, survey, rules.of_suit[suit], survey.sums[suit])
     _sum_cards(rules, seen, survey, rules.wilds, survey.sums[WILD])
 
@@ -129,7 +133,7 @@ def describe(rules: Rulebook, seen: Array, survey: Struct, move: int, row: Array
     card = rules.option_of[move] if plays else survey.top
     suit = rules.suit_after[move] if plays else survey.suit
     kept = survey.held & ~((plays & (seen[at.HAND + card] < 2)) << card)
-    responder = _responders_block(rules, card) if plays else at.OWN_WIDTH
+    responder = responders_block(rules, card) if plays else at.OWN_WIDTH
 
     _describe_move(rules, move, card, suit != survey.suit, row)
     _describe_hand(rules, seen, survey, plays, card, suit, kept, row[_MOVE:])
@@ -139,7 +143,7 @@ def describe(rules: Rulebook, seen: Array, survey: Struct, move: int, row: Array
 
 
 @inline
-def _responders_block(rules: Rulebook, card: int) -> int:
+def responders_block(rules: Rulebook, card: int) -> int:
     """Where the observation has the first opponent to move after this card."""
     effect, place = rules.effect[card], 0
     if effect == Effect.REVERSE:
@@ -182,7 +186,7 @@ def _describe_hand(
     for each in range(SUITS + 1):
         value += survey.sums[each].my_value
     natural = kept & ~rules.wilds
-    ranks = _ranks(natural)
+    ranks = ranks_of(natural)
     followers = kept & matching(rules, card, suit)
     run, then_playable = _run(rules, kept, followers)
     left_after_run = size - _count_held(seen, run, card, plays) - (then_playable != 0)
@@ -199,25 +203,25 @@ def _describe_hand(
     row[8] = followers & natural != 0
     row[9] = popcount(natural & rules.same_rank[card])
     row[10] = popcount(
-        _ranks(natural & rules.of_suit[suit]) & _ranks(natural & ~rules.of_suit[suit])
+        ranks_of(natural & rules.of_suit[suit]) & ranks_of(natural & ~rules.of_suit[suit])
     )
     row[11] = popcount(run) / 2
     row[12] = then_playable & natural != 0
     row[13] = 1 / (1 + max(left_after_run, 0))
     row[14] = 2 * stuck_on_any
     row[15] = 2 * stuck_on_reply
-    row[16] = popcount(_ranks(natural) & _ranks_held_twice(natural)) / 2
+    row[16] = popcount(ranks_of(natural) & _ranks_held_twice(natural)) / 2
 
 
 @inline
-def _ranks(cards: int) -> int:
+def ranks_of(cards: int) -> int:
     return (cards | cards >> RANKS | cards >> 2 * RANKS | cards >> 3 * RANKS) & (1 << RANKS) - 1
 
 
 @inline
 def _ranks_held_twice(cards: int) -> int:
     """The ranks that these cards have in more than one suit."""
-    return _ranks(cards & (cards >> RANKS | cards >> 2 * RANKS | cards >> 3 * RANKS))
+    return ranks_of(cards & (cards >> RANKS | cards >> 2 * RANKS | cards >> 3 * RANKS))
 
 
 @inline
@@ -247,19 +251,20 @@ def _chances_to_be_stuck(
     rules: Rulebook, survey: Struct, natural: int, card: int, suit: int
 ) -> tuple[float, float]:
     """That these cards cannot follow a random unseen card, and the rival's reply to this one."""
-    ranks = _ranks(natural)
+    ranks = ranks_of(natural)
     awkward = 0
     for each in range(SUITS):
         if natural & rules.of_suit[each] == 0:
             awkward |= rules.of_suit[each] & ~(ranks << each * RANKS)
     replies = matching(rules, card, suit) & ~rules.wilds
-    unseen = total(survey.unseen, awkward) / survey.unseen_total
+    unseen = float(masked_sum(survey.unseen, awkward)) / survey.unseen_total
     any_reply = survey.sums[suit].rival + total(survey.rival, replies & ~rules.of_suit[suit])
     return unseen, total(survey.rival, awkward & replies) / (any_reply + 1e-6)
 
 
 @inline
 def total(amounts: Array, cards: int) -> float:
+    """In the cards' order, so that a stored bot breaks its ties as it always has."""
     summed = np.float32(0)
     while cards:
         summed += amounts[lowest(cards)]
@@ -348,22 +353,3 @@ def _describe_suits(
         row[start + 7] = (sums.rival_penalties + sums.rival_tempo) * cards
         row[start + 8] = seen[responder + at.LACKS_SUIT + suit]
         row[start + 9] = 2 * seen[responder + at.LEANING + suit]
-
-
-@kernel
-def count_all(book: Array, observations: Array, counts: Array) -> None:
-    """How many legal moves each observation shows."""
-    for index in range(len(observations)):
-        counts[index] = count_moves(book[0], observed_options(observations[index]))
-
-
-@kernel
-def describe_all(book: Array, observations: Array, moves: Array, rows: Array) -> None:
-    """The legal moves of one observation after another, and a row for each."""
-    rules, survey, done = book[0], scratch(1, SURVEY)[0], 0
-    for index in range(len(observations)):
-        seen = observations[index]
-        survey_position(rules, seen, survey)
-        for _ in range(list_moves(rules, observed_options(seen), moves[done:])):
-            describe(rules, seen, survey, moves[done], rows[done])
-            done += 1

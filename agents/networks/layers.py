@@ -1,4 +1,4 @@
-"""A small dense network's forward pass, for one input at a time.
+"""A small dense network's forward pass, for a few rows at a time.
 
 A network is one block of memory: a NETWORK header, then float32 weights. Hidden layers are cut
 into slabs of 64 outputs, each its biases and then one row per input. The last layer has one row
@@ -7,29 +7,31 @@ per output, bias last, so that only the outputs that are wanted get computed.
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import array_at, intrinsic, scratch, spread
+from wildsuit.envs.engine.machine import array_at, scratch
 from wildsuit.envs.engine.state import Array, Struct, record
 
-SLAB = 64  # Eight AVX2 registers: enough sums in flight to keep the multipliers busy.
+from .simd import SLAB, TILE, multiply_slab, not_zero
+
 MAX_HIDDEN_LAYERS = 8
 MAX_LAYER_WIDTH = 2048
-WORKSPACE = 2 * MAX_LAYER_WIDTH
-HEADER_BYTES = 128
+_PITCH = MAX_LAYER_WIDTH + 16  # From row to row. A power of two would crowd the processor's cache.
+WORKSPACE = 2 * TILE * _PITCH
+_BLOCKS = MAX_LAYER_WIDTH // SLAB
+HEADER_BYTES = 192
 
 NETWORK = record(
     scores_moves="?",  # It reads a move's description. Otherwise, the observation.
     tanh="?",
     observation="i1",  # Its version.
+    objective="i1",
     temperature="f4",  # At 0 it plays its favourite.
-    learnt_phases="i8",  # As a set: those in which it has learnt when not to play a card.
+    learnt_phases="i8",  # See habits.py.
+    play_key="i8",  # Of the rules that it was trained for.
+    otherwise="i8",  # How far ahead a network for other games lies, or 0.
     inputs="i8",
     outputs="i8",
     weight_count="i8",
@@ -59,6 +61,14 @@ def pack(layers: Sequence[tuple[Array, Array]], **header_fields: float) -> Array
     return aligned(header.tobytes().ljust(HEADER_BYTES, b"\0") + weights.tobytes())
 
 
+def chained(networks: Sequence[Array]) -> Array:
+    """Packed networks as one block, in which each leads to the next."""
+    blocks = [np.pad(each, (0, -len(each) % 64)) for each in networks]
+    for block in blocks[:-1]:
+        block[: NETWORK.itemsize].view(NETWORK)["otherwise"] = len(block)
+    return aligned(b"".join(block.tobytes() for block in blocks))
+
+
 def aligned(data: bytes) -> Array:
     """The bytes, starting on a cache line."""
     room = np.empty(len(data) + 64, np.uint8)
@@ -73,73 +83,51 @@ def header_at(network: int) -> Struct:
 
 
 @compiled
-def forward(network: int, inputs: Array, workspace: Array) -> None:
-    """Leave the last hidden layer's activations at the start of the workspace."""
-    header = header_at(network)
+def forward(network: int, inputs: Array, rows: int, workspace: Array) -> None:
+    """Leave the last hidden layer's activations in the workspace, for up to `TILE` rows.
+
+    The rows lie end to end, and `SLAB` more floats follow them.
+    """
+    header, active = header_at(network), scratch(_BLOCKS, np.int64)
     weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
-    current, places = inputs[: header.inputs], scratch(MAX_LAYER_WIDTH, np.int64)
+    current, width, pitch = inputs, header.inputs, header.inputs
     for depth in range(header.depth):
-        start = (header.depth - 1 - depth) % 2 * MAX_LAYER_WIDTH
-        following = workspace[start : start + header.widths[depth]]
-        active = places[: _list_active(current, places)]
-        for slab in range(0, len(following), SLAB):
-            _multiply_slab(current, active, weights, following[slab:], not header.tanh)
-            weights = weights[(1 + len(current)) * SLAB :]
-        if header.tanh:
-            for unit in range(len(following)):
-                following[unit] = math.tanh(following[unit])
-        current = following
-    if header.depth == 0:
-        for unit in range(header.inputs):
-            workspace[unit] = inputs[unit]
+        following = workspace[(header.depth - 1 - depth) % 2 * TILE * _PITCH :]
+        blocks = active[: _find_active(current, rows, width, pitch, active)]
+        for slab in range(0, header.widths[depth], SLAB):
+            results = following[slab:]
+            multiply_slab(current, pitch, rows, blocks, weights, results, _PITCH, not header.tanh)
+            weights = weights[(1 + width) * SLAB :]
+        current, width, pitch = following, header.widths[depth], _PITCH
+        for row in range(rows * header.tanh):
+            for unit in range(row * pitch, row * pitch + width):
+                current[unit] = math.tanh(current[unit])
+    for row in range(rows * (header.depth == 0)):
+        for unit in range(width):
+            workspace[row * _PITCH + unit] = inputs[row * pitch + unit]
 
 
 @inline
-def _list_active(units: Array, places: Array) -> int:
-    """Most units are zero, and fetching their weights would be most of the work."""
-    count = 0
-    for unit in range(len(units)):
-        places[count] = unit
-        count += units[unit] != 0
-    return count
+def _find_active(units: Array, rows: int, width: int, pitch: int, active: Array) -> int:
+    """For each `SLAB` units, the set of those that are not zero in every row. Most are."""
+    blocks = (width + SLAB - 1) // SLAB
+    for block in range(blocks):
+        found = 0
+        for row in range(rows):
+            found |= not_zero(units[row * pitch + block * SLAB :])
+        left = width - block * SLAB
+        active[block] = found if left >= SLAB else found & (1 << left) - 1
+    return blocks
 
 
 @inline
-def output(network: int, workspace: Array, index: int) -> float:
-    """One of the outputs, after `forward`."""
-    header = header_at(network)
+def output(network: int, workspace: Array, row: int, index: int) -> float:
+    """One of a row's outputs, after `forward`."""
+    header, units = header_at(network), workspace[row * _PITCH :]
     width = header.widths[header.depth - 1] if header.depth else header.inputs
     weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
-    row = weights[len(weights) - (header.outputs - index) * (width + 1) :]
-    total = row[width]
+    own = weights[len(weights) - (header.outputs - index) * (width + 1) :]
+    total = own[width]
     for unit in range(width):
-        total += row[unit] * workspace[unit]
+        total += own[unit] * units[unit]
     return float(total)
-
-
-@intrinsic
-def _multiply_slab(
-    _typing: Any, inputs: Any, active: Any, slab: Any, outputs: Any, relu: Any
-) -> Any:
-    """`outputs[:64] = slab[0] + inputs @ slab[1:]`, with the sums in registers throughout."""
-    vector = ir.VectorType(ir.FloatType(), SLAB)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        given, places, weights, results = (
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args[:4], args[:4], strict=True)
-        )
-        rows = builder.bitcast(weights.data, vector.as_pointer())
-        sums = cgutils.alloca_once_value(builder, builder.load(rows, align=4))
-        with cgutils.for_range(builder, places.nitems) as loop:
-            place = builder.load(builder.gep(places.data, [loop.index]))
-            value = spread(builder, builder.load(builder.gep(given.data, [place])), SLAB)
-            row = builder.gep(rows, [builder.add(place, place.type(1))])
-            product = builder.fmul(value, builder.load(row, align=4), flags=["contract"])
-            builder.store(builder.fadd(builder.load(sums), product, flags=["contract"]), sums)
-        total, zero = builder.load(sums), vector(None)
-        rectified = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
-        target = builder.bitcast(results.data, vector.as_pointer())
-        builder.store(builder.select(args[4], rectified, total), target, align=4)
-
-    return types.none(inputs, active, slab, outputs, types.boolean), emit

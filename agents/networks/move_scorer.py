@@ -14,7 +14,6 @@ from .choices import Choices
 from .network import LOGIT, VALUE
 
 _NEVER = -1e8  # The logit of an action that may not be taken.
-_FIRST_RELUCTANCE = 4.0  # In logits.
 
 
 class MoveScorer(nn.ModuleList):
@@ -28,18 +27,6 @@ class MoveScorer(nn.ModuleList):
         for layer in self:
             nn.init.orthogonal_(layer.get_parameter("weight"), 0.01 if layer is self[-1] else 1.0)
             nn.init.zeros_(layer.get_parameter("bias"))
-
-    @torch.no_grad()
-    def start_reluctant_to_draw(self) -> None:
-        """Where drawing is free, players that draw at random never finish a game to learn from.
-
-        The first unit of each layer is wired to tell whether a move is `draw`, the first input.
-        """
-        *hidden, last = (layer.get_parameter("weight") for layer in self)
-        for weight in hidden:
-            weight[0] = 0
-            weight[0, 0] = 1
-        last[LOGIT, 0] = -_FIRST_RELUCTANCE
 
     def forward(
         self, choices: Choices, recall: Callable[[Tensor], Tensor] | None = None

@@ -6,32 +6,21 @@ import numpy as np
 
 from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.machine import scratch
-from wildsuit.envs.engine.options import call_is_due, lays_a_card, list_moves
+from wildsuit.envs.engine.options import call_is_due, list_moves
 from wildsuit.envs.engine.rng import below
-from wildsuit.envs.engine.state import (
-    ANY_CARD,
-    MAX_LEGAL_MOVES,
-    MAY_CATCH,
-    Array,
-    Known,
-    Phase,
-    Pile,
-    Public,
-    Rulebook,
-    record,
-)
-from wildsuit.envs.observations import summary, v0
-from wildsuit.envs.observations.summary import MAX_WIDTH as MAX_BYTES
-from wildsuit.envs.observations.v0 import MAX_WIDTH
+from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array, Known, Pile, Public, Rulebook, record
+from wildsuit.envs.observations import v0
 
-from ..scripted.heuristic import habitual_move
-from . import features, features_v1
-from .features import SURVEY
-from .features_v1 import WIDTH
+from . import features_v1
+from .describing import describe_turn
+from .habits import always_catch, follow_habits
 from .layers import WORKSPACE, forward, header_at, output
+from .objective import Objective
+from .simd import SLAB, TILE
 
 LOGIT, VALUE = 0, 1  # A move scorer's outputs.
-HOARD = 10  # Cards.
+_ROWS = MAX_LEGAL_MOVES * features_v1.WIDTH + SLAB
+_OBSERVATION = v0.MAX_WIDTH + SLAB
 RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that it expects.
 
 
@@ -43,13 +32,19 @@ def network(
     ratings = room[: rate_moves(rules, public, hand, known, legal, address, room)]
     if temperature == 0:
         return ratings[favourite(ratings)].move
-    _to_probabilities(ratings, temperature)
+    to_probabilities(ratings, temperature)
+    return ratings[sampled(ratings, key)].move
+
+
+@inline
+def sampled(ratings: Array, key: int) -> int:
+    """The place of a rating, drawn after `to_probabilities`."""
     mark = below(key, 1 << 22) / (1 << 22)
     for place in range(len(ratings)):
         mark -= ratings[place].logit
         if mark < 0:
-            return ratings[place].move
-    return ratings[favourite(ratings)].move
+            return place
+    return favourite(ratings)
 
 
 @kernel
@@ -61,14 +56,15 @@ def rate_views(
     for row in range(len(views)):
         view, rules = views[row], books[book_of[row]]
         count = rate_moves(rules, view.public, view.hand, view.known, view.options, address, room)
-        _to_probabilities(room[:count], temperature if temperature else 1.0)
+        to_probabilities(room[:count], temperature if temperature else 1.0)
         for place in range(count):
             chances[row, room[place].move] = room[place].logit
             values[row] += room[place].logit * room[place].value
 
 
 @inline
-def _to_probabilities(ratings: Array, temperature: float) -> None:
+def to_probabilities(ratings: Array, temperature: float) -> None:
+    """Put each move's probability in place of its logit."""
     highest, total = ratings[favourite(ratings)].logit, 0.0
     for place in range(len(ratings)):
         ratings[place].logit = math.exp((ratings[place].logit - highest) / temperature)
@@ -82,89 +78,70 @@ def rate_moves(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, address: int, room: Array
 ) -> int:
     """Rate the legal moves, and return how many there are."""
+    address = _suited(rules, public, address)
     header, moves = header_at(address), scratch(MAX_LEGAL_MOVES, np.int64)
-    ratings = room[: list_moves(rules, legal, moves)]
+    moves = moves[: list_moves(rules, legal, moves)]
+    ratings, hidden = room[: len(moves)], scratch(WORKSPACE, np.float32)
     for place in range(len(ratings)):
         ratings[place].move = moves[place]
-
-    seen, old = scratch(MAX_BYTES, np.uint8), scratch(MAX_WIDTH, np.float32)
-    if header.observation == summary.VERSION:
-        summary.observe(rules, public, hand, known, legal, public.to_move, seen)
-        features_v1.as_v0(rules, seen, old)
-    else:
-        v0.observe(rules, public, hand, public.to_move, legal, old)
     if header.scores_moves:
-        _rate_by_features(rules, seen, old, address, ratings)
+        rows = scratch(_ROWS, np.float32)
+        describe_turn(
+            rules, public, hand, known, legal, header.objective, moves, header.inputs, rows
+        )
+        rate_rows(address, rows, hidden, ratings)
     else:
-        _rate_by_observation(rules, public, old, address, ratings)
-
-    unlearnt = not header.learnt_phases >> public.phase & 1
-    if legal & MAY_CATCH or (unlearnt and public.phase == Phase.SWAP):
-        _prefer(habitual_move(rules, public, hand, legal), ratings)
-    elif legal & ~ANY_CARD and (unlearnt or (header.scores_moves and _is_hoarding(rules, public))):
-        _prefer_cards(rules, ratings)
+        _rate_by_observation(rules, public, hand, legal, address, hidden, ratings)
+    if header.observation == v0.VERSION:
+        learnt = header.learnt_phases
+        follow_habits(rules, public, hand, legal, learnt, header.scores_moves, ratings)
+    always_catch(rules, public, hand, legal, ratings)
     return len(ratings)
 
 
 @inline
-def _is_hoarding(rules: Rulebook, public: Public) -> bool:
-    """Large hands are strange to a network, and it might draw from an endless stock for ever."""
-    return rules.draw_freely and rules.reshuffle and public.hand_sizes[public.to_move] >= HOARD
+def _suited(rules: Rulebook, public: Public, address: int) -> int:
+    """Pass over the specialists in a chain that are for other rules. None is for matches."""
+    header = header_at(address)
+    in_a_match = header.objective == Objective.MATCH and public.score.target > 0
+    while header.otherwise and (in_a_match or header.play_key != rules.play_key):
+        address += header.otherwise
+        header = header_at(address)
+    return address
 
 
 @inline
-def _prefer(move: int, ratings: Array) -> None:
-    """For a catch, which no opponent in training allows, and for a swap that was never learnt."""
-    for place in range(len(ratings)):
-        ratings[place].logit = -4.0 * (ratings[place].move != move)
-
-
-@inline
-def _prefer_cards(rules: Rulebook, ratings: Array) -> None:
-    """For choices that a network has not learnt: play a card, else draw.
-
-    The list has cards first, then draw, pass and challenge.
-    """
-    cards = 0
-    for place in range(len(ratings)):
-        cards += lays_a_card(rules, ratings[place].move)
-    usual = max(cards, 1)
-    highest = ratings[favourite(ratings[:usual])].logit
-    for place in range(usual, len(ratings)):
-        ratings[place].logit = highest - 1
-
-
-@inline
-def _rate_by_features(
-    rules: Rulebook, seen: Array, old: Array, address: int, ratings: Array
-) -> None:
-    survey, row = scratch(1, SURVEY)[0], scratch(WIDTH, np.float32)
-    hidden = scratch(WORKSPACE, np.float32)
-    features.survey_position(rules, old, survey)
-    for place in range(len(ratings)):
-        rating = ratings[place]
-        if header_at(address).observation == summary.VERSION:
-            features_v1.describe(rules, seen, old, survey, rating.move, row)
-        else:
-            features.describe(rules, old, survey, rating.move, row[: features.WIDTH])
-        forward(address, row, hidden)
-        rating.logit, rating.value = output(address, hidden, LOGIT), output(address, hidden, VALUE)
+def rate_rows(address: int, rows: Array, hidden: Array, ratings: Array) -> None:
+    """Fill in the logits and values of described moves. `hidden` is the network's workspace."""
+    for first in range(0, len(ratings), TILE):
+        tile = ratings[first : first + TILE]
+        forward(address, rows[first * header_at(address).inputs :], len(tile), hidden)
+        for row in range(len(tile)):
+            tile[row].logit = output(address, hidden, row, LOGIT)
+            tile[row].value = output(address, hidden, row, VALUE)
 
 
 @inline
 def _rate_by_observation(
-    rules: Rulebook, public: Public, seen: Array, address: int, ratings: Array
+    rules: Rulebook,
+    public: Public,
+    hand: Pile,
+    legal: int,
+    address: int,
+    hidden: Array,
+    ratings: Array,
 ) -> None:
-    hidden = scratch(WORKSPACE, np.float32)
+    seen = scratch(_OBSERVATION, np.float32)
+    v0.observe(rules, public, hand, public.to_move, legal, seen)
     # A network from a larger table sees its missing opponents as zeros.
     for column in range(v0.width(rules.players), header_at(address).inputs):
         seen[column] = 0
-    forward(address, seen, hidden)
+    forward(address, seen, 1, hidden)
     has_call_actions = header_at(address).outputs > rules.v0_move_count
     for place in range(len(ratings)):
         rating = ratings[place]
         called = has_call_actions and call_is_due(rules, public, rating.move)
-        rating.logit = output(address, hidden, rating.move + called * rules.v0_move_count)
+        rating.logit = output(address, hidden, 0, rating.move + called * rules.v0_move_count)
         rating.value = 0.0
 
 

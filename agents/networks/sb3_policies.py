@@ -20,6 +20,7 @@ from wildsuit.envs.checks import quoted
 
 from .choices import Choices, V1Reader
 from .move_scorer import MoveScorer, Ratings
+from .prior import start_reluctant_to_draw
 
 Memory = tuple[Tensor, Tensor]
 
@@ -70,18 +71,13 @@ class _ScoresMoves:
     def _build(self: Any, lr_schedule: Schedule) -> None:
         self.read = self._reader()
         self.layers = MoveScorer(self.read.width, self.net_arch, self.activation_fn())
-        if self._draws_freely():
-            self.layers.start_reluctant_to_draw()
+        start_reluctant_to_draw([layer.weight.data for layer in self.layers])
         self.optimizer = self.optimizer_class(
             self.parameters(), lr_schedule(1), **self.optimizer_kwargs
         )
 
     def _reader(self: Any) -> Any:
         return V1Reader(self.observation_space, self.action_space)
-
-    def _draws_freely(self) -> bool:
-        """Whether it may come to play under that rule."""
-        return True
 
     def _rate(self: Any, obs: Any, masks: Any = None) -> Ratings:
         choices = obs if isinstance(obs, Choices) else self.read(obs, self.device)

@@ -1,43 +1,49 @@
-"""The networks that come with the package, and which of them suits a game."""
+"""The networks that come with the package: a generalist, and specialists for the usual games."""
 
 import functools
+from dataclasses import replace
 from pathlib import Path
 
+from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.rulebook import rulebook
 
-from .bot import Bot
+from .bot import MIX, Bot, NetworkAgent
+from .layers import chained
+from .objective import Objective
 
 FOLDER = Path(__file__).parent / "weights"
-# A network's values stay usable when only these differ, and the table is of about its size.
-_MINOR_RULES = {"players", "hand_size", "uno_call", "max_moves", "lead"}
-_MAX_TABLE_RATIO = 1.5
+
+
+class Trained(NetworkAgent):
+    """Plays any game: by a specialist where there is one, and otherwise by the generalist."""
+
+    def __init__(self, reward: str, temperature: float = 0.0, seed: int | None = None) -> None:
+        super().__init__("trained", generalist(reward), temperature, seed)
+        objective = Objective.POINTS if reward == "points" else Objective.MATCH
+        self.settings = shipped_networks(objective, self.temperature)
+
+
+def generalist(reward: str) -> Bot:
+    return replace(next(bot for bot in _all_bots() if bot.trained_on == MIX), reward=reward)
 
 
 def shipped_bot(rules: Rules, reward: str = "win") -> Bot:
-    """The nearest network for this deck: by its rules, then its table size, then its reward."""
-
-    def distance(bot: Bot) -> tuple[bool, int, float, bool]:
-        # A skip is an extra turn between two players, which no house rule comes near in weight.
-        other_kind = (bot.rules.players == 2) != (rules.players == 2)
-        differences = len(_major_differences(bot, rules))
-        return other_kind, differences, _table_ratio(bot, rules), bot.reward != reward
-
-    return min((bot for bot in _all_bots() if bot.rules.deck.name == rules.deck.name), key=distance)
+    """The network that plays single games under these rules."""
+    key = rulebook(rules)["play_key"]
+    fitting = (bot for bot in _specialists(reward) if rulebook(bot.rules)["play_key"] == key)
+    return next(fitting, None) or generalist(reward)
 
 
-def values_hold(bot: Bot, rules: Rules, reward: str) -> bool:
-    """Whether the bot's estimates can be trusted for this reward in this game."""
-    close = not _major_differences(bot, rules) and _table_ratio(bot, rules) <= _MAX_TABLE_RATIO
-    return close and bot.reward == reward
+def shipped_networks(objective: Objective, temperature: float = 0.0) -> Array:
+    """All that play for this objective, as one block from which compiled code picks."""
+    reward = "points" if objective == Objective.POINTS else "win"
+    bots = *_specialists(reward), generalist(reward)
+    return chained([bot.packed(temperature, objective) for bot in bots])
 
 
-def _major_differences(bot: Bot, rules: Rules) -> set[str]:
-    return set(rules.differences(bot.rules)) - _MINOR_RULES
-
-
-def _table_ratio(bot: Bot, rules: Rules) -> float:
-    fewer, more = sorted((bot.rules.players - 1, rules.players - 1))
-    return more / fewer
+def _specialists(reward: str) -> list[Bot]:
+    return [bot for bot in _all_bots() if bot.trained_on != MIX and bot.reward == reward]
 
 
 @functools.cache

@@ -10,7 +10,8 @@ import numpy as np
 
 from wildsuit.envs import seeds
 from wildsuit.envs.agent import require_turn
-from wildsuit.envs.engine.batch import MISCALL
+from wildsuit.envs.checks import one_of
+from wildsuit.envs.engine.episodes import MISCALL
 from wildsuit.envs.engine.scoring import POINTS_PER_REWARD
 from wildsuit.envs.engine.state import NOBODY, TABLE, Array
 from wildsuit.envs.game import Game
@@ -30,7 +31,7 @@ ODDS_KEPT = 0.91
 _WORLDS_PER_CALL = 250  # Ctrl-C waits for compiled code.
 _Z95 = 1.96
 
-_expert_for = functools.lru_cache(maxsize=8)(Expert)
+_expert_for = functools.lru_cache(maxsize=8)(functools.partial(Expert, for_match=False))
 
 
 class Estimate(NamedTuple):
@@ -57,6 +58,7 @@ class Analysis:
         positions: int = POSITIONS,
     ) -> None:
         require_turn(view)
+        objective = one_of("objective", objective, ("win", "points"))
         self.view, self._expert = view, _expert_for(view.rules, objective)
         self.for_wins = self._expert.objective == "win"
         self._key, self._to_the_end = seeds.key(seed, "agent"), to_the_end

@@ -4,7 +4,7 @@ import numpy as np
 
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
-from wildsuit.envs.engine.jit import compiled, inline, kernel
+from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.log import detach
 from wildsuit.envs.engine.machine import copy_record, lowest, scratch
 from wildsuit.envs.engine.options import can_be_challenged
@@ -26,8 +26,6 @@ from wildsuit.envs.engine.state import (
     Table,
     record,
 )
-
-from .tells import read_tells
 
 ATTEMPTS = 16
 FRESH = GROUPS
@@ -181,15 +179,3 @@ def _likely_card(odds: Struct, lacks: int, unseen: Array, key: int) -> int:
     for card in range(KINDS):
         chosen += running[card] <= mark
     return chosen
-
-
-@kernel
-def determinise_many(book: Array, views: Array, tells: Array, odds: Array, worlds: Array) -> None:
-    """The odds that these tells give, and worlds drawn with them: for fitting and checking."""
-    rules, view = book[0], views[0]
-    read_tells(rules, view.public, tells[0], odds)
-    for number in range(len(worlds)):
-        key = keyed(view.public.moves, number)
-        determinise(
-            rules, view.public, view.hand, view.known, view.options, odds, key, worlds[number]
-        )

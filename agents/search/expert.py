@@ -1,27 +1,29 @@
-"""`Expert`: the search, with the network that suits the game and the objective."""
+"""`Expert`: the search, with the shipped networks and beliefs."""
 
 import numpy as np
 
 from wildsuit.envs.agent import CompiledAgent
 from wildsuit.envs.checks import one_of, whole_number
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.rules.cards import UNO
 
-from ..networks.layers import aligned
-from ..networks.shipped import shipped_bot, values_hold
+from ..networks.bot import Bot
+from ..networks.layers import aligned, chained
+from ..networks.objective import Objective
+from ..networks.shipped import shipped_networks
+from .beliefs import shipped_beliefs
 from .rollout import PLAN, PLAN_BYTES
 from .search import search
-from .tells import WEIGHTS
 
 SIMULATIONS = 4000  # Divided by the players, as each of them lengthens a playout.
-LONG_PLAYOUT_COST = 2  # Of one that runs to the end of the game, with no value to cut it short.
 MAX_SIMULATIONS = 1_000_000
 
 
 class Expert(CompiledAgent):
     """Searches over the hands that opponents may hold. A seed reproduces its moves.
 
-    `simulations` is the most playouts for one move. A clear choice takes fewer.
+    `simulations` is the most playouts for one move. A clear choice takes fewer. To `win` is to
+    win the match if there is one, unless `for_match` is off. `guide` stands in for the shipped
+    networks.
     """
 
     def __init__(
@@ -30,23 +32,20 @@ class Expert(CompiledAgent):
         objective: str = "win",
         simulations: int | None = None,
         seed: int | None = None,
+        *,
+        for_match: bool = True,
+        guide: Bot | None = None,
     ) -> None:
         self.rules = rules
         self.objective = one_of("objective", objective, ("win", "points"))
-        guide = shipped_bot(rules, self.objective)
-        trusted = values_hold(guide, rules, self.objective)
         if simulations is None:
-            simulations = SIMULATIONS // rules.players // (1 if trusted else LONG_PLAYOUT_COST)
+            simulations = SIMULATIONS // rules.players
         self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
 
-        tells = tuple(weights[rules.deck.name == UNO.name] for weights in WEIGHTS.values())
-        plan = np.array([(self.objective == "win", trusted, self.simulations, tells)], PLAN)
-        settings = aligned(plan.tobytes().ljust(PLAN_BYTES, b"\0") + guide.packed().tobytes())
-        super().__init__("expert", search, settings, seed)
-        self.cost = 10 * self.simulations
-
-    def check_rules(self, rules: Rules) -> None:
-        if rules.deck.name != self.rules.deck.name:
-            raise ValueError(
-                f"expert was loaded for {self.rules.game} and cannot play {rules.game}"
-            )
+        aim = Objective.MATCH if for_match else Objective.GAME
+        aim = Objective.POINTS if self.objective == "points" else aim
+        networks = (chained([guide.packed(0, aim)]) if guide else shipped_networks(aim)).tobytes()
+        plan = np.array([(aim, self.simulations, PLAN_BYTES + len(networks))], PLAN)
+        block = plan.tobytes().ljust(PLAN_BYTES, b"\0") + networks + shipped_beliefs().tobytes()
+        super().__init__("expert", search, aligned(block), seed)
+        self.cost = 25 * self.simulations

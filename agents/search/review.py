@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from wildsuit.envs.checks import whole_number
-from wildsuit.envs.engine.batch import MISCALL
+from wildsuit.envs.engine.episodes import MISCALL
 from wildsuit.envs.game import Game
 from wildsuit.envs.view import View
 

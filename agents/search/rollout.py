@@ -1,27 +1,38 @@
-"""Playing a move out in an imagined world, to see what it is worth."""
+"""Playing a move out in a determinised world, to see what it is worth."""
 
 from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import array_at, copy_record, scratch
 from wildsuit.envs.engine.options import first_move, is_forced, is_over, options
-from wildsuit.envs.engine.scoring import reward
-from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Rulebook, Struct, Table, record
+from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Public, Rulebook, Struct, Table, record
 from wildsuit.envs.engine.step import step
 
 from ..networks.network import RATING, favourite, rate_moves
-from .tells import TELLS
+from ..networks.objective import Objective, payoff
 
 MAX_PLAYOUT_MOVES = 400
 HORIZON = 3  # The mover's decisions after which the network's value stands for the rest.
-EARLY_SHARE = 0.25  # Of what is still unexplained, for the value at each decision before that.
+EARLY_SHARE = 0.25  # Weight of each earlier value estimate, as in TD(lambda).
 
-# A search's settings. Its network follows in memory, on the next cache line.
-PLAN = record(for_wins="?", trusts_values="?", simulations="i8", tells=TELLS)
+# A search's settings. Its networks follow in memory, on the next cache line, and then its beliefs.
+PLAN = record(objective="i8", simulations="i8", beliefs_offset="i8")
 PLAN_BYTES = -(-PLAN.itemsize // 64) * 64
 
 
 @inline
 def plan_at(address: int) -> Struct:
     return array_at(address, 1, PLAN)[0]
+
+
+@inline
+def beliefs_at(address: int) -> int:
+    return address + plan_at(address).beliefs_offset
+
+
+@inline
+def plays_for_game(plan: Struct, public: Public) -> bool:
+    """Or else for points or the match. Between two players, those rank a game's ends alike."""
+    in_a_match = plan.objective == Objective.MATCH and public.score.target > 0
+    return plan.objective != Objective.POINTS and not in_a_match
 
 
 @compiled
@@ -36,8 +47,8 @@ def rollout(
 ) -> float:
     """The mover's expected reward after this move. The game is played on `table`.
 
-    The network plays each seat, on that seat's cards alone. Where it was trained for this game, its
-    values at the mover's next few decisions stand in for the final reward: they hold far less luck.
+    The network plays each seat, on that seat's cards alone. Its values at the mover's next few
+    decisions stand in for the final reward: they hold far less luck.
     """
     plan, public, seat = plan_at(address), table.public, world.public.to_move
     ratings = scratch(MAX_LEGAL_MOVES, RATING)
@@ -46,7 +57,7 @@ def rollout(
     for made in range(MAX_PLAYOUT_MOVES):
         step(rules, table, move, miscalled and made == 0)
         if is_over(public):
-            return estimate + unexplained * reward(rules, table, seat, plan.for_wins)
+            return estimate + unexplained * payoff(rules, table, seat, plan.objective)
         hand, legal = table.hands[public.to_move], options(rules, table)
         if is_forced(rules, legal):
             move = first_move(rules, legal)
@@ -56,7 +67,7 @@ def rollout(
         )
         rating = ratings[favourite(ratings[:count])]
         move = rating.move
-        if public.to_move == seat and plan.trusts_values:
+        if public.to_move == seat:
             decisions += 1
             share = unexplained * (EARLY_SHARE if decisions < HORIZON else 1.0)
             estimate, unexplained = estimate + share * rating.value, unexplained - share

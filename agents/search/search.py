@@ -1,4 +1,4 @@
-"""The expert: try the likely moves in many imagined worlds, and keep the best."""
+"""The expert: try the likely moves in many determinised worlds, and keep the best."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import scratch
 from wildsuit.envs.engine.rng import keyed
+from wildsuit.envs.engine.scoring import side_tally
 from wildsuit.envs.engine.state import (
     MAX_LEGAL_MOVES,
     MAX_SEATS,
@@ -23,18 +24,19 @@ from wildsuit.envs.engine.state import (
 )
 
 from ..networks.network import RATING, favourite, rate_moves
+from ..networks.objective import Objective, typical_winnings
+from .beliefs import ODDS, believe
 from .determinise import determinise
 from .endgame import MAX_DEPTH, UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
-from .rollout import PLAN_BYTES, plan_at, rollout
-from .tells import ODDS, read_tells
+from .rollout import PLAN_BYTES, beliefs_at, plan_at, plays_for_game, rollout
 
 PLAUSIBLE = 10.0  # Moves whose logits are further below the first choice's are not tried.
-# Imagined hands are never quite right, and their errors favour some move or other in all worlds
+# Sampled hands are never quite right, and their errors favour some move or other in all worlds
 # alike. So a move must gain this much reward for each logit by which the network thinks it worse.
 HANDICAP = 0.004
 ROUND = 32  # Worlds between looks at which moves are still in the race.
 NEGLIGIBLE = 0.004  # A move drops out when it is unlikely to gain this much reward.
-UNLIKELY, CERTAIN = 1.8, 3.5  # In standard errors.
+CAUTION, UNLIKELY, CERTAIN = 0.5, 1.8, 3.5  # In standard errors.
 POSITIONS_PER_SIMULATION = 50  # The solver's budget, which then costs about as much as a search.
 
 # A move in the race. Its gains are over the first choice, in the same worlds.
@@ -47,7 +49,7 @@ def search(
     candidates = scratch(MAX_LEGAL_MOVES, CANDIDATE)
     plausible, count = _list_candidates(rules, public, hand, known, legal, address, candidates)
     world, odds = scratch(1, TABLE)[0], scratch(MAX_SEATS, ODDS)
-    read_tells(rules, public, plan_at(address).tells, odds)
+    believe(rules, public, beliefs_at(address), odds)
     determinise(rules, public, hand, known, legal, odds, keyed(key, -1), world)
     hidden = hidden_cards(rules, public, hand)
     solved = _solve(rules, world, hidden, plan_at(address), candidates[:count])
@@ -86,18 +88,28 @@ def _solve(rules: Rulebook, world: Table, hidden: int, plan: Struct, candidates:
 
     A lost game is left to the race, which looks for the move that a real opponent may fumble.
     """
-    if hidden and not (plan.for_wins and may_have_a_run(rules, world.hands[world.public.to_move])):
+    # In a match points count, until the sure win of a run is likely to end it.
+    for_wins = plays_for_game(plan, world.public) or (
+        hidden != 0 and plan.objective == Objective.MATCH and _is_near_target(rules, world.public)
+    )
+    if hidden and not (for_wins and may_have_a_run(rules, world.hands[world.public.to_move])):
         return NOBODY
     positions = plan.simulations * POSITIONS_PER_SIMULATION // len(candidates)
-    best_move, best, run = NOBODY, 0.5 if plan.for_wins else WORST, scratch(MAX_DEPTH, np.int64)
+    best_move, best, run = NOBODY, 0.5 if for_wins else WORST, scratch(MAX_DEPTH, np.int64)
     for place in range(len(candidates)):
         move = candidates[place].move
-        assured = assured_reward(rules, world, hidden, move, plan.for_wins, best, positions, run)
-        if assured == UNSOLVED and not plan.for_wins:
+        assured = assured_reward(rules, world, hidden, move, for_wins, best, positions, run)
+        if assured == UNSOLVED and not for_wins:
             return NOBODY
         if assured > best:
             best_move, best = move, assured
     return best_move
+
+
+@inline
+def _is_near_target(rules: Rulebook, public: Public) -> bool:
+    need = public.score.target - side_tally(rules, public.score, public.to_move)
+    return need <= typical_winnings(rules)
 
 
 @inline
@@ -130,10 +142,9 @@ def _race(
             racing = _thin_out(rivals)
 
     # Luck flatters one move or another, so the first choice stands unless it is clearly beaten.
-    caution = 0.5 if plan.trusts_values else 1.0  # Whole games hold more luck.
     best_move, best = candidates[0].move, 0.0
     for place in range(len(rivals)):
-        cautious_gain = _bound(rivals[place], -caution)
+        cautious_gain = _bound(rivals[place], -CAUTION)
         if rivals[place].racing and cautious_gain > best:
             best_move, best = rivals[place].move, cautious_gain
     return best_move

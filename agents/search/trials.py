@@ -19,10 +19,11 @@ from wildsuit.envs.engine.state import (
 from wildsuit.envs.engine.step import step
 from wildsuit.envs.engine.turn_order import end_game
 
+from ..networks.objective import payoff
+from .beliefs import ODDS, believe
 from .determinise import determinise
 from .endgame import UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
-from .rollout import plan_at, rollout
-from .tells import ODDS, read_tells
+from .rollout import beliefs_at, plan_at, rollout
 
 # One move in one world.
 TRIAL = record(
@@ -41,7 +42,7 @@ def deal_worlds(
 ) -> int:
     """Fill `worlds` with those numbered from `first`. Returns the view's `hidden_cards`."""
     rules, view, odds = book[0], views[0], scratch(MAX_SEATS, ODDS)
-    read_tells(rules, view.public, plan_at(address).tells, odds)
+    believe(rules, view.public, beliefs_at(address), odds)
     for place in range(len(worlds)):
         own_key = keyed(key, first + place)
         determinise(
@@ -77,10 +78,10 @@ def try_line(
     rules, plan, table = book[0], plan_at(address), scratch(1, TABLE)[0]
     for place in range(len(worlds)):
         world, trial = worlds[place], trials[place]
-        seat, uses_values = world.public.to_move, plan.trusts_values and len(line) == 1
+        seat, uses_values = world.public.to_move, len(line) == 1
         trial.bluffed = world.secrets.bluffed
         trial.answered = _is_answered(rules, world, line[0], table)
-        if len(line) == 1:
+        if uses_values:
             trial.estimate = rollout(rules, world, line[0], miscalled, address, to_the_end, table)
         else:
             _follow(rules, world, line, table)
@@ -88,7 +89,7 @@ def try_line(
         if not is_over(table.public):
             end_game(table.public, Phase.OUT_OF_MOVES, lowest_hand(rules, table))
         if not uses_values:
-            trial.estimate = reward(rules, table, seat, plan.for_wins)
+            trial.estimate = payoff(rules, table, seat, plan.objective)
         trial.win_reward = reward(rules, table, seat, True)
         trial.points = points(rules, table, seat)
 

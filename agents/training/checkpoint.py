@@ -25,7 +25,7 @@ Points = Annotated[float, Meta(ge=-1e12, le=1e12)]
 
 
 class Validation(schema.Schema):
-    """How the learner did at one moment, on deals kept for choosing the best bot."""
+    """How the learner did at one moment, on deals that training never uses."""
 
     steps: Steps
     seconds: Seconds
@@ -53,12 +53,12 @@ class _StoredCheckpoint(schema.Schema):
     steps: Steps
     seconds: Seconds
     history: list[Validation]
-    best: dict[str, Any] = {}  # The best bot's notes.
+    best: dict[str, Any] = {}  # Only version 1 has it: the notes of a bot that it picked.
 
 
 @dataclass
 class Checkpoint:
-    """`tensors` has the learner's `layers.*`, `adam.*`, `best.*` and each `snapshotN.*`."""
+    """`tensors` has the learner's `layers.*`, its optimiser's `adam.*` and `average.layers.*`."""
 
     steps: int = 0
     seconds: float = 0.0
@@ -68,7 +68,7 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         history = thinned(self.history, MAX_HISTORY)
-        stored = _StoredCheckpoint(self.steps, self.seconds, history, self.best_notes)
+        stored = _StoredCheckpoint(self.steps, self.seconds, history)
         write_tensors(path, self.tensors, schema.dump(stored, FORMAT, VERSION))
 
     @classmethod

@@ -5,27 +5,43 @@ from typing import Any
 from wildsuit.envs.observations import v0
 from wildsuit.envs.rules import rules_from_dict
 
-from ..networks.choices import V0Reader
+from ..networks.bot import GAMES, Bot, objective_of
+from ..networks.choices import V0Reader, V1Reader
+from ..networks.describing import WIDTHS
 from ..networks.sb3_policies import MaskableMovePolicy
+
+
+def keywords_for(bot: Bot) -> dict[str, Any]:
+    """The `policy_kwargs` for a network of this bot's kind."""
+    hidden = [len(bias) for _, bias in bot.layers[:-1]]
+    kind = {"features": bot.observation, "reward": bot.reward, "trained_on": bot.trained_on}
+    return {"rules": bot.rules.as_dict(), "hidden": hidden} | kind
 
 
 class MovePolicy(MaskableMovePolicy):
     """It is told its rules, so that it can read version 0 of the observation too."""
 
-    def __init__(self, *args: Any, rules: dict[str, Any], hidden: list[int], **kwargs: Any) -> None:
-        self._rules = rules
+    def __init__(
+        self,
+        *args: Any,
+        rules: dict[str, Any],
+        hidden: list[int],
+        features: int = v0.VERSION,
+        reward: str = "points",
+        trained_on: str = GAMES,
+        **kwargs: Any,
+    ) -> None:
+        kind = {"features": features, "reward": reward, "trained_on": trained_on}
+        self._own: dict[str, Any] = {"rules": rules, "hidden": hidden} | kind
         own = {"net_arch": hidden, "optimizer_kwargs": {"eps": 1e-5, "fused": True}}
         super().__init__(*args, **kwargs | own)
 
     def _reader(self) -> Any:
-        rules = rules_from_dict(self._rules)
-        if self.observation_space.shape == (v0.width(rules.players),):
-            return V0Reader(self.observation_space, rules)
-        return super()._reader()
-
-    def _draws_freely(self) -> bool:
-        return self._rules["draw_freely"]
+        rules, space = rules_from_dict(self._own["rules"]), self.observation_space
+        objective = objective_of(self._own["reward"], self._own["trained_on"])
+        if space.shape == (v0.width(rules.players),):
+            return V0Reader(space, rules, WIDTHS[self._own["features"]], objective)
+        return V1Reader(space, self.action_space, objective)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        own = {"rules": self._rules, "hidden": self.net_arch}
-        return super()._get_constructor_parameters() | own
+        return super()._get_constructor_parameters() | self._own

@@ -1,180 +1,152 @@
-"""MaskablePPO with a rollout loop that works on whole batches. Its update is the stock one."""
+"""The learner: PPO on every seat's decisions, as a subclass of MaskablePPO.
+
+It replaces the two halves of the stock loop. `collect_rollouts` lets the engine run the network,
+and `train` takes the clipped step on the rows of legal moves. What it saves is a plain MaskablePPO.
+"""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.utils import ConstantSchedule, explained_variance
+from torch import Tensor
 
-from wildsuit.envs.adapters.sb3_vec_env import SB3VecEnv
-from wildsuit.envs.batches.learner import LearnerBatch
 from wildsuit.envs.engine.state import Array
 
+from ..networks.bot import Bot, layers_in
 from ..networks.choices import Choices
-from .policy import MovePolicy
+from .optimiser import Muon
+from .playing import TrainingTables
+from .policy import MovePolicy, keywords_for
+from .rollout import Rollout
 from .settings import Settings
 
-_ADAM_PARTS = ("step", "exp_avg", "exp_avg_sq")
 
+class Learner(MaskablePPO):
+    """`first` gives the network's kind and its first weights, and `spaces` those of the zip."""
 
-class Rollout:
-    """Stands in for SB3's buffer.
-
-    The tables are independent games, so each step of the batch is a fair minibatch as it is.
-    Nothing has to be shuffled or copied, and each move is described only once.
-    """
-
-    def __init__(self, steps: int, tables: int, rng: np.random.Generator) -> None:
-        self.rng = rng
-        self.decisions: list[tuple[Choices, torch.Tensor, torch.Tensor]] = []
-        self.values, self.rewards, self.ongoing, self.advantages = np.zeros(
-            (4, steps, tables), np.float32
-        )
-
-    @property
-    def returns(self) -> Array:
-        return self.values + self.advantages
-
-    def estimate_advantages(self, last_values: Array, gae_lambda: float) -> None:
-        """Generalised advantage estimation, without a discount."""
-        ahead = last_values
-        for step in reversed(range(len(self.values))):
-            self.advantages[step] = self.rewards[step] + self.ongoing[step] * ahead
-            self.advantages[step] -= self.values[step]
-            ahead = self.values[step] + gae_lambda * self.advantages[step]
-
-    def get(self, _batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
-        for step in self.rng.permutation(len(self.decisions)):
-            choices, actions, log_probs = self.decisions[step]
-            values, advantages = (
-                torch.from_numpy(array[step]).to(actions.device)
-                for array in (self.values, self.advantages)
-            )
-            sample: Any = (
-                choices,
-                actions,
-                values,
-                log_probs,
-                advantages,
-                values + advantages,
-                None,
-            )
-            yield MaskableRolloutBufferSamples(*sample)
-
-
-class Learner:
-    """Drives a real MaskablePPO, `model`, on a batch of tables."""
+    policy: Any
 
     def __init__(
-        self, batch: LearnerBatch, settings: Settings, seed: int, device: torch.device
+        self,
+        tables: TrainingTables,
+        first: Bot,
+        zip_spaces: Sequence[spaces.Space[Any]],
+        settings: Settings,
+        seed: int,
+        device: torch.device,
     ) -> None:
-        self.batch, self.settings = batch, settings
-        # A needless draw costs so little that the full bonus would buy it.
-        self._entropy = settings.entropy / (10 if batch.rules.draw_freely else 1)
-        self.rng = np.random.default_rng(seed)
+        super().__init__(
+            MovePolicy,
+            None,  # type: ignore[arg-type]
+            learning_rate=settings.learning_rate,
+            n_steps=settings.rollout,
+            batch_size=settings.tables,
+            n_epochs=settings.epochs,
+            gamma=1.0,
+            gae_lambda=settings.gae_lambda,
+            clip_range=settings.clip_range,
+            ent_coef=settings.entropy,
+            vf_coef=settings.value_weight,
+            policy_kwargs=keywords_for(first),
+            device=device,
+            _init_setup_model=False,
+        )
+        self.observation_space, self.action_space = zip_spaces
+        self.n_envs = settings.tables
         with torch.random.fork_rng([]):
-            torch.random.default_generator.manual_seed(seed)
-            self.model = MaskablePPO(
-                MovePolicy,
-                SB3VecEnv(batch),
-                learning_rate=settings.learning_rate,
-                n_steps=settings.rollout,
-                batch_size=settings.tables,
-                n_epochs=settings.epochs,
-                gamma=1.0,
-                gae_lambda=settings.gae_lambda,
-                clip_range=settings.clip_range,
-                vf_coef=settings.value_weight,
-                policy_kwargs={
-                    "rules": batch.rules.as_dict(),
-                    "hidden": [settings.width] * settings.depth,
-                },
-                device=device,
-            )
-        self.model.set_logger(Logger(None, []))
-        self.policy: Any = self.model.policy
-        batch.seed(seed)
+            self._setup_model()
+        self.set_logger(Logger(None, []))
+        self.policy.load_state_dict({n: torch.tensor(a) for n, a in first.tensors().items()})
+
+        self.tables, self.first, self.settings = tables, first, settings
+        self.muon = Muon(self.policy.layers, self.policy.optimizer)
+        self.rng = np.random.default_rng(seed)
+        self.remaining = 1.0  # The share of the run that is left. Learning slows in step with it.
         self.deal_anew()
 
+    def collect_rollouts(self) -> Array:  # type: ignore[override]
+        """Make `n_steps` moves at each table. Returns the outcomes of the episodes that ended."""
+        network, outcomes = self.bot().packed(), []
+        self.rollout.keep_open()
+        for _ in range(self.n_steps):
+            self.tables.play(network, self.rollout)
+            outcomes.append(self.tables.results())
+        self.num_timesteps += self.n_steps * self.tables.size
+        return np.concatenate(outcomes)
+
     def deal_anew(self) -> None:
-        """Drop the games in play, and begin others."""
-        self._choices = self._read(self.batch.reset().observations)
+        """Drop the games in play and their open decisions, and begin others."""
+        self.tables.deal()
+        self.rollout = Rollout(self.tables.size, self.first.layers[0][0].shape[1])
 
-    def iterate(self, remaining: float) -> Array:
-        """Play one rollout and learn from it. Returns the outcomes of the games that ended.
+    def train(self) -> None:
+        decisions = self.rollout.closed(self.gae_lambda)
+        if len(decisions) < 2:
+            return
+        advantages, value_weights = _standardised(decisions)
+        self.lr_schedule = ConstantSchedule(self.settings.learning_rate * self.remaining)
+        self._update_learning_rate(self.policy.optimizer)
+        minibatches = max(round(len(decisions) / self.tables.size), 1)
+        for _ in range(self.n_epochs):
+            for part in np.array_split(self.rng.permutation(len(decisions)), minibatches):
+                self.policy.optimizer.zero_grad()
+                self._loss(decisions[part], advantages[part], value_weights[part]).backward()
+                torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+                self.muon.step()
+        fit = explained_variance(decisions["move_value"], decisions["target"])
+        self.logger.record("train/explained_variance", fit)
 
-        `remaining` is the share of the budget that is left.
-        """
-        outcomes = self._collect()
-        rate = self.settings.learning_rate * remaining
-        self.model.lr_schedule = ConstantSchedule(rate)
-        self.model.ent_coef = self._entropy * remaining
-        self.model.train()
-        return outcomes
+    def _loss(self, decisions: Array, advantages: Array, value_weights: Array) -> Tensor:
+        def tensor(array: Array) -> Tensor:
+            return torch.from_numpy(array.copy()).to(self.device)
 
-    def weights(self) -> dict[str, Array]:
-        """A copy of the network's tensors."""
-        return {name: _copy(tensor) for name, tensor in self.policy.state_dict().items()}
+        rows, firsts = self.rollout.rows_of(decisions)
+        ratings = self.policy.layers(Choices.of(decisions["moves"], rows, firsts, self.device))
+        chosen, advantage = tensor(firsts + decisions["chosen"]), tensor(advantages)
 
-    def load_weights(self, tensors: dict[str, Array]) -> None:
-        self.policy.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
+        log_ratio = ratings.log_probs[chosen] - tensor(decisions["log_prob"])
+        ratio, clip = log_ratio.exp(), self.settings.clip_range
+        policy_loss = -torch.min(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+        error = ratings.values[chosen] - tensor(decisions["target"])
+        value_loss = (error.square() * tensor(value_weights)).mean()
+        entropy_loss = (ratings.log_probs.exp() * ratings.log_probs).sum() / len(decisions)
 
-    def optimiser_state(self) -> dict[str, Array]:
-        """A copy of what Adam remembers of each of the network's tensors."""
-        state = self.policy.optimizer.state_dict()["state"]
-        return {f"adam.{n}.{part}": _copy(state[n][part]) for n in state for part in _ADAM_PARTS}
+        self.logger.record("train/policy_gradient_loss", policy_loss.mean().item())
+        self.logger.record("train/value_loss", value_loss.item())
+        self.logger.record("train/entropy_loss", entropy_loss.item())
+        self.logger.record("train/approx_kl", (ratio - 1 - log_ratio).mean().item())
+        entropy_weight = self.ent_coef * self.remaining
+        return policy_loss.mean() + self.vf_coef * value_loss + entropy_weight * entropy_loss
 
-    def load_optimiser_state(self, tensors: dict[str, Array]) -> None:
-        saved = self.policy.optimizer.state_dict()
-        for number, weights in enumerate(self.policy.parameters()):
-            parts = {part: tensors.get(f"adam.{number}.{part}") for part in _ADAM_PARTS}
-            shapes = [getattr(array, "shape", None) for array in parts.values()]
-            if shapes != [(), weights.shape, weights.shape]:
-                raise ValueError("the optimiser's state does not fit the network")
-            saved["state"][number] = {part: torch.tensor(array) for part, array in parts.items()}
-        self.policy.optimizer.load_state_dict(saved)
+    def bot(self) -> Bot:
+        """A copy of the network as it is now."""
+        tensors = {
+            name: each.cpu().numpy().copy() for name, each in self.policy.state_dict().items()
+        }
+        return self.first.with_layers(layers_in(tensors))
 
-    def as_zip(self, steps: int) -> bytes:
+    def as_zip(self) -> bytes:
         """The model as `MaskablePPO.load` reads it."""
-        self.model.num_timesteps, self.model.ent_coef = steps, self._entropy
         archive = io.BytesIO()
-        self.model.save(archive)
+        self.save(archive)
         return archive.getvalue()
 
-    def _read(self, observations: Array) -> Choices:
-        return self.policy.read(observations, self.policy.device)
-
-    @torch.no_grad()
-    def _collect(self) -> Array:
-        rollout = Rollout(self.settings.rollout, self.batch.size, self.rng)
-        ended = []
-        for now in range(self.settings.rollout):
-            waits = self.rng.standard_exponential(len(self._choices.rows), np.float32) + 1e-30
-            noise = -torch.from_numpy(waits).to(self.policy.device).log_()
-            actions, values, log_probs = self.policy.layers(self._choices).act(noise)
-            step = self.batch.advance(self.batch.orders_for(actions.cpu().numpy()))
-            # A game cut short by `max_moves` is scored, so there is no value to add to its reward.
-            outcomes = step.outcomes.copy()
-            finished = outcomes["done"]
-            self.batch.deal_again(finished, step)
-
-            rollout.decisions.append((self._choices, actions, log_probs))
-            rollout.values[now] = values.cpu().numpy()
-            rollout.rewards[now], rollout.ongoing[now] = outcomes["reward"], ~finished
-            ended.append(outcomes[finished])
-            self._choices = self._read(step.observations)
-
-        last_values = self.policy.layers(self._choices).position_values.cpu().numpy()
-        rollout.estimate_advantages(last_values, self.settings.gae_lambda)
-        self.model.rollout_buffer = rollout  # type: ignore[assignment]
-        self.model.num_timesteps += rollout.values.size
-        return np.concatenate(ended)
+    def _excluded_save_params(self) -> list[str]:
+        own = ["tables", "first", "settings", "rollout", "muon", "rng", "remaining"]
+        return super()._excluded_save_params() + own
 
 
-def _copy(tensor: torch.Tensor) -> Array:
-    return tensor.cpu().numpy().copy()
+def _standardised(decisions: Array) -> tuple[Array, Array]:
+    """Advantages, and weights for the value loss, by which no task's rewards drown another's."""
+    advantages, task = decisions["target"] - decisions["value"], decisions["task"]
+    counts = np.bincount(task).clip(1)
+    centred = advantages - (np.bincount(task, advantages) / counts)[task]
+    variance = (np.bincount(task, centred**2) / counts)[task] + 1e-6
+    weights = np.minimum(np.median(variance) / variance, 4)
+    return (centred / np.sqrt(variance)).astype(np.float32), weights.astype(np.float32)

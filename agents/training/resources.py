@@ -1,20 +1,30 @@
 """The things that a run's settings name: its opponent, its first weights and its device."""
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from wildsuit.envs import seeds
 from wildsuit.envs.agent import Agent
 from wildsuit.envs.checks import at, quoted
-from wildsuit.envs.observations import summary
+from wildsuit.envs.engine.state import Array
 from wildsuit.envs.observations.kinds import Kind, kind_named, require_shown
 from wildsuit.envs.rules import Rules
 
 from ..loader import load_agent, load_bot
-from ..networks.bot import SCORER, Bot, NetworkAgent
-from ..networks.shipped import shipped_bot
+from ..networks import features, features_v1
+from ..networks.bot import GAMES, MATCHES, MIX, SCORER, Bot, NetworkAgent
+from ..networks.prior import start_reluctant_to_draw
+from ..networks.shipped import generalist, shipped_bot
 from .settings import Settings
 
 if TYPE_CHECKING:
     import torch
+    from gymnasium import Space
+
+_GENTLE = {"learning_rate": 5e-4, "entropy": 0.02}  # The usual would undo a long training.
 
 
 def check_usable(
@@ -22,46 +32,107 @@ def check_usable(
 ) -> None:
     """Refuse settings that cannot be trained with, before any folder is made for them."""
     rival_for(rules, settings, opponent)
-    require_shown(
-        rules, observation_for(rules, settings, first_bot(rules, settings, start)), settings.target
-    )
+    first_bot(rules, settings, start)
+    require_shown(rules, observation_for(rules, settings), settings.target)
     device_for(settings)
 
 
 def rival_for(rules: Rules, settings: Settings, given: Agent | None) -> Agent:
-    """The fixed opponent. In self-play it anchors the league and judges the checkpoints."""
+    """The fixed opponent. In self-play it only measures the learner."""
     return load_agent(settings.rival if given is None else given, rules, seed=settings.seed)
 
 
-def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot | None:
-    """The bot whose weights the run begins with, if there is one."""
+def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot:
+    """The bot that the run begins with: the one given, the one named, or a new one."""
     name = settings.start_from
-    bot = given or (None if name is None else named_bot(name, rules, settings.reward))
-    if bot is not None:
-        NetworkAgent(name or "start", bot).check_rules(rules)
-        with at(name or "start"):
-            require_shape(bot, settings)
-    return bot
+    bot = given or (None if name is None else named_bot(name, rules, settings))
+    if bot is None:
+        return of_run(rules, settings, _new_layers(settings, _reads_v1(rules, settings)))
+    NetworkAgent(name or "start", bot).check_rules(rules)
+    bot = _narrowed(bot, settings.width) if _is_trained(name or "") else bot
+    with at(name or "start"):
+        require_shape(bot, settings)
+    return of_run(rules, settings, (bot.reading_v1() if _reads_v1(rules, settings) else bot).layers)
 
 
-def observation_for(rules: Rules, settings: Settings, first: Bot | None) -> Kind:
-    """What the learner reads, given the weights that it begins with."""
-    begins_with_v1 = first is not None and first.observation == summary.VERSION
-    if settings.observation == "v0" and begins_with_v1:
-        raise ValueError("start_from is a network for observation=summary, and not for v0")
-    needs_v1 = begins_with_v1 or settings.target or rules.beyond_v0()
-    auto = "summary" if needs_v1 else "v0"
+def of_run(rules: Rules, settings: Settings, layers: list[tuple[Array, Array]]) -> Bot:
+    """These layers as a bot of such a run."""
+    trained_on = MIX if settings.mix else MATCHES if settings.target else GAMES
+    return Bot(rules, layers, reward=settings.reward, trained_on=trained_on)
+
+
+def _new_layers(settings: Settings, reads_v1: bool) -> list[tuple[Array, Array]]:
+    """Any card alike. A later feature has no weight until the run's rules have used it."""
+    rng = np.random.default_rng(seeds.key(settings.seed, "training") % (1 << 64))
+    shapes = pairwise([features.WIDTH, *[settings.width] * settings.depth, 2])
+    weights = [rng.normal(0, inputs**-0.5, (outputs, inputs)) for inputs, outputs in shapes]
+    weights[0] = np.pad(weights[0], [(0, 0), (0, (features_v1.WIDTH - features.WIDTH) * reads_v1)])
+    weights[-1] *= 0.01
+    start_reluctant_to_draw(weights)
+    return [(each.astype(np.float32), np.zeros(len(each), np.float32)) for each in weights]
+
+
+def _reads_v1(rules: Rules, settings: Settings) -> bool:
+    return settings.mix or observation_for(rules, settings).name != "v0"
+
+
+def observation_for(rules: Rules, settings: Settings) -> Kind:
+    """What the run's `model.zip` predicts from."""
+    auto = "summary" if settings.mix or settings.target or rules.beyond_v0() else "v0"
     return kind_named(auto if settings.observation == "auto" else settings.observation)
 
 
-def named_bot(name: str, rules: Rules, reward: str) -> Bot:
+def spaces_for(rules: Rules, settings: Settings) -> "tuple[Space[Any], Space[Any]]":
+    """The observations and actions of the run's `model.zip`."""
+    from gymnasium.spaces import Discrete
+
+    from wildsuit.envs.observations.spaces import observation_space
+
+    kind = observation_for(rules, settings)
+    moves = rules.deck.v0_moves if kind.name == "v0" else rules.deck.moves
+    return observation_space(rules.players, kind), Discrete(len(moves))
+
+
+def named_bot(name: str, rules: Rules, settings: Settings) -> Bot:
     """The network that `trained` or a path stands for."""
-    return shipped_bot(rules, reward) if name.casefold() == "trained" else load_bot(name, rules)
+    if not _is_trained(name):
+        return load_bot(name, rules)
+    beyond_one_game = settings.mix or settings.target
+    return generalist(settings.reward) if beyond_one_game else shipped_bot(rules, settings.reward)
 
 
 def shape_of(bot: Bot) -> dict[str, Any]:
     """The settings that make a network of this bot's shape."""
     return {"width": len(bot.layers[0][1]), "depth": max(len(bot.layers) - 1, 1)}
+
+
+def defaults_from(start_from: str, bot: Bot) -> dict[str, Any]:
+    """The settings that suit a run which begins with this bot, of this name."""
+    return shape_of(bot) | (_GENTLE if _is_trained(start_from) else {})
+
+
+def fitted_to_trained(rules: Rules, settings: Settings) -> Settings:
+    """A program cannot know what suits the shipped networks, so it may leave the defaults."""
+    if not _is_trained(name := settings.start_from or ""):
+        return settings
+    suited = defaults_from(name, named_bot(name, rules, settings))
+    left = {n: value for n, value in suited.items() if getattr(settings, n) == getattr(Settings, n)}
+    return replace(settings, **left)
+
+
+def _narrowed(bot: Bot, width: int) -> Bot:
+    """With at most so many units in each hidden layer: those that have the largest weights."""
+    layers = list(bot.layers)
+    for number in range(len(layers) - 1):
+        (weight, bias), (after, its_bias) = layers[number : number + 2]
+        sizes = np.linalg.norm(weight, axis=1) * np.linalg.norm(after, axis=0)
+        kept = np.sort(np.argsort(-sizes)[:width])
+        layers[number : number + 2] = (weight[kept], bias[kept]), (after[:, kept], its_bias)
+    return bot.with_layers(layers)
+
+
+def _is_trained(name: str) -> bool:
+    return name.casefold() == "trained"
 
 
 def require_shape(bot: Bot, settings: Settings) -> None:

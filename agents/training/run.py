@@ -19,7 +19,7 @@ from wildsuit.envs.version import RELEASE
 from ..loader import names_code
 from ..networks.bot import Bot
 from .progress import Progress
-from .resources import check_usable
+from .resources import check_usable, fitted_to_trained
 from .run_folder import SETTINGS_FILE, RunFolder, locked, require_empty
 from .settings import Budget, Settings
 
@@ -52,6 +52,7 @@ class Run(RunFolder):
         """
         folder = Path(folder)
         require_empty(folder)
+        settings = settings if start else fitted_to_trained(rules, settings)
         check_usable(rules, settings, opponent, start)
         versions = {"python": platform.python_version(), "wildsuit": RELEASE}
         versions |= {name: version(name) for name in _LIBRARIES}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from wildsuit.envs.checks import one_of, properly_named, quoted, real_number, whole_number
+from wildsuit.envs.checks import flag, one_of, properly_named, quoted, real_number, whole_number
 from wildsuit.envs.match import checked_target
 
 SELF = "self"
@@ -28,15 +28,16 @@ def _setting(default: Any, least: float, most: float) -> Any:
 class Settings:
     """The defaults are tuned for minutes on two cores. docs/training.md lists them."""
 
-    opponent: str = "heuristic"  # An agent's name, or `self` for a league.
+    opponent: str = "heuristic"  # An agent's name, or `self` for every seat.
     reward: str = "points"
     seed: int = 0
     device: str = "cpu"
     start_from: str | None = None  # `trained` or a bot's path: the weights to begin with.
     target: int | None = None  # With one, an episode is a match.
     observation: str = "auto"  # `v0` where that can show the game, and otherwise `summary`.
+    mix: bool = False  # Train a generalist, over random rules for both decks and every objective.
 
-    threads: int = _setting(1, 1, 256)  # For torch, the games and validation.
+    threads: int = _setting(1, 1, 256)  # For the update, the opponent and validation.
     tables: int = _setting(1024, 2, 65_536)  # Games played at once; also the minibatch.
     rollout: int = _setting(16, 1, 1024)  # Decisions at each table between updates.
     epochs: int = _setting(1, 1, 100)  # Passes over each rollout.
@@ -44,7 +45,7 @@ class Settings:
     depth: int = _setting(2, 1, 8)  # Hidden layers.
     learning_rate: float = _setting(4e-3, 1e-8, 1)  # At the start; it falls to zero.
     entropy: float = _setting(0.05, 0, 10)  # Weight of the entropy bonus; it falls to zero.
-    gae_lambda: float = _setting(0.5, 0, 1)  # GAE's lambda: 0 is one step, 1 the whole game.
+    gae_lambda: float = _setting(0.5, 0, 1)  # How far a target looks: 0 one step, 1 to the end.
     clip_range: float = _setting(0.2, 0.001, 10)  # PPO's limit on a change of probability.
     value_weight: float = _setting(1.0, 0, 100)  # Weight of the value loss.
 
@@ -57,6 +58,9 @@ class Settings:
         object.__setattr__(self, "target", checked_target(self.target) or None)
         kind = one_of("observation", self.observation, ("auto", "v0", "summary"))
         object.__setattr__(self, "observation", kind)
+        object.__setattr__(self, "mix", flag("mix", self.mix))
+        if self.mix and (not self.self_play or self.target):
+            raise ValueError("a mix is played with opponent=self, and has its own targets")
         for setting in dataclasses.fields(self):
             if "range" in setting.metadata:
                 check = whole_number if setting.type is int else real_number

@@ -132,6 +132,7 @@ RULEBOOK = record(
     # What follows from them.
     sides="i8",
     seat_at=("i1", 3 * LAP),  # At `LAP + n`, the seat `n % players`. Division is far slower.
+    play_key="i8",
     hands_move="?",
     suits_in_play="i8",  # As a set.
     suit_count="i8",

@@ -1,6 +1,7 @@
 """`Rules` as the tables of numbers that the engine reads."""
 
 import functools
+import hashlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -24,6 +25,7 @@ from .cards import Card, Deck, Move
 from .house_rules import RULES, Rules
 
 _EVENTS_BESIDE_CARDS = 48  # Of one move: itself, its proofs, and each seat skipped or penalised.
+_MINOR = ("hand_size", "uno_call", "max_moves", "start_card", "starters", "lead", "rule_bytes")
 
 
 @functools.lru_cache(maxsize=256)
@@ -50,7 +52,16 @@ def rulebook(rules: Rules) -> Array:
     book["rule_bytes"] = _rule_bytes(book)
     # Each card can be taken once in a move, and received in both a swap and a rotation.
     book["log_margin"] = len(cards) * (3 if book["hands_move"] else 1) + _EVENTS_BESIDE_CARDS
+    book["play_key"] = _play_key(book)
     return books
+
+
+def _play_key(book: Any) -> int:
+    """Equal for rules that differ only in what hardly bears on the best move."""
+    fields = {name: book[name] for name in book.dtype.names if name not in _MINOR}
+    fields["value"] = fields["card_bytes"] = book["value"] * book["copies"]  # Not of absent cards.
+    major = b"".join(field.tobytes() for field in fields.values())
+    return int.from_bytes(hashlib.blake2b(major, digest_size=7).digest())
 
 
 def pile_of(deck: Deck, cards: Iterable[str]) -> tuple[int, ...]:

@@ -5,16 +5,16 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import play_randomly, random_rules, stacked
+from helpers import FORMATS, play_randomly, random_rules, stacked
 
 import wildsuit
 from wildsuit import Game, load_agent, position
 from wildsuit.agents.loader import BUILT_IN
 from wildsuit.agents.networks import features
 from wildsuit.agents.networks.bot import Bot, NetworkAgent
-from wildsuit.agents.networks.shipped import FOLDER, shipped_bot, values_hold
 
 AGENTS = [*BUILT_IN[:-1], "expert:simulations=40", "expert:objective=points,simulations=40"]
+V0_NETWORKS = FORMATS.parent / "golden/data"
 pytestmark = pytest.mark.filterwarnings("ignore::wildsuit.RulesWarning")
 
 
@@ -38,6 +38,13 @@ def test_a_seed_reproduces_an_agent(name):
         return game.history
 
     assert moves() == moves()
+
+
+def test_a_bad_seed_or_objective_is_refused_in_words():
+    with pytest.raises(ValueError, match="seed"):
+        load_agent(load_agent("simple"), seed="junk")
+    with pytest.raises(ValueError, match="objective"):
+        wildsuit.advise(Game(seed=0).view(0), objective=[])
 
 
 def test_an_agent_refuses_a_view_with_no_move_to_make():
@@ -65,16 +72,15 @@ def test_simple_plays_wilds_last_and_names_its_longest_suit():
     assert shares("simple", wild) == pytest.approx({"8D:H": 0.5, "8S:H": 0.5}, abs=0.04)
 
 
-@pytest.mark.parametrize("name", ["simple", "trained"])
+@pytest.mark.parametrize("name", ["simple", V0_NETWORKS / "uno.safetensors"])
 def test_those_that_never_learnt_to_challenge_take_the_cards(name):
     game = stacked("uno", ["draw4 r1 r2", "b1 b2 b3"], "r5", draw4="challenge")
     game.play("draw4:green")
-    bot = FOLDER / "uno-2p-win.safetensors" if name == "trained" else name
-    assert load_agent(bot, game.rules).choose(game.view(1)) == "draw"
+    assert load_agent(name, game.rules).choose(game.view(1)) == "draw"
 
 
-def test_a_network_never_draws_by_choice_unless_it_was_trained_to():
-    agent, rng = load_agent(FOLDER / "crazy-eights-2p-win.safetensors"), random.Random(0)
+def test_a_v0_network_never_draws_by_choice_unless_it_was_trained_to():
+    agent, rng = load_agent(V0_NETWORKS / "crazy-eights.safetensors"), random.Random(0)
     for seed in range(100):
         game = play_randomly(Game(seed=seed, draw_freely=True), rng, moves=4)
         if len(game.legal_moves()) > 1:
@@ -99,13 +105,6 @@ def test_each_rung_beats_the_one_below(game, rules):
         assert result.win_rate_ci[0] > 1 / result.rules.players, (higher, lower)
 
 
-def test_the_shipped_networks_cover_every_uno_table_and_stay_small():
-    for players in range(2, 11):
-        rules = wildsuit.make_rules("uno", players=players)
-        assert values_hold(shipped_bot(rules), rules, "win")
-    assert sum(file.stat().st_size for file in FOLDER.glob("*.safetensors")) <= 8_000_000
-
-
 @pytest.mark.parametrize(
     "name, message",
     [
@@ -125,7 +124,7 @@ def test_a_bad_name_gets_its_cause(name, message):
         load_agent(name)
 
 
-def test_a_network_that_loves_to_draw_stops_at_a_large_hand():
+def test_a_v0_network_that_loves_to_draw_stops_at_a_large_hand():
     rules = wildsuit.make_rules("uno-classic")
     weight = np.zeros((2, features.WIDTH), np.float32)
     weight[0, 0] = 1  # The logit is whether the move is `draw`.

@@ -22,7 +22,6 @@ from wildsuit.envs.rules.rulebook import rulebook
 
 AGENTS = [*BUILT_IN[:-1], "expert:simulations=40", "expert:objective=points,simulations=40"]
 TABLES = 16
-pytestmark = pytest.mark.filterwarnings("ignore::wildsuit.RulesWarning")
 
 
 @pytest.fixture(scope="module")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from wildsuit import RulesWarning, evaluate, load_agent, make_rules
+from wildsuit import evaluate, load_agent, make_rules
 from wildsuit.agents.networks.bot import NetworkAgent
 from wildsuit.agents.networks.shipped import FOLDER, shipped_bot
 from wildsuit.agents.spec import from_anywhere, names_code, parse_spec
 
-BOT = FOLDER / "crazy-eights-2p-win.safetensors"
+BOT = FOLDER / "crazy-eights.safetensors"
 
 
 @pytest.fixture(autouse=True)
@@ -63,12 +63,6 @@ def test_options_take_effect():
     assert points("run:temperature=2") == points(f"{BOT}:temperature=2") != points("run")
     for_points = NetworkAgent("", shipped_bot(rules, "points"))
     assert points("trained:objective=points") == points(for_points) != points("trained")
-
-
-def test_an_objective_without_a_network_gets_a_warning(monkeypatch):
-    monkeypatch.setattr("wildsuit.agents.loader.shipped_bot", lambda rules, _: shipped_bot(rules))
-    with pytest.warns(RulesWarning, match="no network for objective=points"):
-        load_agent("trained:objective=points")
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ BAD = [
     ("exploit simple --steps 0", "steps must be"),
     ("exploit simple --start-from missing", "missing"),
     ("exploit simple --start-from file", "file: "),
-    ("exploit simple --start-from trained --set width=3", "does not fit"),
+    ("exploit simple --start-from trained --set width=300", "does not fit"),
     ("sweep --to 0", "target must be"),
     ("sweep --resume full --to 50", "leave out --to"),
     ("sweep --seeds 0", "seeds must be"),

@@ -12,6 +12,7 @@ import torch
 from helpers import FORMATS
 
 from wildsuit import make_rules
+from wildsuit.agents.loader import load_bot
 from wildsuit.agents.networks.shipped import shipped_bot
 from wildsuit.agents.training import trainer
 from wildsuit.agents.training.ppo import Learner
@@ -91,14 +92,14 @@ def test_each_run_gets_a_new_folder_and_a_new_seed(train):
 
 
 def test_ctrl_c_prints_the_command_that_goes_on(train, monkeypatch):
-    iterate = Learner.iterate
+    update = Learner.train
 
-    def press(self, remaining):
+    def press(self):
         signal.raise_signal(signal.SIGINT)
-        return iterate(self, remaining)
+        return update(self)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Learner, "iterate", press)
+        patch.setattr(Learner, "train", press)
         flags = "--set tables=16 --set rollout=2 --opponent mine.py:First --out 'a run'"
         said = train(flags, status=130).err
     assert "32 steps are saved" in said
@@ -121,6 +122,8 @@ def test_starting_from_a_bot_takes_its_shape(train):
     second, third = Run.resume("second").settings, Run.resume("third").settings
     assert (second.width, second.depth) == (8, 3)
     assert third.width == len(shipped_bot(make_rules(), "points").layers[0][1])
+    train(f"{QUICK} --out fourth --start-from trained --set width=64")
+    assert load_bot("fourth").layers[1][0].shape == (64, 64)
 
 
 def test_auto_finds_a_device(train):
@@ -161,7 +164,7 @@ def test_a_run_from_a_gpu_asks_for_another_device(train):
         ("--start-from mine.py", "mine.py"),
         ("--start-from ''", "bot.safetensors"),
         (f"--start-from '{FORMATS}/bot-v1.safetensors'", "uno and cannot play crazy-eights"),
-        ("--start-from trained --set width=3", "does not fit width=3"),
+        ("--start-from trained --set width=300", "does not fit width=300"),
         *((f"--device '{bad}'", "has no device") for bad in ("gpu", "cuda:99", "meta", "")),
         ("--set width", "NAME=VALUE"),
         ("--set widht=3", "did you mean 'width'"),

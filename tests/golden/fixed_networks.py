@@ -64,7 +64,8 @@ def answers(name):
 def expert_guided_by(name, seed):
     """The search over a fixed, weak network, which leaves it mistakes to put right."""
     home = sys.modules[type(wildsuit.load_agent("expert")).__module__]
-    with mock.patch.object(
-        home, "shipped_bot", return_value=load_bot(DATA / f"{name}.safetensors")
-    ):
+    guide = load_bot(DATA / f"{name}.safetensors")
+    if not hasattr(home, "shipped_bot"):
+        return home.Expert(wildsuit.make_rules(**NETWORKS[name]), seed=seed, guide=guide)
+    with mock.patch.object(home, "shipped_bot", return_value=guide):  # In the first release.
         return wildsuit.load_agent("expert", seed=seed, **NETWORKS[name])

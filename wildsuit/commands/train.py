@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from wildsuit.envs.rules import Rules
 
 FINAL_GAMES = 20_000
-_SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from", "target")
+_SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from", "target", "mix")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--device", help="cpu (default), auto for a GPU if there is one, or any of torch's"
     )
+    parser.add_argument(
+        "--mix",
+        action="store_const",
+        const=True,
+        help="train a generalist by self-play under random rules, and measure it at this game",
+    )
     options.add_target_argument(parser)
     add_game_arguments(parser)
 
@@ -63,19 +69,21 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _created(args: argparse.Namespace) -> "Run":
-    from wildsuit.agents.training.resources import named_bot, shape_of
+    from wildsuit.agents.training.resources import defaults_from, named_bot
     from wildsuit.agents.training.run import Run
-    from wildsuit.agents.training.settings import Settings
+    from wildsuit.agents.training.settings import SELF, Settings
 
     rules = rules_from(args)
     given = options.settings_from(args, _flagged_settings(args))
     given.setdefault("seed", secrets.randbelow(1 << 31))
-    settings = Settings(**given)
+    if given.get("mix"):
+        given.setdefault("opponent", SELF)
+    settings, start = Settings(**given), None
     if settings.start_from is not None:
-        start = named_bot(settings.start_from, rules, settings.reward)
-        settings = Settings(**shape_of(start) | given)
+        start = named_bot(settings.start_from, rules, settings)
+        settings = Settings(**defaults_from(settings.start_from, start) | given)
     with options.output_folder(args.out, rules.game) as out:
-        return Run.create(out, rules, settings)
+        return Run.create(out, rules, settings, start=start)
 
 
 def _flagged_settings(args: argparse.Namespace) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from wildsuit.agents.networks.bot import FLAT, Bot, NetworkAgent, layers_in
+from wildsuit.agents.networks.bot import FLAT, GAMES, TRAINED_ON, Bot, NetworkAgent, layers_in
+from wildsuit.envs.checks import one_of
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files.disk import reading
 from wildsuit.envs.observations import v0
@@ -82,7 +83,10 @@ def _in_torch(name: str, saved: SavedModel, temperature: float, seed: int | None
 
 
 def _our_bot(saved: SavedModel) -> Bot:
-    return Bot(rules_from_dict(saved.options["rules"]), layers_in(saved.tensors))
+    reward = one_of("reward", saved.options.get("reward", "points"), ("points", "win"))
+    trained_on = one_of("trained_on", saved.options.get("trained_on", GAMES), TRAINED_ON)
+    rules = rules_from_dict(saved.options["rules"])
+    return Bot(rules, layers_in(saved.tensors), reward=reward, trained_on=trained_on)
 
 
 def _flat_bot(saved: SavedModel, rules: Rules) -> Bot | None:

@@ -67,6 +67,13 @@ def test_a_bot_saved_by_the_first_version_plays_and_saves_the_same(file):
     assert Bot.load(file).notes == bot.notes
 
 
+def test_a_bot_of_version_2_knows_that_it_is_a_generalist():
+    file = FORMATS / "bot-v2.safetensors"
+    assert (Bot.load(file).trained_on, Bot.load(STORED).trained_on) == ("mix", "games")
+    with warnings.catch_warnings(action="error"):
+        assert wildsuit.evaluate(file, "random", "uno-party", games=10).games == 10
+
+
 def test_a_bot_plays_without_torch():
     script = (
         "import sys, wildsuit;"
@@ -150,7 +157,7 @@ def test_a_file_cut_anywhere_is_refused(file):
 @pytest.mark.parametrize("part", ["version", "observation"])
 def test_a_newer_version_is_refused(file, part):
     tensors, facts = stored_parts()
-    write_tensors(file, tensors, facts | {part: 2})
+    write_tensors(file, tensors, facts | {part: {"version": 3, "observation": 2}[part]})
     assert "needs a newer wildsuit" in refusal(file)
 
 

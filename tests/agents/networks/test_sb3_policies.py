@@ -11,11 +11,13 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 import wildsuit
-from wildsuit.agents.networks import features
+from wildsuit.agents.networks import features, features_v1
 from wildsuit.agents.networks.bot import Bot, NetworkAgent, layers_in
 from wildsuit.agents.networks.choices import V0Reader, V1Reader
+from wildsuit.agents.networks.objective import Objective
 from wildsuit.agents.networks.shipped import shipped_bot
 from wildsuit.agents.networks.shown_rules import COLUMNS, shown_rules
+from wildsuit.envs.observations import v0
 from wildsuit.envs.rules.rulebook import rulebook
 
 EIGHTS, UNO = "wildsuit/CrazyEights-v1", "wildsuit/Uno-v1"
@@ -116,7 +118,8 @@ def test_the_first_features_are_those_of_version_0():
     for _ in range(20):
         turns = tables.step(random_actions(turns.masks, rng))
     old_rows = turns.observe("v0")
-    old = V0Reader(np.empty(old_rows.shape[1]), tables.rules[0])(old_rows, "cpu")
+    space = np.empty(old_rows.shape[1])
+    old = V0Reader(space, tables.rules[0], features.WIDTH, Objective.GAME)(old_rows, "cpu")
     new = V1Reader(tables.observation_space, tables.action_space)(turns.observations, "cpu")
     assert torch.equal(old.actions, new.actions)
     assert (
@@ -138,12 +141,11 @@ def test_torch_and_compiled_code_rate_alike_under_a_mix_of_rules():
         policy.layers[-1].weight.normal_(generator=torch_rng)
         chances = policy.get_distribution(torch.tensor(turns.observations)).distribution.probs
     weights = {name: tensor.numpy() for name, tensor in policy.state_dict().items()}
-    every_phase = wildsuit.make_rules("uno-party", players=3, sets=True, play_drawn="may")
-    compiled, _ = NetworkAgent("net", Bot(every_phase, layers_in(weights))).rate(turns)
-    learnt = np.array([turns.view(row).phase != "challenge" for row in range(len(turns))])
+    bot = Bot(turns.rules[0], layers_in(weights), reward="win", trained_on="mix")
+    compiled, _ = NetworkAgent("net", bot).rate(turns)
     in_a_turn = turns.masks[:, :2].any(axis=1) & (turns.masks.sum(axis=1) > 1)
     assert in_a_turn.any() and (turns.masks.sum(axis=1) > 1).sum() > 30
-    np.testing.assert_allclose(compiled[learnt], chances.numpy()[learnt], atol=1e-3)
+    np.testing.assert_allclose(compiled, chances.numpy(), atol=1e-3)
 
 
 def test_a_network_samples_what_it_says_it_does():
@@ -155,3 +157,10 @@ def test_a_network_samples_what_it_says_it_does():
     assert shares == pytest.approx(warm.probabilities(view), abs=0.04)
     assert max(shares.values()) < 0.95
     assert cold.probabilities(view)[cold.choose(view)] == 1
+
+
+def test_rows_that_no_game_could_give_still_get_features():
+    rules = wildsuit.make_rules()
+    rows = np.ones((1, v0.width(2)), np.float32)
+    choices = V0Reader(rows[0], rules, features_v1.WIDTH, Objective.GAME)(rows, "cpu")
+    assert choices.rows.shape[1] == features_v1.WIDTH and len(choices.rows) > 50

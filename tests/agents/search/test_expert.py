@@ -9,20 +9,18 @@ import pytest
 from helpers import random_move, random_rules, stacked
 
 from wildsuit import Game, advise, load_agent, position
-from wildsuit.agents.search.determinise import determinise_many
 from wildsuit.agents.search.expert import Expert
-from wildsuit.agents.search.rollout import PLAN
-from wildsuit.agents.search.tells import ODDS
+from wildsuit.agents.search.trials import deal_worlds
 from wildsuit.commands import main
-from wildsuit.envs.engine.state import MAX_SEATS, TABLE
-from wildsuit.envs.rules.rulebook import cards_in, rulebook
+from wildsuit.envs.engine.state import TABLE
+from wildsuit.envs.rules.rulebook import cards_in
 
 
 def worlds_for(view, count):
     """Each as (every seat's hand, the stock, the table)."""
     deck, tables = view.rules.deck, np.zeros(count, TABLE)
-    tells = Expert(view.rules).settings[: PLAN.itemsize].view(PLAN)["tells"].copy()
-    determinise_many(rulebook(view.rules), view.record, tells, np.zeros(MAX_SEATS, ODDS), tables)
+    expert = Expert(view.rules)
+    deal_worlds(view.book, view.record, 0, 0, expert.settings.ctypes.data, tables)
     for number, table in enumerate(tables):
         hands = [cards_in(deck, hand) for hand in table["hands"][: view.players]]
         stock = [deck.cards[card].name for card in table["secrets"]["stock"][: view.stock_size]]

@@ -29,13 +29,10 @@ from wildsuit.agents.loader import load_agent, load_bot
 from wildsuit.agents.networks.shipped import shipped_bot
 from wildsuit.agents.training import clock, trainer
 from wildsuit.agents.training.checkpoint import Checkpoint, Validation
-from wildsuit.agents.training.league import SNAPSHOTS
-from wildsuit.agents.training.resources import shape_of
 from wildsuit.agents.training.run import Run
 from wildsuit.agents.training.run_folder import CHECKPOINT_FILE
 from wildsuit.agents.training.settings import Budget, Settings
 from wildsuit.agents.training.trainer import Trainer
-from wildsuit.agents.training.validation import Validator
 
 SMALL = {"tables": 64, "rollout": 4, "width": 16}
 UPDATE = 64 * 4  # Steps.
@@ -57,7 +54,7 @@ def same_tensors(one, other):
 def finished(tmp_path_factory):
     """A self-play run that tests only read."""
     run = new_run(tmp_path_factory.mktemp("run"), "uno", opponent="self")
-    run.train(Budget(steps=36 * UPDATE))
+    run.train(Budget(steps=96 * UPDATE))
     return run
 
 
@@ -76,6 +73,13 @@ def test_a_short_run_learns_to_beat_random(tmp_path, game, reward):
     assert result.win_rate_ci[0] > (0.6 if game == "crazy-eights" else 0.53)
 
 
+@pytest.mark.usefixtures("no_pictures")
+def test_where_drawing_is_free_a_run_wins_games_to_learn_from(tmp_path):
+    run, seen = Run.create(tmp_path, make_rules("uno-classic"), Settings(reward="win")), []
+    run.train(Budget(steps=40_000), seen.append)
+    assert seen[-1].win_rate > 0.1
+
+
 def test_a_run_leaves_its_settings_logs_and_curve(finished):
     stored = json.loads((finished.folder / "run.json").read_text())
     assert Settings(**stored["settings"]) == finished.settings
@@ -90,7 +94,7 @@ def test_a_run_leaves_its_settings_logs_and_curve(finished):
     assert wanted <= set(log.Tags()["scalars"])
     logged = {event.step: event.value for event in log.Scalars("validation/win_rate")}
     assert logged == pytest.approx({each.steps: each.win_rate for each in finished.state.history})
-    assert max(logged) == finished.steps == 36 * UPDATE
+    assert max(logged) == finished.steps == 96 * UPDATE
 
 
 def test_the_zip_is_a_real_maskable_ppo_that_plays_as_the_bot_does(finished):
@@ -108,7 +112,8 @@ def test_the_zip_is_a_real_maskable_ppo_that_plays_as_the_bot_does(finished):
 
     before = model.policy.layers[0].weight.detach().clone()
     model.learn(UPDATE)
-    assert not torch.equal(before, model.policy.layers[0].weight)
+    moved = (model.policy.layers[0].weight - before).abs().max()
+    assert 0 < moved < 1.5 * SMALL["rollout"] * model.learning_rate  # As from a sound Adam.
 
 
 @pytest.mark.usefixtures("no_pictures")
@@ -127,41 +132,38 @@ def test_a_seed_repeats_a_run_and_no_global_state_is_touched(tmp_path):
     assert global_state() == before
 
 
-def test_validation_keeps_the_better_bot_whichever_comes_last(finished):
-    rules = finished.rules
-    weak, strong = load_bot(finished.folder), shipped_bot(rules)
-    for order in ((weak, strong), (strong, weak)):
-        validator = Validator(rules, Settings(reward="win"), load_agent("heuristic", rules))
-        for bot, steps in zip(order, (100_000, 200_000), strict=True):
-            validator.consider(bot, steps)
-        assert validator.best is strong
+def test_the_bot_is_an_average_that_trails_the_latest_weights(run):
+    def weights(name):
+        return load_bot(run.folder / f"{name}.safetensors").layers[0][0]
+
+    before = weights("bot")
+    run.train(Budget(steps=UPDATE))
+    share = 1 / (97 * trainer.AVERAGED_SHARE)
+    assert not np.allclose(weights("bot"), weights("latest"))
+    np.testing.assert_allclose(weights("bot"), before + share * (weights("latest") - before), 1e-4)
 
 
-def test_resuming_restores_the_weights_the_optimiser_and_the_league(finished, run):
+def test_resuming_restores_the_weights_their_average_and_the_optimiser(finished, run):
     resumed, saved = Trainer(run), finished.state.tensors
-    assert len(resumed.league.snapshots) == SNAPSHOTS
-    restored = resumed.learner.weights() | resumed.learner.optimiser_state()
-    restored |= resumed.validator.best.tensors("best.")
-    for number, snapshot in enumerate(resumed.league.snapshots):
-        restored |= snapshot.tensors(f"snapshot{number}.")
-    assert same_tensors(restored, saved)
-    assert resumed.validator.best.notes == load_bot(finished.folder).notes
+    restored = resumed.learner.bot().tensors() | resumed.learner.muon.tensors()
+    assert same_tensors(restored | resumed.average.tensors("average."), saved)
 
     run.train(Budget(steps=UPDATE))
     assert run.steps == finished.steps + UPDATE
-    assert run.state.tensors["adam.0.step"] == saved["adam.0.step"] + SMALL["rollout"]
+    assert 0 < run.state.tensors["adam.1.step"] - saved["adam.1.step"] <= SMALL["rollout"]
     assert run.state.history[:-1] == finished.state.history
 
 
 def test_a_resumed_run_gets_new_deals(run, tmp_path):
     first = Run.create(tmp_path / "again", run.rules, run.settings)
-    keys = [set(Trainer(each).learner.batch.episodes["deal_key"]) for each in (first, run)]
+    batches = [Trainer(each).learner.tables.batches[0][0] for each in (first, run)]
+    keys = [set(batch.episodes["deal_key"]) for batch in batches]
     assert not keys[0] & keys[1]
 
 
 def test_a_run_can_start_from_a_bot(finished, tmp_path):
     run = new_run(tmp_path, "uno", start_from=str(finished.folder))
-    assert same_tensors(Trainer(run).learner.weights(), load_bot(finished.folder).tensors())
+    assert same_tensors(Trainer(run).learner.bot().tensors(), load_bot(finished.folder).tensors())
 
 
 @pytest.mark.usefixtures("no_pictures")
@@ -317,8 +319,8 @@ def test_a_long_history_never_outgrows_the_checkpoint(tmp_path):
     [
         ("adam.0.exp_avg", np.zeros(3, np.float32), "optimiser's state does not fit"),
         ("adam.1.step", None, "optimiser's state does not fit"),
-        ("best.layers.0.weight", None, "is missing"),
-        ("snapshot0.layers.1.bias", np.zeros(3, np.float32), "wrong shape"),
+        ("average.layers.0.weight", None, "is missing"),
+        ("average.layers.1.bias", np.zeros(3, np.float32), "wrong shape"),
         ("layers.0.bias", np.full(16, np.nan, np.float32), "NaN"),
     ],
 )
@@ -372,8 +374,10 @@ def test_the_manual_has_each_setting_with_its_default():
 def test_a_run_saved_by_the_first_version_goes_on(tmp_path):
     run = Run.resume(shutil.copytree(FORMATS / "run-v1", tmp_path / "run"))
     assert (run.steps, run.rules.players, len(run.state.history)) == (5120, 3, 1)
+    picked = run.state.tensors["best.layers.0.weight"]
     run.train(Budget(steps=1))
     assert run.steps > 5120
+    assert np.array_equal(load_bot(run.folder / "best.safetensors").layers[0][0], picked)
 
 
 def test_a_run_of_version_2_goes_on_with_its_target(tmp_path):
@@ -390,6 +394,7 @@ def test_a_run_of_version_2_goes_on_with_its_target(tmp_path):
         ("uno", {"observation": "summary"}, "wildsuit/Uno-v1"),
         ("uno", {"target": 50}, "wildsuit/Uno-v1"),
         ("uno-party", {"opponent": "self"}, "wildsuit/Uno-v1"),
+        ("uno", {"opponent": "self", "mix": True}, "wildsuit/Uno-v1"),
     ],
 )
 def test_the_zip_reads_v0_unless_the_run_needs_more(tmp_path, game, settings, env_id):
@@ -400,13 +405,33 @@ def test_the_zip_reads_v0_unless_the_run_needs_more(tmp_path, game, settings, en
     assert env.action_masks()[range(4), actions].all()
 
 
-def test_a_v0_network_begins_under_new_rules_as_it_was(tmp_path):
-    old = shipped_bot(make_rules("mau-mau"), "points")
-    run = new_run(tmp_path, "mau-mau", start_from="trained", learning_rate=1e-8, **shape_of(old))
+@pytest.mark.usefixtures("no_pictures")
+def test_a_v0_network_begins_under_new_rules_as_it_was(finished, tmp_path):
+    old = load_bot(finished.folder)
+    run = new_run(tmp_path, "uno-party", start_from=str(finished.folder), learning_rate=1e-8)
     run.train(Budget(steps=1))
     new = load_bot(tmp_path)
     assert (old.observation, new.observation) == (0, 1)
     np.testing.assert_allclose(new.layers[0][0], old.reading_v1().layers[0][0], atol=1e-5)
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_a_run_from_trained_takes_its_shape_and_its_zip_still_reads_v0(tmp_path):
+    rules = make_rules("uno", stacking=True)
+    run = Run.create(tmp_path, rules, Settings(start_from="trained", tables=32, learning_rate=1e-8))
+    run.train(Budget(steps=1))
+    assert Run.resume(tmp_path).settings.width == len(shipped_bot(rules, "points").layers[0][1])
+    env = wildsuit.make_sb3_vec_env("wildsuit/Uno-v0", 400, seed=0, stacking=True)
+    actions, _ = MaskablePPO.load(tmp_path / "model.zip").predict(env.reset(), deterministic=True)
+    bot = load_agent("trained:objective=points")
+    moves = [bot.choose(env.batch.view(table)).removesuffix(" uno") for table in range(400)]
+    assert np.mean([env.action_names[a] for a in actions] == np.array(moves)) > 0.85
+
+
+@pytest.mark.parametrize("settings", [{"opponent": "simple"}, {"opponent": "self", "target": 100}])
+def test_a_mix_refuses_an_opponent_or_a_target(settings):
+    with pytest.raises(ValueError, match="a mix is played with opponent=self"):
+        Settings(mix=True, **settings)
 
 
 def test_v0_is_refused_for_what_it_cannot_show(tmp_path):

@@ -1,0 +1,156 @@
+"""`TrainingTables`: the games that a learner plays, with its network run by the engine."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from wildsuit.envs.batches.batch import Entrant
+from wildsuit.envs.batches.learner import LearnerBatch
+from wildsuit.envs.engine.batch import DEAL, episode_at, opened, rules_of
+from wildsuit.envs.engine.hands import known_to
+from wildsuit.envs.engine.jit import c_function, inline, kernel
+from wildsuit.envs.engine.machine import array_at, scratch
+from wildsuit.envs.engine.options import count_moves, list_moves
+from wildsuit.envs.engine.policy import decision_key
+from wildsuit.envs.engine.state import (
+    MAX_LEGAL_MOVES,
+    MAX_SEATS,
+    NOBODY,
+    Array,
+    Rulebook,
+    Struct,
+    record,
+)
+
+from ..arena.luck.ledger import LISTENER
+from ..networks.describing import describe_turn
+from ..networks.layers import WORKSPACE, header_at
+from ..networks.network import RATING, rate_rows, sampled, to_probabilities
+from ..networks.objective import payoff
+from .mix import Task
+from .rollout import Rollout
+
+RARE = 0.01  # A move that is less likely than this is left out of the update, unless it is made.
+# Of one table. In a match too, each game has its own rewards.
+LEDGER = record(rewards=("f4", MAX_SEATS), objective="i1", game_ended="?")
+
+
+class TrainingTables:
+    """A batch for each task. The learner has every seat, or one if there is an opponent."""
+
+    def __init__(
+        self, tasks: Sequence[Task], opponent: Entrant | None, threads: int, seed: int
+    ) -> None:
+        bounds = list(accumulate((task.tables for task in tasks), initial=0))
+        self.size, self.ledgers = bounds[-1], np.zeros(bounds[-1], LEDGER)
+        self.batches: list[tuple[LearnerBatch, slice]] = []
+        for task, (start, end) in zip(tasks, pairwise(bounds), strict=True):
+            options = {"target": task.target, "skip_forced": True, "threads": threads}
+            batch = LearnerBatch(task.rules, task.tables, observation="compact", **options)  # type: ignore[arg-type]
+            if opponent:
+                batch.set_opponents([opponent])
+            batch.seed(seed + len(self.batches))
+            batch.setup["deals_again"] = True
+            batch.episodes["listener"] = c_function(_note_rewards, LISTENER).address
+            batch.episodes["notes"] = self.ledgers.ctypes.data + LEDGER.itemsize * np.r_[start:end]
+            self.ledgers["objective"][start:end] = task.objective
+            self.batches.append((batch, slice(start, end)))
+
+    def deal(self) -> None:
+        """Drop any games in play, and begin others."""
+        for batch, _ in self.batches:
+            batch.run(np.full(batch.size, DEAL))
+
+    def play(self, network: Array, rollout: Rollout) -> None:
+        """Make a move at each table, sampled from this packed network, and keep the decisions."""
+        moves = sum(_count_moves(batch.setups) for batch, _ in self.batches)
+        decisions, rows, row_count = rollout.room(self.size, moves)
+        actions = np.empty(self.size, np.int64)
+        self.ledgers["game_ended"] = False
+        for task, (batch, part) in enumerate(self.batches):
+            objective, own = int(self.ledgers["objective"][part.start]), decisions[part]
+            answers = own, actions[part], rows, row_count
+            row_count = _decide(batch.setups, network.ctypes.data, objective, *answers, RARE)
+            own["task"] = task
+            batch.run(actions[part])
+        rollout.add(self.size, row_count)
+        ended = np.flatnonzero(self.ledgers["game_ended"])
+        rollout.end_games(ended, self.ledgers["rewards"][ended])
+
+    def results(self) -> Array:
+        """The outcomes of the first task's episodes that the last step ended."""
+        outcomes = self.batches[0][0].outcomes
+        return outcomes[outcomes["done"]]
+
+
+def _note_rewards(rules: Rulebook, episode: Struct, address: int) -> int:
+    ledger = array_at(address, 1, LEDGER)[0]
+    # A second game in one step had no decision of the learner's in it.
+    for seat in range(rules.players * (not ledger.game_ended)):
+        ledger.rewards[seat] = payoff(rules, episode.table, seat, ledger.objective)
+    ledger.game_ended = True
+    return 0
+
+
+@kernel
+def _count_moves(setups: Array) -> int:
+    count = 0
+    for index in range(setups[0].episodes.size):
+        episode = episode_at(setups[0], index)
+        count += count_moves(rules_of(setups[0], episode), episode.options)
+    return count
+
+
+@kernel
+def _decide(
+    setups: Array,
+    network: int,
+    objective: int,
+    decisions: Array,
+    actions: Array,
+    rows: Array,
+    row_count: int,
+    rare: float,
+) -> int:
+    """Fill in each table's decision and action, and append its rows. Returns the new count."""
+    width, hidden = header_at(network).inputs, scratch(WORKSPACE, np.float32)
+    listed, room = scratch(MAX_LEGAL_MOVES, np.int64), scratch(MAX_LEGAL_MOVES, RATING)
+    for index in range(len(decisions)):
+        episode, decision = opened(setups[0], index), decisions[index]
+        rules, table, legal = rules_of(setups[0], episode), episode.table, episode.options
+        public, moves = table.public, listed[: list_moves(rules, legal, listed)]
+        hand, known = table.hands[public.to_move], known_to(rules, table, public.to_move)
+        own, ratings = rows[row_count * width :], room[: len(moves)]
+        describe_turn(rules, public, hand, known, legal, objective, moves, width, own)
+        rate_rows(network, own, hidden, ratings)
+        to_probabilities(ratings, 1.0)
+        chosen = sampled(ratings, decision_key(episode.agent_key, public))
+        actions[index] = moves[chosen]
+        # An episode that has ended before the learner's first choice asks only for a pass.
+        decision.seat = NOBODY if episode.scored else public.to_move
+        decision.first_row = row_count
+        _record(ratings, chosen, own, width, rare, decision)
+        row_count += decision.moves
+    return row_count
+
+
+@inline
+def _record(
+    ratings: Array, chosen: int, rows: Array, width: int, rare: float, decision: Struct
+) -> None:
+    """Close up the rows over those of the rare moves. That about halves the update's work."""
+    kept, share, value = 0, 0.0, 0.0
+    for place in range(len(ratings)):
+        chance = ratings[place].logit
+        value += chance * ratings[place].value
+        if place == chosen:
+            decision.chosen = kept
+        if place == chosen or chance >= rare:
+            target, source = rows[kept * width :], rows[place * width :]
+            for column in range(width * (kept < place)):
+                target[column] = source[column]
+            kept, share = kept + 1, share + chance
+    decision.moves, decision.log_prob = kept, math.log(ratings[chosen].logit / share)
+    decision.value, decision.move_value = value, ratings[chosen].value

@@ -1,0 +1,82 @@
+"""`trained`: one agent for any rules, table and objective."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import wildsuit
+from wildsuit import load_agent, make_rules
+from wildsuit.agents.networks.bot import Bot, NetworkAgent
+from wildsuit.agents.networks.shipped import FOLDER, generalist, shipped_bot
+from wildsuit.agents.search.expert import Expert
+
+
+def rated(agent, rules, target=None):
+    turns = wildsuit.make_tables(rules, 16, seed=0, target=target, skip_forced=True).reset()
+    return agent.rate(turns)[1]
+
+
+@pytest.mark.parametrize(
+    ("game", "changes", "target", "by_specialist"),
+    [
+        ("uno", {}, None, True),
+        ("crazy-eights", {"hand_size": 9}, None, True),
+        ("uno", {}, 500, False),
+        ("uno", {"stacking": True}, None, False),
+        ("crazy-eights", {"players": 3}, None, False),
+    ],
+)
+def test_a_specialist_plays_its_own_single_games_and_no_others(
+    game, changes, target, by_specialist
+):
+    rules = make_rules(game, **changes)
+    own = Bot.load(FOLDER / f"{game}.safetensors")
+    expected = NetworkAgent("", own if by_specialist else generalist("win"))
+    assert np.array_equal(
+        rated(load_agent("trained"), rules, target), rated(expected, rules, target)
+    )
+    assert (shipped_bot(rules).trained_on == "games") == (by_specialist or target is not None)
+
+
+@pytest.mark.parametrize(
+    ("game", "changes"),
+    [
+        ("uno-party", {}),
+        ("pesten", {"players": 4, "teams": True, "sets": True}),
+        ("crazy-eights", {"draw_freely": True, "reshuffle": True, "decks": 2, "hand_size": 9}),
+    ],
+)
+def test_it_beats_heuristic_under_other_rules_without_a_warning(game, changes):
+    with warnings.catch_warnings(action="error"):
+        result = wildsuit.evaluate("trained", "heuristic", game, games=3000, seed=0, **changes)
+    assert result.win_rate_ci[0] > 0.5
+
+
+def test_for_points_it_gains_on_heuristic_at_a_large_table():
+    agent = "trained:objective=points"
+    result = wildsuit.evaluate(agent, "heuristic", "uno", players=4, games=20_000, seed=0)
+    assert result.points_ci[0] > 0
+
+
+def searching(objective, **keywords):
+    return Expert(make_rules("uno"), objective, simulations=60, **keywords)
+
+
+def choosing(objective, for_match=True):
+    bot = generalist(objective)
+    return NetworkAgent(
+        "", bot if for_match else replace(bot, trained_on="games", rules=make_rules("uno"))
+    )
+
+
+@pytest.mark.parametrize("player", [choosing, searching])
+def test_early_in_a_match_it_plays_more_for_points_than_for_the_game(player):
+    tables = wildsuit.make_tables("uno", 600, seed=0, target=500, skip_forced=True)
+    turns = tables.reset()
+    for _ in range(5):
+        turns = tables.step(load_agent("heuristic").choose_batch(turns))
+    agents = player("win"), player("points"), player("win", for_match=False)
+    in_match, for_points, for_game = (agent.choose_batch(turns) for agent in agents)
+    assert (in_match != for_points).sum() < 0.7 * (in_match != for_game).sum()

@@ -1,0 +1,87 @@
+"""What the learner is taught: whose decision follows whose, and what each game pays."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from wildsuit import load_agent, make_rules
+from wildsuit.agents.networks.objective import Objective
+from wildsuit.agents.networks.shipped import generalist
+from wildsuit.agents.training.mix import GAMES, Task, generalist_tasks, random_rules
+from wildsuit.agents.training.playing import TrainingTables
+from wildsuit.agents.training.rollout import LAST, Rollout
+from wildsuit.envs.batches.batch import Entrant
+from wildsuit.envs.rules import RULES
+
+
+def decide(rollout, seat, value, move_value):
+    """One decision at a lone table, whose one row holds its value."""
+    decisions, rows, used = rollout.room(1, 1)
+    decisions["seat"], decisions["value"], decisions["move_value"] = seat, value, move_value
+    decisions["first_row"], decisions["moves"], rows[used] = used, 1, value
+    rollout.add(1, used + 1)
+
+
+def test_a_target_follows_its_own_seat_and_leaves_out_the_luck_of_sampling():
+    rollout = Rollout(tables=1, width=1)
+    for seat, value, move_value in [(0, 0.1, 0.2), (1, -0.3, -0.4), (0, 0.5, 0.7), (0, 0.6, 0.8)]:
+        decide(rollout, seat, value, move_value)
+    rollout.end_games(np.array([0]), np.array([[1, -1] + [0] * 8]))
+    third = 0.6 + 0.5 * (1 - 0.8)
+    first = 0.5 + 0.5 * (third - 0.7)
+    assert rollout.closed(0.5)["target"].tolist() == pytest.approx([first, -1, third, 1])
+
+
+def test_an_open_decision_waits_with_its_rows_for_the_next_rollout():
+    rollout = Rollout(tables=1, width=1)
+    for seat, value in [(0, 0.125), (2, 0.25), (0, 0.5)]:
+        decide(rollout, seat, value, value)
+    assert rollout.closed(1.0)["target"].tolist() == [0.5]
+    rollout.keep_open()
+    decide(rollout, 2, 0.75, 0.75)
+    closed = rollout.closed(1.0)
+    assert (rollout.rows_of(closed)[0].tolist(), closed["target"].tolist()) == ([[0.25]], [0.75])
+
+
+def last_decisions(rules, objective, target=None, opponent=None, steps=150):
+    tables, bot = (
+        TrainingTables([Task([rules], objective, target, 32)], opponent, 1, 0),
+        generalist("win"),
+    )
+    rollout, network = Rollout(32, bot.layers[0][0].shape[1]), bot.packed()
+    tables.deal()
+    for _ in range(steps):
+        tables.play(network, rollout)
+    return rollout.decisions[rollout.decisions["next"] == LAST], tables
+
+
+def test_every_seat_is_paid_and_partners_alike():
+    ends, _ = last_decisions(make_rules("uno", players=4, teams=True), Objective.GAME)
+    wins = Counter(ends["seat"][ends["reward"] > 0].tolist())
+    assert set(ends["reward"].tolist()) == {-1, 1} and min(wins[seat] for seat in range(4)) > 20
+    assert abs(wins[0] - wins[2]) + abs(wins[1] - wins[3]) < 10  # A seat may have had no choice.
+
+
+def test_against_an_opponent_only_the_learner_decides():
+    opponent = Entrant("random", load_agent("random"))
+    ends, _ = last_decisions(make_rules(), Objective.GAME, opponent=opponent)
+    assert (ends["reward"] > 0).mean() > 0.65
+
+
+def test_each_game_of_a_match_pays_by_what_it_does_for_the_match():
+    rules = make_rules("uno")
+    won_outright, _ = last_decisions(rules, Objective.MATCH, target=1)
+    assert set(np.round(won_outright["reward"], 3).tolist()) - {0} == {-1, 1}
+    long, tables = last_decisions(rules, Objective.MATCH, target=10_000)
+    assert tables.batches[0][0].episodes["games"].min() > 2
+    # Far from the target, a game is worth its points. A typical win is 80 of them.
+    assert len(set(long["reward"].tolist())) > 100 and 0.3 < np.abs(long["reward"]).mean() < 1
+
+
+def test_the_mix_varies_every_rule_that_bears_on_play_and_repeats_from_a_seed():
+    rng = random.Random(0)
+    mix = [random_rules(rng, game, 2 + n % 9) for n in range(100) for game in GAMES]
+    assert [name for name in RULES if len({getattr(rules, name) for rules in mix}) == 1] == []
+    assert generalist_tasks(20, 1) == generalist_tasks(20, 1) != generalist_tasks(20, 2)
