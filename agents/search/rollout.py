@@ -3,7 +3,16 @@
 from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.machine import array_at, copy_record, scratch
 from wildsuit.envs.engine.options import first_move, is_forced, is_over, options
-from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Public, Rulebook, Struct, Table, record
+from wildsuit.envs.engine.rng import keyed
+from wildsuit.envs.engine.state import (
+    MAX_LEGAL_MOVES,
+    Array,
+    Public,
+    Rulebook,
+    Struct,
+    Table,
+    record,
+)
 from wildsuit.envs.engine.step import step
 
 from ..networks.network import RATING, favourite, rate_moves
@@ -16,6 +25,10 @@ EARLY_SHARE = 0.25  # Weight of each earlier value estimate, as in TD(lambda).
 # A search's settings. Its networks follow in memory, on the next cache line, and then its beliefs.
 PLAN = record(objective="i8", simulations="i8", beliefs_offset="i8")
 PLAN_BYTES = -(-PLAN.itemsize // 64) * 64
+
+# A transposition table: many worlds bring a seat to the same decision, which is then rated once.
+TRANSPOSITION = record(key="i8", move="i4", value="f4")
+TRANSPOSITIONS = 1 << 12
 
 
 @inline
@@ -35,6 +48,12 @@ def plays_for_game(plan: Struct, public: Public) -> bool:
     return plan.objective != Objective.POINTS and not in_a_match
 
 
+@inline
+def forget(transpositions: Array) -> None:
+    for place in range(len(transpositions)):
+        transpositions[place].key = -1
+
+
 @compiled
 def rollout(
     rules: Rulebook,
@@ -44,6 +63,7 @@ def rollout(
     address: int,
     to_the_end: bool,
     table: Table,
+    transpositions: Array,
 ) -> float:
     """The mover's expected reward after this move. The game is played on `table`.
 
@@ -51,26 +71,40 @@ def rollout(
     decisions stand in for the final reward: they hold far less luck.
     """
     plan, public, seat = plan_at(address), table.public, world.public.to_move
-    ratings = scratch(MAX_LEGAL_MOVES, RATING)
     copy_record(table, world)
-    estimate, unexplained, decisions = 0.0, 1.0, 0
+    estimate, unexplained, decisions, line = 0.0, 1.0, 0, 0
     for made in range(MAX_PLAYOUT_MOVES):
         step(rules, table, move, miscalled and made == 0)
         if is_over(public):
             return estimate + unexplained * payoff(rules, table, seat, plan.objective)
-        hand, legal = table.hands[public.to_move], options(rules, table)
+        # Who moves next tells how a challenge went.
+        line, legal = keyed(line, move << 4 | public.to_move), options(rules, table)
         if is_forced(rules, legal):
             move = first_move(rules, legal)
             continue
-        count = rate_moves(
-            rules, public, hand, rules.nothing_known, legal, address + PLAN_BYTES, ratings
-        )
-        rating = ratings[favourite(ratings[:count])]
-        move = rating.move
+        choice = _choice(rules, table, legal, line, address + PLAN_BYTES, transpositions)
+        move = choice.move
         if public.to_move == seat:
             decisions += 1
             share = unexplained * (EARLY_SHARE if decisions < HORIZON else 1.0)
-            estimate, unexplained = estimate + share * rating.value, unexplained - share
+            estimate, unexplained = estimate + share * choice.value, unexplained - share
             if decisions >= HORIZON and not to_the_end:
                 break
     return estimate
+
+
+@inline
+def _choice(
+    rules: Rulebook, table: Table, legal: int, line: int, network: int, transpositions: Array
+) -> Struct:
+    """The network's move and its value. `line` is a hash of the moves since the search's root."""
+    public, hand = table.public, table.hands[table.public.to_move]
+    key = keyed(keyed(keyed(keyed(line, legal), hand.ones), hand.twos), hand.fours)
+    key = keyed(keyed(key, hand.eights), public.discards.ones)  # Unnamed discards vary by world.
+    entry = transpositions[key & TRANSPOSITIONS - 1]
+    if entry.key != key:
+        ratings = scratch(MAX_LEGAL_MOVES, RATING)
+        count = rate_moves(rules, public, hand, rules.nothing_known, legal, network, ratings)
+        best = ratings[favourite(ratings[:count])]
+        entry.key, entry.move, entry.value = key, best.move, best.value
+    return entry

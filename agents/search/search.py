@@ -28,7 +28,16 @@ from ..networks.objective import Objective, typical_winnings
 from .beliefs import ODDS, believe
 from .determinise import determinise
 from .endgame import MAX_DEPTH, UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
-from .rollout import PLAN_BYTES, beliefs_at, plan_at, plays_for_game, rollout
+from .rollout import (
+    PLAN_BYTES,
+    TRANSPOSITION,
+    TRANSPOSITIONS,
+    beliefs_at,
+    forget,
+    plan_at,
+    plays_for_game,
+    rollout,
+)
 
 PLAUSIBLE = 10.0  # Moves whose logits are further below the first choice's are not tried.
 # Sampled hands are never quite right, and their errors favour some move or other in all worlds
@@ -127,13 +136,15 @@ def _race(
     plan, tables = plan_at(address), scratch(2, TABLE)
     world, table, rivals = tables[0], tables[1], candidates[1:]
     racing, spent, worlds = len(rivals), 0, 0
+    rated = scratch(TRANSPOSITIONS, TRANSPOSITION)
+    forget(rated)
     while racing > 0 and spent + racing < plan.simulations:
         determinise(rules, public, hand, known, legal, odds, keyed(key, worlds), world)
-        usual = rollout(rules, world, candidates[0].move, False, address, False, table)
+        usual = rollout(rules, world, candidates[0].move, False, address, False, table, rated)
         for place in range(len(rivals)):
             rival = rivals[place]
             if rival.racing:
-                gain = rollout(rules, world, rival.move, False, address, False, table) - usual
+                gain = rollout(rules, world, rival.move, False, address, False, table, rated) - usual
                 rival.worlds += 1
                 rival.gain += gain
                 rival.gain_squared += gain * gain

@@ -23,7 +23,7 @@ from ..networks.objective import payoff
 from .beliefs import ODDS, believe
 from .determinise import determinise
 from .endgame import UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
-from .rollout import beliefs_at, plan_at, rollout
+from .rollout import TRANSPOSITION, TRANSPOSITIONS, beliefs_at, forget, plan_at, rollout
 
 # One move in one world.
 TRIAL = record(
@@ -76,13 +76,17 @@ def try_line(
 ) -> None:
     """Fill in a trial for each world. `line` is one move to roll out, or all of a run's moves."""
     rules, plan, table = book[0], plan_at(address), scratch(1, TABLE)[0]
+    rated = scratch(TRANSPOSITIONS, TRANSPOSITION)
+    forget(rated)
     for place in range(len(worlds)):
         world, trial = worlds[place], trials[place]
         seat, uses_values = world.public.to_move, len(line) == 1
         trial.bluffed = world.secrets.bluffed
         trial.answered = _is_answered(rules, world, line[0], table)
         if uses_values:
-            trial.estimate = rollout(rules, world, line[0], miscalled, address, to_the_end, table)
+            trial.estimate = rollout(
+                rules, world, line[0], miscalled, address, to_the_end, table, rated
+            )
         else:
             _follow(rules, world, line, table)
         trial.unfinished = not is_over(table.public) and (to_the_end or not uses_values)

@@ -166,7 +166,7 @@ class Batch:
     def _next_orders(self, unsettled: int) -> tuple[Array, int]:
         """What lets some of the tables go on that the engine has left unsettled, and how many."""
         tables, movers = np.empty(unsettled, np.int64), Movers.blank(unsettled)
-        masks = self._masks_of_moves(unsettled)
+        masks = np.empty((unsettled, len(self.mix[0].deck.moves)), np.int8)
         place, count = waiting.list_waiting(self.setups, tables, *movers, masks)
         if place != NOBODY:
             entrant: Any = self.entrants[place]
@@ -176,19 +176,10 @@ class Batch:
         paused = self.outcomes["status"] == _PAUSED
         return np.where(paused, RESUME, IDLE), int(np.count_nonzero(paused))
 
-    def turns(self, tables: Array, kind: Kind) -> Turns:
-        """The decisions of these tables' movers."""
-        movers, masks = Movers.blank(len(tables)), self._masks_of_moves(len(tables))
-        waiting.list_movers(self.setups, tables, *movers, masks)
-        return self.turns_of(tables.copy(), movers, kind, masks)
-
     def turns_of(self, tables: Array, movers: Movers, kind: Kind, masks: Array) -> Turns:
         numbers, flags = movers
         rows = masks, numbers[0], numbers[1], flags[0], numbers[2].view(np.uint64)
         return Turns(_Waiting(self, tables), kind, *rows, self.slot_count)
-
-    def _masks_of_moves(self, count: int) -> Array:
-        return np.empty((count, len(self.mix[0].deck.moves)), np.int8)
 
     @property
     def slot_count(self) -> int:

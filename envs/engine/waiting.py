@@ -46,15 +46,6 @@ def list_waiting(
 
 
 @kernel
-def list_movers(setups: Array, tables: Array, numbers: Array, flags: Array, masks: Array) -> None:
-    """The same for these tables, whoever they wait for."""
-    for row in range(len(tables)):
-        episode = episode_at(setups[0], tables[row])
-        describe_mover(setups[0], tables[row], numbers, flags, row)
-        write_mask(rules_of(setups[0], episode), episode.options, masks[row], 0)
-
-
-@kernel
 def write_learners_masks(setups: Array, masks: Array) -> None:
     for index in range(len(masks)):
         show_learner(setups[0], index, 0, masks[index])

@@ -10,6 +10,7 @@ from gymnasium.error import ResetNeeded
 from helpers import random_actions, random_rules, scramble, stacked
 
 from wildsuit import Game, IllegalMove, Match, load_agent, make_rules, make_tables
+from wildsuit.envs.engine.batch import RESUME
 
 CHALLENGE = 2
 MIX = [make_rules("uno", players=2), make_rules("uno-party", players=5), "uno-official"]
@@ -84,8 +85,8 @@ def test_scrambling_the_live_tables_changes_nothing_that_their_movers_are_given(
         list(run(tables, rng.choice([2, 10, 40]), seed))
         batch = tables.batch
 
-        def given(batch=batch):
-            now = batch.turns(batch.every_table, batch.kind)
+        def given(tables=tables):
+            now = tables._turns(tables.batch.advance, np.full(6, RESUME))
             seen = [now.observe(kind) for kind in ("summary", "compact", "history", "v0")]
             return seen, now.masks, now.keys, [now.view(n).information_state() for n in range(6)]
 

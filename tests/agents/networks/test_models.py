@@ -22,6 +22,7 @@ from torch import nn
 import wildsuit
 from wildsuit import AgentFailure, evaluate, load_agent
 from wildsuit.envs.agent import is_compiled
+from wildsuit.envs.batches.batch import Movers
 from wildsuit.envs.observations import summary
 
 V0, V1 = "wildsuit/Uno-v0", "wildsuit/Uno-v1"
@@ -113,6 +114,18 @@ MODELS = [
 ]
 
 
+def turns_at(batch, tables, first):
+    """The learner's decisions at these tables, as an agent in its seat would be handed them."""
+    movers = Movers.blank(len(tables))
+    movers.numbers[0] = seats = batch.seats()[tables]
+    movers.numbers[1], movers.numbers[2] = tables * batch.players + seats, tables
+    movers.flags[0] = first
+    masks = np.zeros((len(tables), len(batch.rules.deck.moves)), np.int8)
+    for mask, table in zip(masks, tables, strict=True):
+        mask[batch.view(table).legal_actions()] = 1
+    return batch.turns_of(tables, movers, batch.kind, masks)
+
+
 def plays_as_sb3_would(model, keywords, folder):
     """The model plays in its own environment, while agents answer the same seats' turns."""
     env = model.get_env()
@@ -134,8 +147,7 @@ def plays_as_sb3_would(model, keywords, folder):
 
         # A game that ends before the learner's first move still shows it one step.
         tables = np.array([table for table in batch.every_table if not batch.view(table).over])
-        turns = batch.turns(tables, batch.kind)
-        turns.first = starts[tables]
+        turns = turns_at(batch, tables, starts[tables])
         for agent in agents:
             chances, worths = agent.rate(turns)
             folded = expected[tables].reshape(len(turns), -1, moves).sum(axis=1)

@@ -145,7 +145,7 @@ class Menu(Screen[None]):
         self._change_rules(None)
 
     def offer(self, saved: Sitting | None) -> None:
-        """ContinuePrompt to continue this match, or withdraw the offer."""
+        """Offer to continue this match, or withdraw the offer."""
         self.query_one("#saved").display = saved is not None
         if saved:
             description = f"Saved at {saved.progress}:\n{saved.lineup.summary}"
