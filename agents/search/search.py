@@ -44,8 +44,8 @@ PLAUSIBLE = 10.0  # Moves whose logits are further below the first choice's are 
 # alike. So a move must gain this much reward for each logit by which the network thinks it worse.
 HANDICAP = 0.004
 ROUND = 32  # Worlds between looks at which moves are still in the race.
-NEGLIGIBLE = 0.004  # A move drops out when it is unlikely to gain this much reward.
-CAUTION, UNLIKELY, CERTAIN = 0.5, 1.8, 3.5  # In standard errors.
+NEGLIGIBLE = 0.012  # A move drops out when it is unlikely to gain this much reward.
+CAUTION, UNLIKELY, CERTAIN = 0.5, 1.4, 3.5  # In standard errors.
 POSITIONS_PER_SIMULATION = 50  # The solver's budget, which then costs about as much as a search.
 
 # A move in the race. Its gains are over the first choice, in the same worlds.
