@@ -29,7 +29,7 @@ from wildsuit.envs.observations import v0
 from .objective import Objective, typical_winnings
 from .simd import masked_sum
 
-_PHASE, _RULES, _DECK, _TABLE, _STAKES = 8, 16, 8, 6, 6
+_PHASE, _RULES, _DECK, _TABLE, _STAKES = 8, 17, 8, 6, 6
 WIDTH = _PHASE + _RULES + _DECK + _TABLE + _STAKES
 CONTEXT = record(
     # Sets of cards.
@@ -112,6 +112,7 @@ def _describe_rules(rules: Rulebook, row: Array) -> None:
     row[13] = rules.draw4 == Draw4.CHALLENGE
     row[14] = rules.never_last != 0
     row[15] = rules.players > 2
+    row[16] = rules.skip_names_suit
 
 
 @inline

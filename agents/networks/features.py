@@ -188,8 +188,8 @@ def _describe_hand(
     natural = kept & ~rules.wilds
     ranks = ranks_of(natural)
     followers = kept & matching(rules, card, suit)
-    run, then_playable = _run(rules, kept, followers)
-    left_after_run = size - _count_held(seen, run, card, plays) - (then_playable != 0)
+    run, then_playable = run_of(rules, kept, followers)
+    left_after_run = size - count_held(seen, run, card, plays) - (then_playable != 0)
     stuck_on_any, stuck_on_reply = _chances_to_be_stuck(rules, survey, natural, card, suit)
 
     row[0] = size / 4
@@ -225,7 +225,7 @@ def _ranks_held_twice(cards: int) -> int:
 
 
 @inline
-def _run(rules: Rulebook, kept: int, followers: int) -> tuple[int, int]:
+def run_of(rules: Rulebook, kept: int, followers: int) -> tuple[int, int]:
     """The cards that could be played on while keeping the turn, and those that could end that."""
     run, reach = 0, followers
     while reach & rules.turn_keepers & ~rules.wilds & ~run:
@@ -238,7 +238,7 @@ def _run(rules: Rulebook, kept: int, followers: int) -> tuple[int, int]:
 
 
 @inline
-def _count_held(seen: Array, cards: int, played: int, plays: bool) -> float:
+def count_held(seen: Array, cards: int, played: int, plays: bool) -> float:
     total = -1.0 * (plays * (cards >> played & 1))
     while cards:
         total += seen[at.HAND + lowest(cards)]

@@ -27,7 +27,7 @@ from wildsuit.envs.observations.columns import TOP_RANKS
 from . import context, features
 from .context import cards_at
 
-_HANDS, _CARDS, _SHAPE, _REPLY, _TELLS, _STAKES = 7, 9, 6, 7, 5, 2
+_HANDS, _CARDS, _SHAPE, _REPLY, _TELLS, _STAKES = 7, 11, 6, 7, 5, 2
 _OF_MOVE = features.WIDTH + _HANDS + _CARDS + _SHAPE + _REPLY + _TELLS + _STAKES
 WIDTH = _OF_MOVE + context.WIDTH
 
@@ -141,6 +141,12 @@ def _describe_cards(
     row[6] = min(2 * features.total(survey.rival, answers) * cards_at(old, 1), 4)
     row[7] = plays and around.bluffs >> card & 1
     row[8] = min(popcount(kept & rules.suit_namers & ~rules.wilds), 2)
+    pivots = kept & rules.suit_namers & rules.turn_keepers & ~rules.wilds
+    if pivots:
+        # Such a card lets a run go on in any suit, so only the other cards stand in its way.
+        run, _ = features.run_of(rules, kept, kept & matching(rules, card, suit))
+        others = features.count_held(old, kept & ~rules.turn_keepers, card, plays)
+        row[9], row[10] = run & pivots != 0, 2 / max(others, 1)
 
 
 @inline

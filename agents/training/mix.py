@@ -24,6 +24,7 @@ _EFFECTS = (
     "draw5",
     "none",
 )
+_FREE_DRAWING = {"draw_freely": [True], "reshuffle": [False, False, True]}
 _MOVES_A_SEAT = 150  # Longer games are cut, or a few stalled ones would fill the tables.
 
 
@@ -56,23 +57,31 @@ def generalist_tasks(tables: int, seed: int) -> list[Task]:
     """Both decks and every objective, over about so many tables in all."""
     rng, tasks = random.Random(seed), []
 
-    def add(game: str, objective: Objective, share: float, usual: float, pairs: float) -> None:
-        """`usual` and `pairs` are the chances of the game's own rules, and of two players."""
+    def add(
+        game: str, objective: Objective, share: float, usual: float, pairs: float, **one_of: Any
+    ) -> None:
+        """`usual` and `pairs` are the chances of the game's own rules, and of two players.
+
+        Each rule in `one_of` is given one of those values.
+        """
         size, rules = max(round(share * tables / len(GAMES)), 1), []
         for _ in range(1 if usual == pairs == 1 else 2 * size):
             players = 2 if rng.random() < pairs else rng.choice(_TABLE_SIZES)
             own = (
                 _seated(game, players) if rng.random() < usual else random_rules(rng, game, players)
             )
-            rules.append(make_rules(own, max_moves=min(own.max_moves, _MOVES_A_SEAT * players)))
+            limit = {"max_moves": min(own.max_moves, _MOVES_A_SEAT * players)}
+            rules.append(make_rules(own, **limit | {n: rng.choice(v) for n, v in one_of.items()}))
         tasks.append(Task(rules, objective, 500 if objective == Objective.MATCH else None, size))
 
     for game in GAMES:
-        add(game, Objective.GAME, 0.20, usual=1, pairs=1)
-        add(game, Objective.GAME, 0.30, usual=0, pairs=1)
-        add(game, Objective.GAME, 0.22, usual=0.2, pairs=0)
-        add(game, Objective.POINTS, 0.16, usual=0.5, pairs=0.6)
-        add(game, Objective.MATCH, 0.12, usual=0.6, pairs=0.7)
+        add(game, Objective.GAME, 0.08, usual=1, pairs=1)
+        add(game, Objective.GAME, 0.34, usual=0, pairs=1)
+        # Free drawing calls for a style of its own, which a few tables do not teach.
+        add(game, Objective.GAME, 0.12, usual=0, pairs=0.9, **_FREE_DRAWING)
+        add(game, Objective.GAME, 0.19, usual=0.2, pairs=0)
+        add(game, Objective.POINTS, 0.13, usual=0.5, pairs=0.6)
+        add(game, Objective.MATCH, 0.14, usual=0.6, pairs=0.7)
     return tasks
 
 
