@@ -144,7 +144,9 @@ def _race(
         for place in range(len(rivals)):
             rival = rivals[place]
             if rival.racing:
-                gain = rollout(rules, world, rival.move, False, address, False, table, rated) - usual
+                gain = (
+                    rollout(rules, world, rival.move, False, address, False, table, rated) - usual
+                )
                 rival.worlds += 1
                 rival.gain += gain
                 rival.gain_squared += gain * gain

@@ -33,6 +33,9 @@ from .mix import Task
 from .rollout import Rollout
 
 RARE = 0.01  # A move that is less likely than this is left out of the update, unless it is made.
+# Where players can draw for ever, undiscounted values have no end to hold on to, and self-play
+# drifts into hoarding. Discounting towards zero would still pay whoever is behind to stall.
+HAZARD = 0.015
 # Of one table. In a match too, each game has its own rewards.
 LEDGER = record(rewards=("f4", MAX_SEATS), objective="i1", game_ended="?")
 
@@ -131,6 +134,7 @@ def _decide(
         # An episode that has ended before the learner's first choice asks only for a pass.
         decision.seat = NOBODY if episode.scored else public.to_move
         decision.first_row = row_count
+        decision.hazard = HAZARD if rules.draw_freely and rules.reshuffle else 0.0
         _record(ratings, chosen, own, width, rare, decision)
         row_count += decision.moves
     return row_count

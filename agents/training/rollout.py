@@ -7,6 +7,7 @@ import numpy as np
 from wildsuit.envs.engine.state import MAX_SEATS, NOBODY, Array, record
 
 OPEN, LAST = -1, -2  # In place of a next decision: not yet seen, or the game ended first.
+LOST = -1.0  # A reward.
 DECISION = record(
     first_row="i8",
     moves="i8",  # How many rows it has.
@@ -14,6 +15,7 @@ DECISION = record(
     log_prob="f4",  # its log-probability,
     move_value="f4",  # and the reward expected after it, Q.
     value="f4",  # The mean of that over the policy, V.
+    hazard="f4",  # The chance, for its target, that the game is lost before the next decision.
     seat="i8",
     task="i8",
     next="i8",
@@ -70,6 +72,7 @@ class Rollout:
         for step in self._steps_backwards():
             own, after = decisions[step], np.maximum(decisions["next"][step], 0)
             ahead = decisions["value"][after] + trace * surprise[after]
+            ahead += own["hazard"] * (LOST - ahead)
             own["target"] = np.where(own["next"] == LAST, own["reward"], ahead)
             surprise[step] = np.where(own["next"] == OPEN, 0, own["target"] - own["move_value"])
         return decisions[decisions["next"] != OPEN]

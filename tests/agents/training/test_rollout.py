@@ -45,6 +45,23 @@ def test_an_open_decision_waits_with_its_rows_for_the_next_rollout():
     assert (rollout.rows_of(closed)[0].tolist(), closed["target"].tolist()) == ([[0.25]], [0.75])
 
 
+def test_a_hazard_pulls_a_target_towards_a_loss_but_leaves_the_last_reward():
+    rollout = Rollout(tables=1, width=1)
+    for value in (0.0, 0.5):
+        decide(rollout, 0, value, value)
+    rollout.decisions["hazard"] = 0.1
+    rollout.end_games(np.array([0]), np.ones((1, 10)))
+    assert rollout.closed(0.0)["target"].tolist() == pytest.approx([0.9 * 0.5 - 0.1, 1])
+
+
+@pytest.mark.parametrize(
+    ("game", "endless"), [("uno-classic", True), ("uno", False), ("crazy-eights-classic", False)]
+)
+def test_only_a_game_that_players_can_drag_on_for_ever_is_discounted(game, endless):
+    ends, _ = last_decisions(make_rules(game), Objective.GAME)
+    assert set((ends["hazard"] > 0).tolist()) == {endless}
+
+
 def last_decisions(rules, objective, target=None, opponent=None, steps=150):
     tables, bot = (
         TrainingTables([Task([rules], objective, target, 32)], opponent, 1, 0),
