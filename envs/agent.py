@@ -17,10 +17,12 @@ from .game_state.facts import copy_of
 from .messages import error_text_with_place
 from .observations.kinds import Kind, kind_named, require_shown
 from .rules import Rules
+from .rules.cards import PLAIN_MOVES
 from .turns import Turns
 from .view import IllegalMove, View
 
 _LOW_63 = (1 << 63) - 1
+_A_CARD = len(PLAIN_MOVES)  # The first action that lays one.
 
 
 @runtime_checkable
@@ -108,6 +110,21 @@ def with_calls(turns: Turns, moves: Array) -> Array:
     due = np.empty(len(moves), bool)
     single.calls_due(*turns.for_compiled_code(), moves, due)
     return moves + count * due
+
+
+def calls_due(turns: Turns) -> Array:
+    """Whether each of the deck's moves would need the call in each row."""
+    due = np.empty(len(turns), bool)
+    single.calls_due(*turns.for_compiled_code(), np.full(len(turns), _A_CARD), due)
+    return due[:, None] & np.array([move.card is not None for move in turns.rules[0].deck.moves])
+
+
+def chances_with_calls(turns: Turns, chances: Array) -> Array:
+    """As `with_calls`, for a row of each move's probability."""
+    if turns.masks.shape[1] == chances.shape[1]:
+        return chances
+    due = calls_due(turns)
+    return np.hstack([chances * ~due, chances * due])
 
 
 def require_turn(view: View) -> None:

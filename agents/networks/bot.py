@@ -9,7 +9,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from wildsuit.envs.agent import CompiledAgent, require_turn, with_calls
+from wildsuit.envs.agent import CompiledAgent, chances_with_calls, require_turn
 from wildsuit.envs.checks import one_of, quoted, real_number
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files import schema
@@ -105,6 +105,7 @@ class Bot:
             observation=self.observation,
             objective=own if objective is None else objective,
             play_key=rulebook(self.rules)[0]["play_key"],
+            for_matches=self.trained_on == MATCHES,
             temperature=temperature,
             tanh=self.activation == "tanh",
             learnt_phases=learnt_phases(self.rules),
@@ -179,13 +180,7 @@ class NetworkAgent(CompiledAgent):
             np.zeros(len(turns), np.float32),
         )
         rate_views(self.settings.ctypes.data, *turns.for_compiled_code(), chances, values)
-        if turns.masks.shape[1] == moves:
-            return chances, values
-        by_action = np.zeros(turns.masks.shape, np.float32)
-        for move in np.flatnonzero(chances.any(axis=0)):
-            actions = with_calls(turns, np.full(len(turns), move))
-            by_action[np.arange(len(turns)), actions] = chances[:, move]
-        return by_action, values
+        return chances_with_calls(turns, chances), values
 
     def probabilities(self, view: View) -> dict[str, float]:
         """How likely it is to make each legal move."""

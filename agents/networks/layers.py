@@ -31,6 +31,7 @@ NETWORK = record(
     temperature="f4",  # At 0 it plays its favourite.
     learnt_phases="i8",  # See habits.py.
     play_key="i8",  # Of the rules that it was trained for.
+    for_matches="?",  # It was trained on matches, rather than on single games.
     otherwise="i8",  # How far ahead a network for other games lies, or 0.
     inputs="i8",
     outputs="i8",

@@ -101,10 +101,12 @@ def rate_moves(
 
 @inline
 def _suited(rules: Rulebook, public: Public, address: int) -> int:
-    """Pass over the specialists in a chain that are for other rules. None is for matches."""
+    """Pass over the specialists in a chain that are for other rules, or for the other aim."""
     header = header_at(address)
     in_a_match = header.objective == Objective.MATCH and public.score.target > 0
-    while header.otherwise and (in_a_match or header.play_key != rules.play_key):
+    while header.otherwise and (
+        header.for_matches != in_a_match or header.play_key != rules.play_key
+    ):
         address += header.otherwise
         header = header_at(address)
     return address

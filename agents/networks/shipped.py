@@ -8,7 +8,7 @@ from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.rulebook import rulebook
 
-from .bot import MIX, Bot, NetworkAgent
+from .bot import GAMES, MIX, Bot, NetworkAgent
 from .layers import chained
 from .objective import Objective
 
@@ -31,7 +31,8 @@ def generalist(reward: str) -> Bot:
 def shipped_bot(rules: Rules, reward: str = "win") -> Bot:
     """The network that plays single games under these rules."""
     key = rulebook(rules)["play_key"]
-    fitting = (bot for bot in _specialists(reward) if rulebook(bot.rules)["play_key"] == key)
+    for_games = (bot for bot in _specialists(reward) if bot.trained_on == GAMES)
+    fitting = (bot for bot in for_games if rulebook(bot.rules)["play_key"] == key)
     return next(fitting, None) or generalist(reward)
 
 

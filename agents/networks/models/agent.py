@@ -9,19 +9,17 @@ import torch
 
 from wildsuit.agents.networks.bot import MAX_TEMPERATURE
 from wildsuit.envs import seeds
-from wildsuit.envs.agent import require_turn, with_calls
+from wildsuit.envs.agent import calls_due, chances_with_calls, require_turn, with_calls
 from wildsuit.envs.checks import real_number, whole_number
 from wildsuit.envs.engine import single
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.observations.kinds import kind_named, require_shown
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.rules.cards import PLAIN_MOVES
 from wildsuit.envs.turns import Turns
 from wildsuit.envs.view import View
 
 from .spaces import Actions
 
-_A_CARD = len(PLAIN_MOVES)  # The first action that lays one.
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -77,10 +75,7 @@ class ModelAgent:
         An agent that does not sample gives the probabilities of temperature 1.
         """
         logits, values = self._legal_logits(turns, rating=True)
-        chances = softmax(logits, self.temperature or 1)
-        if turns.masks.shape[1] > chances.shape[1]:
-            due = _calls_due(turns)
-            chances = np.hstack([chances * ~due, chances * due])
+        chances = chances_with_calls(turns, softmax(logits, self.temperature or 1))
         return chances, np.full(len(turns), np.nan, np.float32) if values is None else values
 
     def probabilities(self, view: View) -> dict[str, float]:
@@ -117,7 +112,7 @@ class ModelAgent:
         actions: Any = Actions.counted(logits.shape[1])
         if actions.with_calls:
             plain, called = np.hsplit(logits, 2)
-            logits = np.where(_calls_due(turns)[:, : actions.moves], called, plain)
+            logits = np.where(calls_due(turns)[:, : actions.moves], called, plain)
 
         legal = np.full((len(turns), len(actions.deck.moves)), -np.inf, np.float32)
         rows, moves = np.divmod(np.flatnonzero(turns.masks[:, : actions.moves] != 0), actions.moves)
@@ -148,10 +143,3 @@ def softmax(logits: Array, temperature: float) -> Array:
         below_best = (logits - logits.max(axis=1, keepdims=True)) / max(temperature, 1e-30)
     weights = np.exp(below_best)
     return weights / weights.sum(axis=1, keepdims=True)
-
-
-def _calls_due(turns: Turns) -> Array:
-    """Whether each of the deck's moves would need the call in each row."""
-    due = np.empty(len(turns), bool)
-    single.calls_due(*turns.for_compiled_code(), np.full(len(turns), _A_CARD), due)
-    return due[:, None] & np.array([move.card is not None for move in turns.rules[0].deck.moves])

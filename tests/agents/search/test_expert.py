@@ -10,7 +10,7 @@ from helpers import random_move, random_rules, stacked
 
 from wildsuit import Game, advise, load_agent, position
 from wildsuit.agents.search.expert import Expert
-from wildsuit.agents.search.trials import deal_worlds
+from wildsuit.agents.search.trials import TRIAL, deal_worlds, try_line
 from wildsuit.commands import main
 from wildsuit.envs.engine.state import TABLE
 from wildsuit.envs.rules.rulebook import cards_in
@@ -48,6 +48,22 @@ def test_worlds_agree_with_the_view_under_any_rules_and_after_reshuffles():
                         assert Counter(stock) <= Counter(game.reshuffles[-1])
             game.play(random_move(game, rng, miscalls=0.05))
     assert after_reshuffles > 30
+
+
+def test_worlds_that_share_a_transposition_table_play_out_as_each_does_alone():
+    rng = random.Random(1)
+    for seed in range(40):
+        game = Game(random_rules(rng), seed=seed)
+        if game.over:
+            continue
+        view, expert = game.view(game.to_move), Expert(game.rules)
+        worlds = np.concatenate([table for _, _, table in worlds_for(view, 40)])
+        task = np.array(view.legal_actions()[:1]), False, expert.settings.ctypes.data, False
+        together, alone = np.zeros((2, len(worlds)), TRIAL)
+        try_line(view.book, worlds, *task, together)
+        for place in range(len(worlds)):
+            try_line(view.book, worlds[place : place + 1], *task, alone[place:])
+        assert together["estimate"].tolist() == alone["estimate"].tolist(), game.rules
 
 
 def test_a_player_who_had_to_draw_holds_at_most_that_one_matching_card():
