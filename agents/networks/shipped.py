@@ -8,7 +8,7 @@ from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.rulebook import rulebook
 
-from .bot import GAMES, MIX, Bot, NetworkAgent
+from .bot import GAMES, MATCHES, MIX, Bot, NetworkAgent
 from .layers import chained
 from .objective import Objective
 
@@ -28,11 +28,14 @@ def generalist(reward: str) -> Bot:
     return replace(next(bot for bot in _all_bots() if bot.trained_on == MIX), reward=reward)
 
 
-def shipped_bot(rules: Rules, reward: str = "win") -> Bot:
-    """The network that plays single games under these rules."""
-    key = rulebook(rules)["play_key"]
-    for_games = (bot for bot in _specialists(reward) if bot.trained_on == GAMES)
-    fitting = (bot for bot in for_games if rulebook(bot.rules)["play_key"] == key)
+def shipped_bot(rules: Rules, reward: str = "win", target: int | None = None) -> Bot:
+    """The network that plays under these rules: single games, or matches to a target."""
+    wanted = MATCHES if target else GAMES, rulebook(rules)["play_key"]
+    fitting = (
+        bot
+        for bot in _specialists(reward)
+        if (bot.trained_on, rulebook(bot.rules)["play_key"]) == wanted
+    )
     return next(fitting, None) or generalist(reward)
 
 

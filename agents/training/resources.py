@@ -97,8 +97,9 @@ def named_bot(name: str, rules: Rules, settings: Settings) -> Bot:
     """The network that `trained` or a path stands for."""
     if not _is_trained(name):
         return load_bot(name, rules)
-    beyond_one_game = settings.mix or settings.target
-    return generalist(settings.reward) if beyond_one_game else shipped_bot(rules, settings.reward)
+    if settings.mix:
+        return generalist(settings.reward)
+    return shipped_bot(rules, settings.reward, settings.target)
 
 
 def shape_of(bot: Bot) -> dict[str, Any]:
