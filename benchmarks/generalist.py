@@ -15,7 +15,7 @@ from wildsuit.agents.training.run import Run
 from wildsuit.agents.training.settings import Budget, Settings
 from wildsuit.envs.rules.presets import PRESETS
 
-SEED = 2027
+SEED = 2028  # Neither training nor the design of the features used these mixes.
 PLAYERS = (2, 2, 2, 2, 2, 3, 3, 4, 4, 6)  # For each deck.
 STEPS = 2_000_000
 
