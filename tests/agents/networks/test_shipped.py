@@ -19,25 +19,25 @@ def rated(agent, rules, target=None):
 
 
 @pytest.mark.parametrize(
-    ("game", "changes", "target", "by_specialist"),
+    ("game", "changes", "target", "network"),
     [
-        ("uno", {}, None, True),
-        ("crazy-eights", {"hand_size": 9}, None, True),
-        ("uno", {}, 500, False),
-        ("uno", {"stacking": True}, None, False),
-        ("crazy-eights", {"players": 3}, None, False),
+        ("uno", {}, None, "uno"),
+        ("crazy-eights", {"hand_size": 9}, None, "crazy-eights"),
+        ("uno", {}, 500, "uno-to-500"),
+        ("uno", {}, 200, "uno-to-500"),
+        ("crazy-eights", {}, 500, "generalist"),
+        ("uno", {"stacking": True}, None, "generalist"),
+        ("uno", {"stacking": True}, 500, "generalist"),
+        ("crazy-eights", {"players": 3}, None, "generalist"),
     ],
 )
-def test_a_specialist_plays_its_own_single_games_and_no_others(
-    game, changes, target, by_specialist
-):
+def test_a_specialist_plays_its_own_games_or_matches_and_no_others(game, changes, target, network):
     rules = make_rules(game, **changes)
-    own = Bot.load(FOLDER / f"{game}.safetensors")
-    expected = NetworkAgent("", own if by_specialist else generalist("win"))
+    bot = Bot.load(FOLDER / f"{network}.safetensors")
     assert np.array_equal(
-        rated(load_agent("trained"), rules, target), rated(expected, rules, target)
+        rated(load_agent("trained"), rules, target), rated(NetworkAgent("", bot), rules, target)
     )
-    assert (shipped_bot(rules).trained_on == "games") == (by_specialist or target is not None)
+    assert np.array_equal(shipped_bot(rules, target=target).layers[0][0], bot.layers[0][0])
 
 
 @pytest.mark.parametrize(
