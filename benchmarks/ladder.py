@@ -11,6 +11,7 @@ import wildsuit
 SEED = 2027  # Training, validation and the tuning of the search use other deals.
 TABLES = [("crazy-eights", 2), ("uno", 2), ("uno", 4)]
 QUICK_GAMES = 60_000
+SEARCH_GAMES = {2: 30_000, 4: 10_000}  # By the number of players.
 QUICK_PAIRS = [
     ("simple", "random"),
     ("heuristic", "simple"),
@@ -20,7 +21,7 @@ QUICK_PAIRS = [
 MATCHES = [
     *[(*pair, *table, QUICK_GAMES) for table in TABLES for pair in QUICK_PAIRS],
     *[("trained", "heuristic", "uno", players, QUICK_GAMES) for players in (3, 6, 10)],
-    *[("expert", "trained", *table, 10_000) for table in TABLES],
+    *[("expert", "trained", *table, SEARCH_GAMES[table[1]]) for table in TABLES],
 ]
 
 
