@@ -57,6 +57,7 @@ def _nanoseconds(rates: list[float]) -> str:
 
 def _peak_bytes(games: int) -> int:
     """NumPy reports its arrays to tracemalloc, and the engine cannot allocate."""
+    ours.whole_games(2)()  # Loading the compiled code is no cost of the games.
     tracemalloc.start()
     try:
         ours.whole_games(games)()
