@@ -9,7 +9,7 @@ from numba.core import event
 from numba.extending import intrinsic as numbas_intrinsic
 
 from . import interpreted
-from .linking import cached_c_function, keep_in_cache, make_callable
+from .linking import cached_c_function, cached_kernel, make_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,7 +38,7 @@ def kernel(function: Function) -> Function:
     if _INTERPRETED:
         return cast(Function, interpreted.kernel(function))
     options: Any = _UNCHECKED | {"nogil": True, "no_cfunc_wrapper": True}
-    return cast(Function, keep_in_cache(numba.njit(**options)(function)))
+    return cast(Function, cached_kernel(function, options))
 
 
 def entry_point(kernel_: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:

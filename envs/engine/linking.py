@@ -5,54 +5,26 @@ it is called with, and optimises it again inside every caller up the chain. For 
 small functions that takes a minute. Here each is translated once, and LLVM optimises only the
 finished kernel.
 
-This file alone leans on Numba's internals, which is why pyproject.toml bounds its version.
+This file and pipeline.py lean on Numba's internals, which is why pyproject.toml bounds its version.
 """
 
 import functools
-import gc
 import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
-from numba import types
+from numba import njit, types
 from numba.core import compiler, config, cpu, serialize
 from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
-from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
-from numba.core.types.functions import BaseFunction
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
-from numba.np import arrayobj
 
 from . import cache
+from .pipeline import Part, Pipeline
 
 _config: Any = config
-_function_type: Any = BaseFunction
-# They are for closures, whole-array arithmetic and the like, which the engine does without.
-_UNUSED_PASSES = (
-    "AnnotateTypes DeadBranchPrune InlineClosureLikes InlineInlinables InlineOverloads "
-    "LiteralUnroll NopythonRewrites RewriteDynamicRaises RewriteSemanticConstants WithLifting"
-).split()
-
-
-class _Pipeline(compiler.CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        manager.passes = [each for each in manager.passes if each[0].__name__ not in _UNUSED_PASSES]
-        manager.finalize()
-        return [manager]
-
-
-class _Unoptimised(JITCodeLibrary):
-    """LLVM code that waits to be linked into a kernel."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
 
 
 def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
@@ -61,12 +33,11 @@ def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
     @functools.cache
     def translated(parameters: tuple[Any, ...]) -> Any:
         target = cpu_target.target_context
-        library = _Unoptimised(target.codegen(), function.__qualname__)
-        with _without_negative_indexes(), _in_haste():
-            typing, flags = cpu_target.typing_context, _flags(inline)
-            return compiler.compile_extra(
-                typing, target, function, parameters, None, flags, {}, library, _Pipeline
-            )
+        library = Part(target.codegen(), function.__qualname__)
+        typing, flags = cpu_target.typing_context, _flags(inline)
+        return compiler.compile_extra(
+            typing, target, function, parameters, None, flags, {}, library, Pipeline
+        )
 
     class Typing(AbstractTemplate):
         key = function
@@ -95,43 +66,6 @@ def _call_that_cannot_raise(
     packed = context.get_arg_packer(signature.args).as_arguments(builder, arguments)
     builder.call(function, [*places, *packed])
     return context.get_returned_value(builder, signature.return_type, builder.load(places[0]))
-
-
-@functools.cache
-def _call_type(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
-    return _usual_call_type(function, context, arguments, dict(keywords))
-
-
-_usual_call_type = _function_type.get_call_type
-
-
-@contextmanager
-def _in_haste() -> Iterator[None]:
-    """Work out the type of each operation once, and look for no garbage in between."""
-    usual, collects = _function_type.get_call_type, gc.isenabled()
-    _function_type.get_call_type = lambda function, context, arguments, keywords: _call_type(
-        function, context, tuple(arguments), tuple(dict(keywords).items())
-    )
-    gc.disable()
-    try:
-        yield
-    finally:
-        _function_type.get_call_type = usual
-        if collects:
-            gc.enable()
-
-
-@contextmanager
-def _without_negative_indexes() -> Iterator[None]:
-    """Numba tests each index for a sign, to count it from the end. Ours are never negative."""
-    usual = arrayobj.fix_integer_index
-    arrayobj.fix_integer_index = lambda context, builder, kind, index, _size: context.cast(
-        builder, index, kind, types.intp
-    )
-    try:
-        yield
-    finally:
-        arrayobj.fix_integer_index = usual
 
 
 def _widest(kind: Any) -> Any:
@@ -165,13 +99,15 @@ class _Cache(NullCache):
         cache.save(self._function, variant, serialize.dumps(compiled._reduce()))
 
 
-def keep_in_cache(dispatcher: Any) -> Any:
-    dispatcher._cache = _Cache(dispatcher.py_func)
+def cached_kernel(function: Callable[..., Any], options: Any) -> Any:
+    dispatcher: Any = njit(pipeline_class=Pipeline, **options)(function)
+    dispatcher._cache = _Cache(function)
     return dispatcher
 
 
 def cached_c_function(function: Callable[..., Any], signature: Any, options: Any) -> Any:
-    compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, dict(options))
+    options = options | {"forceinline": True}  # Into the wrapper that C calls.
+    compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, options, Pipeline)
     compiled._cache = _Cache(function)
     compiled.compile()
     return compiled
