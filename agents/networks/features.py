@@ -9,14 +9,16 @@ Stored bots read these columns, so what later rules need is added in features_v1
 
 import numpy as np
 
+from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import lowest, popcount, scratch
+from wildsuit.envs.engine.machine import copy_columns, lowest, popcount, scratch
 from wildsuit.envs.engine.options import lays_a_card, matching
 from wildsuit.envs.engine.state import (
     ANY_CARD,
     CHALLENGE,
     DRAW,
     KINDS,
+    NO_SUIT,
     PASS,
     RANKS,
     SUITS,
@@ -42,6 +44,8 @@ SUMS = record(
     rival_tempo="f4",
     rival_penalties="f4",
 )
+_OF_HAND = 8  # A suit's columns that do not depend on who moves next.
+SUIT_COLUMNS = record(columns=("f4", _OF_HAND))
 _SUITLESS = ANY_CARD >> SUITS * RANKS << SUITS * RANKS
 WILD = SUITS  # Wilds are summed as a fifth suit.
 SURVEY = record(
@@ -53,6 +57,7 @@ SURVEY = record(
     unseen=("f4", KINDS),
     rival=("f4", KINDS),
     sums=(SUMS, SUITS + 1),
+    suits=(SUIT_COLUMNS, SUITS),  # After a move that lays no card of that suit.
 )
 
 _MOVE, _HAND, _TABLE, _RIVALS, _PER_SUIT = 11, 17, 8, 14, 10
@@ -64,7 +69,7 @@ HAND_VALUE, RIVAL_VALUE = _MOVE + 6, _MOVE + _HAND + _TABLE + 9  # Columns, in p
 def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
     """What the descriptions of all moves have in common."""
     rival = at.OWN_WIDTH
-    survey.held, survey.top, survey.suit = not_zero(seen[at.HAND :]) & ANY_CARD, 0, 0
+    survey.held, survey.top, survey.suit = not_zero(seen[at.HAND :], 1, 0) & ANY_CARD, 0, 0
     unseen, chances = survey.unseen, survey.rival
     for card in range(KINDS):
         unseen[card] = (
@@ -81,7 +86,7 @@ def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
     for card in range(KINDS):
         chances[card] = unseen[card] * (np.float32(1.001) - chances[card])
     survey.unseen_total = np.float32(1e-6) + masked_sum(unseen, ANY_CARD)
-    possible, value, cards = np.float32(1e-6), np.float32(0), not_zero(chances) & ANY_CARD
+    possible, value, cards = np.float32(1e-6), np.float32(0), not_zero(chances, 1, 0) & ANY_CARD
     while cards:  # In order, as in `total`: suits that tie are ranked by this sum's rounding.
         possible += chances[lowest(cards)]
         cards &= cards - 1
@@ -89,7 +94,7 @@ def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
         chances[card] /= possible
         value += chances[card] * np.float32(rules.value[card])
     survey.rival_value = value
-    top_rank = not_zero(seen[at.TOP_RANK :]) & (1 << TOP_RANKS) - 1
+    top_rank = not_zero(seen[at.TOP_RANK :], 1, 0) & (1 << TOP_RANKS) - 1
     for card in range(KINDS - 1, -1, -1):
         if top_rank >> rules.rank[card] & 1 and rules.copies[card] > 0:
             survey.top = card  # Any card of the top card's rank will do.
@@ -97,34 +102,61 @@ def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
     for suit in range(SUITS):
         survey.suit = suit if seen[at.SUIT + suit] > 0 else survey.suit
         _sum_cards(rules, seen, survey, rules.of_suit[suit], survey.sums[suit])
+        _survey_suit(seen, survey, survey.sums[suit], survey.suits[suit].columns)
     _sum_cards(rules, seen, survey, rules.wilds, survey.sums[WILD])
+
+
+@inline
+def _survey_suit(seen: Array, survey: Struct, sums: Struct, row: Array) -> None:
+    cards = min(seen[at.OWN_WIDTH + at.CARDS] / at.CARD, 8)
+    _describe_holding(sums, 0, 0, 0, 0, row, 0)
+    row[5] = 8 * sums.unseen / survey.unseen_total - 2
+    row[6] = sums.rival * cards
+    row[7] = (sums.rival_penalties + sums.rival_tempo) * cards
+
+
+@inline
+def _describe_holding(
+    sums: Struct, gone: int, tempo: int, penalty: int, value: int, row: Array, start: int
+) -> None:
+    """The mover's cards of a suit, less one that is `gone` and its share of each sum."""
+    row[start] = (sums.mine - gone) / 2
+    row[start + 1] = sums.mine > gone
+    row[start + 2] = sums.my_tempo - tempo
+    row[start + 3] = (sums.my_penalties - penalty) / 2
+    row[start + 4] = (sums.my_value - value) / 20
 
 
 @compiled
 def _sum_cards(rules: Rulebook, seen: Array, survey: Struct, cards: int, sums: Struct) -> None:
-    mine = tempo = penalties = value = unseen = np.float32(0)
-    rival = rival_tempo = rival_penalties = np.float32(0)
+    mine = value = unseen = rival = np.float32(0)
+    actions = cards & rules.actions
     while cards:
         card = lowest(cards)
+        mine += seen[at.HAND + card]
+        value += seen[at.HAND + card] * np.float32(rules.value[card])
+        unseen += survey.unseen[card]
+        rival += survey.rival[card]
+        cards &= cards - 1
+    sums.mine, sums.my_value, sums.unseen, sums.rival = mine, value, unseen, rival
+
+    tempo = penalties = rival_tempo = rival_penalties = np.float32(0)
+    while actions:
+        card = lowest(actions)
         held, chance = seen[at.HAND + card], survey.rival[card]
         is_tempo, penalty = np.float32(_is_tempo(rules, card)), np.float32(rules.penalty[card])
-        mine += held
         tempo += held * is_tempo
         penalties += held * penalty
-        value += held * np.float32(rules.value[card])
-        unseen += survey.unseen[card]
-        rival += chance
         rival_tempo += chance * is_tempo
         rival_penalties += chance * penalty
-        cards &= cards - 1
-    sums.mine, sums.my_tempo, sums.my_penalties, sums.my_value = mine, tempo, penalties, value
-    sums.unseen, sums.rival = unseen, rival
+        actions &= actions - 1
+    sums.my_tempo, sums.my_penalties = tempo, penalties
     sums.rival_tempo, sums.rival_penalties = rival_tempo, rival_penalties
 
 
 @inline
-def _is_tempo(rules: Rulebook, card: int) -> bool:
-    return (rules.effect[card] != Effect.NONE) & (rules.penalty[card] == 0)
+def _is_tempo(rules: Rulebook, card: int) -> int:
+    return (rules.actions & ~rules.penalties) >> card & 1
 
 
 @compiled
@@ -330,26 +362,22 @@ def _describe_suits(
     responder: int,
     row: Array,
 ) -> None:
-    priority = scratch(SUITS, np.float32)
+    priority, starts = scratch(SUITS, np.float32), scratch(SUITS, np.int64)
+    laid = piles.suit_of(rules, card) if plays else NO_SUIT
     for suit in range(SUITS):
         sums = survey.sums[suit]
-        length = sums.mine - plays * (rules.of_suit[suit] >> card & 1)
+        length = sums.mine - (suit == laid) * 1.0
         priority[suit] = 1000 * (suit == in_force) + length + sums.my_tempo / 8 - sums.rival / 8
-    cards = min(seen[at.OWN_WIDTH + at.CARDS] / at.CARD, 8)
+        starts[suit] = 0
     for suit in range(SUITS):
-        place = 0
-        for other in range(SUITS):
-            tied = (priority[other] == priority[suit]) & (other < suit)
-            place += (priority[other] > priority[suit]) | tied
-        sums, start = survey.sums[suit], place * _PER_SUIT
-        gone = plays * (rules.of_suit[suit] >> card & 1)
-        row[start] = (sums.mine - gone) / 2
-        row[start + 1] = sums.mine > gone
-        row[start + 2] = sums.my_tempo - gone * _is_tempo(rules, card)
-        row[start + 3] = (sums.my_penalties - gone * rules.penalty[card]) / 2
-        row[start + 4] = (sums.my_value - gone * rules.value[card]) / 20
-        row[start + 5] = 8 * sums.unseen / survey.unseen_total - 2
-        row[start + 6] = sums.rival * cards
-        row[start + 7] = (sums.rival_penalties + sums.rival_tempo) * cards
-        row[start + 8] = seen[responder + at.LACKS_SUIT + suit]
-        row[start + 9] = 2 * seen[responder + at.LEANING + suit]
+        for earlier in range(suit):
+            overtakes = priority[suit] > priority[earlier]
+            starts[earlier] += _PER_SUIT * overtakes
+            starts[suit] += _PER_SUIT * (1 - overtakes)
+    for suit in range(SUITS):
+        copy_columns(row, starts[suit], survey.suits[suit].columns)
+        row[starts[suit] + _OF_HAND] = seen[responder + at.LACKS_SUIT + suit]
+        row[starts[suit] + _OF_HAND + 1] = 2 * seen[responder + at.LEANING + suit]
+    if laid != NO_SUIT:
+        tempo, penalty, value = _is_tempo(rules, card), rules.penalty[card], rules.value[card]
+        _describe_holding(survey.sums[laid], 1, tempo, penalty, value, row, starts[laid])

@@ -113,9 +113,7 @@ def _find_active(units: Array, rows: int, width: int, pitch: int, active: Array)
     """For each `SLAB` units, the set of those that are not zero in every row. Most are."""
     blocks = (width + SLAB - 1) // SLAB
     for block in range(blocks):
-        found = 0
-        for row in range(rows):
-            found |= not_zero(units[row * pitch + block * SLAB :])
+        found = not_zero(units[block * SLAB :], rows, pitch)
         left = width - block * SLAB
         active[block] = found if left >= SLAB else found & (1 << left) - 1
     return blocks

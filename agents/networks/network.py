@@ -115,12 +115,15 @@ def _suited(rules: Rulebook, public: Public, address: int) -> int:
 @inline
 def rate_rows(address: int, rows: Array, hidden: Array, ratings: Array) -> None:
     """Fill in the logits and values of described moves. `hidden` is the network's workspace."""
-    for first in range(0, len(ratings), TILE):
-        tile = ratings[first : first + TILE]
+    first = 0
+    for tiles_left in range((len(ratings) + TILE - 1) // TILE, 0, -1):
+        # In even parts, as a lone row takes nearly as long as two.
+        tile = ratings[first : first + (len(ratings) - first) // tiles_left]
         forward(address, rows[first * header_at(address).inputs :], len(tile), hidden)
         for row in range(len(tile)):
             tile[row].logit = output(address, hidden, row, LOGIT)
             tile[row].value = output(address, hidden, row, VALUE)
+        first += len(tile)
 
 
 @inline

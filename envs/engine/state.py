@@ -147,6 +147,7 @@ RULEBOOK = record(
     draw4s="i8",
     suit_namers="i8",
     starters="i8",
+    actions="i8",  # Those with an effect.
     penalties="i8",
     turn_keepers="i8",  # At this table size, their player moves next.
     never_last="i8",

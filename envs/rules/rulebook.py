@@ -111,10 +111,11 @@ def _fill_card_sets(book: Any, rules: Rules) -> None:
     book["draw4s"] = where(lambda card: card.rank == "draw4")
     book["starters"] = where(rules.may_start)
     book["suit_namers"] = where(rules.names_suit)
+    book["actions"] = actions = _as_set(effect != Effect.NONE)
     book["penalties"] = penalties = _as_set(penalty > 0)
     skips = np.isin(effect, (Effect.SKIP, Effect.REVERSE)) | (penalty > 0) & rules.penalty_skips
     book["turn_keepers"] = _as_set((effect == Effect.AGAIN) | skips & (rules.players == 2))
-    never_last = {"any": 0, "no-wild": wilds, "plain": wilds | _as_set(effect != Effect.NONE)}
+    never_last = {"any": 0, "no-wild": wilds, "plain": wilds | actions}
     book["never_last"] = never_last[rules.last_card]
     for number, suit in enumerate(deck.suits):
         book["of_suit"][number] = _as_set([card.suit == suit for card in deck.cards]) & ~wilds
