@@ -21,6 +21,8 @@ class Source(Protocol):
 
     def observe(self, kind: Kind) -> Observations: ...
 
+    def keys(self) -> Array: ...
+
     def view(self, row: int) -> View: ...
 
     def records(self) -> Array: ...
@@ -32,8 +34,7 @@ class Turns:
     """What `choose_batch` is handed, and what `make_tables` returns.
 
     `slots` stays with one seat for one game and is below `slot_count`, to index an agent's memory.
-    `first` is set the first time that a slot is asked in a game. `keys` are random, and have
-    nothing to do with the deal.
+    `first` is set the first time that a slot is asked in a game.
     """
 
     # From `make_tables` only. They are of the episodes that the last step ended.
@@ -49,11 +50,10 @@ class Turns:
         seats: Array,
         slots: Array,
         first: Array,
-        keys: Array,
         slot_count: int,
     ) -> None:
         self._source, self._kind = source, kind
-        self.masks, self.seats, self.slots, self.first, self.keys = masks, seats, slots, first, keys
+        self.masks, self.seats, self.slots, self.first = masks, seats, slots, first
         self.slot_count = slot_count
 
     @classmethod
@@ -61,12 +61,16 @@ class Turns:
         """The one decision in this view."""
         masks = np.zeros((1, len(view.rules.deck.moves)), np.int8)
         masks[0, view.legal_actions()] = 1
-        seats, keys = np.array([view.seat]), np.array([key], np.uint64)
-        rows = masks, seats, seats.copy(), np.array([first]), keys
-        return cls(_OneView(view), kind_named(observation), *rows, view.players)
+        rows = masks, np.array([view.seat]), np.array([view.seat]), np.array([first])
+        return cls(_OneView(view, key), kind_named(observation), *rows, view.players)
 
     def __len__(self) -> int:
         return len(self.seats)
+
+    @cached_property
+    def keys(self) -> Array:
+        """They are random, and have nothing to do with the deal."""
+        return self._source.keys()
 
     @cached_property
     def observations(self) -> Observations:
@@ -98,14 +102,17 @@ class Turns:
 
 
 class _OneView:
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, view: View, key: int) -> None:
+        self._view, self._key = view, key
         self.rules: Sequence[Rules] = (view.rules,)
         self.books = view.book
 
     def observe(self, kind: Kind) -> Observations:
         seen = self._view.observation(kind.name)
         return {name: part[None] for name, part in seen.items()} if kind.has_history else seen[None]
+
+    def keys(self) -> Array:
+        return np.array([self._key], np.uint64)
 
     def view(self, row: int) -> View:
         return self._view

@@ -57,7 +57,7 @@ class Entrant:
 class Movers(NamedTuple):
     """What the engine tells of each decision. A part lies in one piece, so it needs no copy."""
 
-    numbers: Array  # Seats, slots and keys.
+    numbers: Array  # Seats, slots, and the streams that start with their keys.
     flags: Array  # First, done and illegal.
 
     @classmethod
@@ -178,8 +178,8 @@ class Batch:
 
     def turns_of(self, tables: Array, movers: Movers, kind: Kind, masks: Array) -> Turns:
         numbers, flags = movers
-        rows = masks, numbers[0], numbers[1], flags[0], numbers[2].view(np.uint64)
-        return Turns(_Waiting(self, tables), kind, *rows, self.slot_count)
+        source = _Waiting(self, tables, movers)
+        return Turns(source, kind, masks, numbers[0], numbers[1], flags[0], self.slot_count)
 
     @property
     def slot_count(self) -> int:
@@ -256,10 +256,11 @@ class Batch:
 
 
 class _Waiting:
-    """The source of a batch's turns. It serves until the tables move on."""
+    """The source of a batch's turns. But for their keys, it serves until the tables move on."""
 
-    def __init__(self, batch: Batch, tables: Array) -> None:
+    def __init__(self, batch: Batch, tables: Array, movers: Movers) -> None:
         self._batch, self._tables, self._version = batch, tables, batch.version
+        self._movers = movers
         self.rules: Sequence[Rules] = batch.mix
         self.books = batch.books
 
@@ -271,6 +272,11 @@ class _Waiting:
         if not kind.has_history:
             return rows
         return {"summary": rows, "history": batch.histories(self._tables, of_learner=False)}
+
+    def keys(self) -> Array:
+        keys = np.empty(len(self._tables), np.int64)
+        waiting.draw_keys(self._movers.numbers[2], keys)
+        return keys.view(np.uint64)
 
     def view(self, row: int) -> View:
         game = self._current().game(int(self._tables[row]))

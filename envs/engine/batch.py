@@ -17,8 +17,8 @@ from .hands import known_to
 from .jit import compiled, inline, kernel
 from .machine import array_at, call_at, copy_record, prefetch, scratch
 from .options import allows, call_is_due, count_moves, is_over, list_moves, write_mask
-from .policy import decision_key
-from .rng import below, keyed, widened
+from .policy import decision_key, decision_number
+from .rng import below, keyed, skipped
 from .scoring import POINTS_PER_REWARD, has_won
 from .seats import partner_of
 from .state import (
@@ -122,15 +122,16 @@ def advance(
     for place in range(len(orders)):
         if orders[place] != IDLE:
             index = first + place
+            episode = opened(setup, index)
             _prefetch_head(setup, index)
-            status = _advance(setup, index, orders[place], budget)
+            status = _advance(setup, index, episode, orders[place], budget)
             _prefetch_rest(setup, index)
             if status == Status.AGENT or status == Status.PAUSED:
                 unsettled += 1
             elif len(masks):
-                show_learner(setup, index, rows[place].ctypes.data, masks[place])
                 if flags.shape[1]:
-                    describe_mover(setup, index, numbers, flags, index)
+                    describe_mover(setup, index, episode, numbers, flags, index)
+                show_learner(setup, episode, status.value, rows[place].ctypes.data, masks[place])
     return unsettled
 
 
@@ -139,8 +140,9 @@ def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
     """`advance` for a lone table, where the call is most of the cost. Returns its status."""
     budget = scratch(1, BUDGET)[0]
     budget.nanoseconds = 1000 * MICROSECONDS_A_CALL
-    status = _advance(setups[0], 0, order, budget)
-    show_learner(setups[0], 0, row.ctypes.data, mask)
+    episode = opened(setups[0], 0)
+    status = _advance(setups[0], 0, episode, order, budget)
+    show_learner(setups[0], episode, status.value, row.ctypes.data, mask)
     return status.value
 
 
@@ -194,9 +196,8 @@ def opened(setup: Struct, index: int) -> Struct:
 
 
 @inline
-def _advance(setup: Struct, index: int, order: int, budget: Struct) -> Status:
-    episode, outcome = opened(setup, index), outcome_of(setup, index)
-    status, move = Status.LEARNER, NO_MOVE
+def _advance(setup: Struct, index: int, episode: Struct, order: int, budget: Struct) -> Status:
+    outcome, status, move = outcome_of(setup, index), Status.LEARNER, NO_MOVE
     if order >= 0:
         episode.asked |= 1 << episode.table.public.to_move
         if outcome.status == Status.AGENT:
@@ -381,27 +382,27 @@ def learners_seat(setup: Struct, episode: Struct) -> int:
 
 
 @inline
-def describe_mover(setup: Struct, index: int, numbers: Array, flags: Array, row: int) -> None:
+def describe_mover(
+    setup: Struct, index: int, episode: Struct, numbers: Array, flags: Array, row: int
+) -> None:
     """Write the table's column of each array that a `Movers` holds."""
-    episode, outcome = episode_at(setup, index), outcome_of(setup, index)
-    seat, key = episode.table.public.to_move, decision_key(episode.agent_key, episode.table.public)
+    outcome, seat = outcome_of(setup, index), episode.table.public.to_move
     numbers[0, row], numbers[1, row] = seat, index * setup.players + seat
-    numbers[2, row] = widened(key)
+    numbers[2, row] = skipped(episode.agent_key, decision_number(episode.table.public))
     flags[0, row] = episode.asked >> seat & 1 == 0
     flags[1, row], flags[2, row] = outcome.done, outcome.illegal
 
 
 @inline
-def show_learner(setup: Struct, index: int, row: int, mask: Array) -> None:
+def show_learner(setup: Struct, episode: Struct, status: int, row: int, mask: Array) -> None:
     """Write the learner's mask and, unless the row's address is 0, its observation."""
-    episode = episode_at(setup, index)
     rules, table, seat = rules_of(setup, episode), episode.table, learners_seat(setup, episode)
-    legal = episode.options if outcome_of(setup, index).status == Status.LEARNER else 0
+    legal = episode.options if status == Status.LEARNER else 0
+    plays = legal != 0 and not is_over(table.public)
+    write_mask(rules, legal if plays else MAY_PASS, mask)  # Samplers cannot take an empty mask.
+    if setup.manual_call and plays and rules.uno_call:
+        for move in range(setup.moves):
+            mask[setup.moves + move] = mask[move]
     if row:
         facts = rules, table.public, table.hands[seat], known_to(rules, table, seat), legal, seat
         call_at(setup.observer, (*facts, row))
-    if is_over(table.public):
-        legal = 0
-    calls = setup.manual_call and rules.uno_call != 0 and legal != 0
-    # Samplers cannot take an empty mask.
-    write_mask(rules, legal if legal else MAY_PASS, mask, setup.moves if calls else 0)

@@ -18,11 +18,13 @@ from .state import (
     MAY_DRAW,
     PRESUMED,
     PROVED,
+    Array,
     Draw4,
     Phase,
     PlayDrawn,
     Public,
     Rulebook,
+    Struct,
     Table,
 )
 
@@ -60,13 +62,20 @@ def infer_from_no_play(rules: Rulebook, table: Table, passes: bool) -> None:
         lacked &= ~barred(rules, public)
     may_keep = passes and public.phase == Phase.DREW and rules.play_drawn == PlayDrawn.MAY
 
+    agreed = not clues.differ
     # Good players keep a wild that they have just drawn.
     add_lack(public, seat, lacked & ~rules.wilds if may_keep else lacked, PRESUMED, 0)
     clues.shed = clues.leaning[public.suit] = 0
     if table.log.skips_proofs:
         return
     if public.phase == Phase.TURN:
-        if not rules.draw_freely:
+        if not rules.draw_freely and agreed:
+            note(table, Event.LACKED, seat, lacked)
+            for group in range(GROUPS):
+                clues.lacks[PROVED, group] = clues.lacks[PRESUMED, group]
+            _copy_sizes(clues)
+            clues.differ = False
+        elif not rules.draw_freely:
             prove_lack(table, seat, lacked)
     elif not may_keep:
         _prove_drawn_card_useless(rules, table, lacked)
@@ -103,15 +112,24 @@ def infer_from_lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
         return
     public = table.public
     seat, clues = public.to_move, public.clues[public.to_move]
-    if not table.log.skips_proofs:
-        if rules.draw4 == Draw4.NO_SUIT and rules.draw4s >> card & 1:
-            prove_lack(table, seat, rules.of_suit[public.suit])
-        _remove_card(public, card, PROVED)
-    _update_leaning(rules, public, card, suit)
-    was_fresh = _remove_card(public, card, PRESUMED)
+    proves = not table.log.skips_proofs
+    if rules.draw4 == Draw4.NO_SUIT and proves and rules.draw4s >> card & 1:
+        prove_lack(table, seat, rules.of_suit[public.suit])
+    _update_leaning(rules, public, clues.leaning, card, suit)
+    was_fresh = _remove_card(clues, public.hand_sizes[seat], card, PRESUMED)
+    if not clues.differ:
+        _copy_sizes(clues)
+    elif proves:
+        _remove_card(clues, public.hand_sizes[seat], card, PROVED)
     clues.shed += was_fresh & (clues.shed < MAX_SHED) & (public.phase != Phase.DREW)
     if clues.holds:
         clues.holds &= ~(1 << suit_of(rules, card))
+
+
+@inline
+def _copy_sizes(clues: Struct) -> None:
+    for group in range(GROUPS):
+        clues.sizes[PROVED, group] = clues.sizes[PRESUMED, group]
 
 
 @inline
@@ -136,6 +154,7 @@ def add_lack(public: Public, seat: int, lacked: int, account: int, newer: int) -
     lacks[0] = _either(merges, lacks[1], lacks[0]) | lacked
     lacks[1] = _either(shifts, lacks[2], lacks[1]) | lacked
     lacks[2] = lacks[2] & ~joins | lacked
+    public.clues[seat].differ = True
 
 
 @inline
@@ -144,11 +163,10 @@ def _either(mask: int, chosen: int, otherwise: int) -> int:
 
 
 @inline
-def _remove_card(public: Public, card: int, account: int) -> int:
-    """Take the mover's card out of a group. Returns 1 if it was a fresh one instead."""
-    clues = public.clues[public.to_move]
+def _remove_card(clues: Struct, hand_size: int, card: int, account: int) -> int:
+    """Take the card out of a group. Returns 1 if it was a fresh one instead."""
     sizes, lacks = clues.sizes[account], clues.lacks[account]
-    any_fresh, unplaced = fresh_cards(public, public.to_move, account) > 0, 1
+    any_fresh, unplaced = sizes[0] + sizes[1] + sizes[2] < hand_size, 1
     # Charging the oldest group that could have held it assumes the least about the rest.
     for group in range(GROUPS):
         charged = unplaced & (sizes[group] > 0) & ~lacks[group] >> card
@@ -165,12 +183,11 @@ def _remove_card(public: Public, card: int, account: int) -> int:
 
 
 @inline
-def _update_leaning(rules: Rulebook, public: Public, card: int, suit: int) -> None:
+def _update_leaning(rules: Rulebook, public: Public, leaning: Array, card: int, suit: int) -> None:
     """Players move to suits they hold and away from suits they lack, most of all with a wild."""
-    leaning = public.clues[public.to_move].leaning
+    chosen, switched = public.phase == Phase.TURN, suit != public.suit
     named = rules.suit_namers >> card & 1
-    chosen = public.phase == Phase.TURN
-    switched = suit != public.suit
-    leaning[public.suit] = max(leaning[public.suit] - (1 + named) * chosen * switched, -MAX_LEANING)
-    gain = 2 * named + (1 - named) * chosen * (2 * switched - 1)
-    leaning[suit] = min(max(max(leaning[suit], 0) + gain, 0), MAX_LEANING)
+    left, joined = leaning[public.suit] + 0, leaning[suit] + 0
+    leaning[public.suit] = max(left - (chosen & switched) * (1 + named), -MAX_LEANING)
+    gain = 2 if named else chosen * (2 * switched - 1)
+    leaning[suit] = min(max(max(joined, 0) + gain, 0), MAX_LEANING)

@@ -9,7 +9,7 @@ from .deal import deal, shuffle_deck
 from .hands import known_to
 from .jit import compiled, inline
 from .machine import array_at, call_at, clear_record
-from .options import first_move, is_forced, is_over, options
+from .options import alternatives, first_move, is_over, options
 from .policy import EXTERNAL, POLICY, decision_key
 from .rng import keyed
 from .scoring import add_game, points, points_reward, win_reward
@@ -86,11 +86,11 @@ def play_on(
             return Status.PAUSED
         seat, legal = public.to_move, options(rules, table)
         policy = array_at(policies.address, policies.size, POLICY)[episode.policies[seat]]
-        forced = is_forced(rules, legal)
-        if policy.address == EXTERNAL and not (forced & policy.skips_forced & ~episode.asks_forced):
+        choice, always = alternatives(rules, legal), episode.asks_forced | (not policy.skips_forced)
+        if policy.address == EXTERNAL and choice | always:
             episode.options = legal
             return Status.LEARNER if episode.policies[seat] == LEARNER else Status.AGENT
-        if forced:
+        if not choice:
             move = first_move(rules, legal)
         elif budget.nanoseconds < 0:
             return Status.PAUSED

@@ -118,7 +118,13 @@ def count_moves(rules: Rulebook, legal: int) -> int:
 
 @inline
 def is_forced(rules: Rulebook, legal: int) -> bool:
-    return legal & (legal - 1 | rules.suit_namers | MAY_SWAP) == 0
+    return alternatives(rules, legal) == 0
+
+
+@inline
+def alternatives(rules: Rulebook, legal: int) -> int:
+    """The options that make for a choice: all but the first, and any with several moves."""
+    return legal & (legal - 1 | rules.suit_namers | MAY_SWAP)
 
 
 @inline
@@ -142,31 +148,28 @@ def list_moves(rules: Rulebook, legal: int, moves: Array) -> int:
 
 
 @inline
-def write_mask(rules: Rulebook, legal: int, mask: Array, with_call: int) -> None:
-    """Mark the legal moves, and each again at its place plus `with_call`."""
+def write_mask(rules: Rulebook, legal: int, mask: Array) -> None:
+    """Mark the legal moves."""
     for action in range(len(mask)):
         mask[action] = 0
     several = legal & (rules.suit_namers | MAY_SWAP)
-    single = legal ^ several
-    while single:
-        move = first_move(rules, single)
-        mask[move] = mask[move + with_call] = 1
-        single &= single - 1
+    left = legal ^ several
+    while left:
+        single = left
+        for _ in range(3):  # Marking one again costs less than a loop's end that was not foreseen.
+            mask[first_move(rules, single)], left = 1, single & single - 1
+            single = left if left else single
     while several:
         first, variants = rules.move_of[lowest(several)], rules.move_sets[lowest(several)]
         while variants:
-            mask[first + lowest(variants)] = mask[first + lowest(variants) + with_call] = 1
+            mask[first + lowest(variants)] = 1
             variants &= variants - 1
         several &= several - 1
 
 
 @inline
 def allows(rules: Rulebook, legal: int, move: int) -> bool:
-    option = rules.option_of[move]
-    place = move - rules.move_of[option]
-    return (
-        legal >> option & 1 != 0 and 0 <= place < 16 and rules.move_sets[option] >> place & 1 != 0
-    )
+    return legal >> rules.needs[move] & 1 != 0
 
 
 @inline

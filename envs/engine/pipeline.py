@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
@@ -54,6 +55,14 @@ class Part(_Library):
 
 class _Whole(_Library):
     """A kernel or a C function, with all its parts."""
+
+    def add_ir_module(self, ir_module: Any) -> None:
+        """Numba forbids its wrappers to inline what they wrap, even where that is forced."""
+        for block in (block for function in ir_module.functions for block in function.blocks):
+            for instruction in block.instructions:
+                if isinstance(instruction, ir.CallInstr):
+                    instruction.attributes.discard("noinline")
+        super().add_ir_module(ir_module)
 
     def finalize(self) -> None:
         # Callers come first, as LLVM takes from a library only what is called so far.

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numba
 
-from .jit import Function, c_function, compiled, inline
+from .jit import Function, c_function, inline
 from .machine import call_at
 from .options import first_move, is_forced, is_offer
 from .rng import keyed
@@ -56,10 +56,13 @@ def call_policy(
 
 @inline
 def decision_key(game_key: int, public: Public) -> int:
-    """The mover's random number. Offers count as no move, so they get numbers of their own."""
-    return _offers_key(game_key, public) if is_offer(public) else keyed(game_key, public.moves)
+    """The mover's random number."""
+    return keyed(game_key, decision_number(public))
 
 
-@compiled
-def _offers_key(game_key: int, public: Public) -> int:
-    return keyed(game_key, public.moves + (16 * public.phase + public.to_move << 32))
+@inline
+def decision_number(public: Public) -> int:
+    """Offers count as no move, so they get numbers of their own."""
+    if is_offer(public):
+        return public.moves + (16 * public.phase + public.to_move << 32)
+    return public.moves + 0

@@ -19,6 +19,12 @@ def keyed(key: int, index: int) -> int:
 
 
 @inline
+def skipped(key: int, count: int) -> int:
+    """The key of the same stream, less its first numbers."""
+    return int(np.int64(np.uint64(np.int64(key)) + np.uint64(np.int64(count)) * _STRIDE))
+
+
+@inline
 def widened(bits: int) -> int:
     """63 random bits, and one more above them."""
     return bits | keyed(bits, -2) << 63

@@ -134,6 +134,7 @@ RULEBOOK = record(
     seat_at=("i1", 3 * LAP),  # At `LAP + n`, the seat `n % players`. Division is far slower.
     play_key="i8",
     hands_move="?",
+    has_twins="?",  # Some card has more than one copy.
     suits_in_play="i8",  # As a set.
     suit_count="i8",
     wild_ranks="i8",  # As a set.
@@ -169,6 +170,7 @@ RULEBOOK = record(
     v0_move_count="i8",
     kind_of=("i1", MAX_MOVE_KINDS),
     option_of=("i1", MAX_MOVE_KINDS),
+    needs=("i1", MAX_MOVE_KINDS),  # Its option or, if these rules never allow it, `OPTIONS`.
     suit_after=("i1", MAX_MOVE_KINDS),
     move_of=("i8", OPTIONS),  # The first of an option's moves, which lie in a row.
     move_sets=("i8", OPTIONS),  # Which of that row are in play: suits to name, or seats.
@@ -183,6 +185,7 @@ CLUES = record(
     leaning=("i1", SUITS + 1),
     shed="i1",
     holds="i1",  # The set of suits that a challenge has shown it to hold, until it lays one.
+    differ="?",  # The two accounts may. Until then, one is worked out and the other is a copy.
 )
 
 # How a match stands. A target of 0 is none.

@@ -15,6 +15,7 @@ from .hands import known_to
 from .jit import kernel
 from .machine import call_at, lowest
 from .options import allows, options, write_mask
+from .rng import keyed, widened
 from .seats import seat_ahead
 from .state import KINDS, NOBODY, Array
 from .views import look
@@ -39,16 +40,23 @@ def list_waiting(
             policy = asked if count == 0 else policy
             if asked == policy:
                 tables[count] = index
-                describe_mover(setup, index, numbers, flags, count)
-                write_mask(rules_of(setup, episode), episode.options, masks[count], 0)
+                describe_mover(setup, index, episode, numbers, flags, count)
+                write_mask(rules_of(setup, episode), episode.options, masks[count])
                 count += 1
     return policy, count
 
 
 @kernel
+def draw_keys(streams: Array, keys: Array) -> None:
+    for row in range(len(keys)):
+        keys[row] = widened(keyed(streams[row], 0))
+
+
+@kernel
 def write_learners_masks(setups: Array, masks: Array) -> None:
     for index in range(len(masks)):
-        show_learner(setups[0], index, 0, masks[index])
+        status = outcome_of(setups[0], index).status
+        show_learner(setups[0], episode_at(setups[0], index), status, 0, masks[index])
 
 
 @kernel
@@ -74,7 +82,10 @@ def first_outside(actions: Array, count: int) -> int:
 
     NumPy's `max` would use AVX-512, after which some Xeons run the whole step a quarter slower.
     """
+    signs = 0
     for row in range(len(actions)):
+        signs |= actions[row] | count - 1 - actions[row]
+    for row in range(len(actions) * (signs < 0)):
         if not 0 <= actions[row] < count:
             return row
     return NOBODY

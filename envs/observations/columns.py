@@ -9,7 +9,10 @@ TOP_RANKS = RANKS + 2  # With the joker, or UNO's two wilds.
 
 
 @inline
-def write_pile(row: Array, start: int, pile: Pile) -> None:
+def write_pile(rules: Rulebook, row: Array, start: int, pile: Pile) -> None:
+    if not rules.has_twins:
+        paint(row, start, KINDS, (pile.ones,), (1,))
+        return
     paint(row, start, KINDS, (pile.ones, pile.twos, pile.ones & pile.twos), (1, 2, 3))
     plentiful = pile.fours | pile.eights
     while plentiful:
@@ -21,10 +24,10 @@ def write_pile(row: Array, start: int, pile: Pile) -> None:
 def count_by_suit(rules: Rulebook, pile: Pile) -> int:
     """A byte for each suit, so that all four are added at once."""
     counts = _by_suit(rules, pile.ones)
-    if pile.twos:
+    if rules.has_twins:
         counts += 2 * _by_suit(rules, pile.twos)
-    if pile.fours | pile.eights:
-        counts += 4 * _by_suit(rules, pile.fours) + 8 * _by_suit(rules, pile.eights)
+        if pile.fours | pile.eights:
+            counts += 4 * _by_suit(rules, pile.fours) + 8 * _by_suit(rules, pile.eights)
     return counts
 
 

@@ -25,9 +25,15 @@ class Kind(NamedTuple):
 
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
 KINDS = {
-    "summary": Kind("summary", summary.summary, _FLOAT, summary.width, updater=summary.update),
-    "compact": Kind("compact", summary.compact, _BYTE, summary.width),
-    "history": Kind("history", summary.summary, _FLOAT, summary.width, True, summary.update),
+    "summary": Kind(
+        "summary", summary.summary, _FLOAT, summary.width, updater=summary.update_summary
+    ),
+    "compact": Kind(
+        "compact", summary.compact, _BYTE, summary.width, updater=summary.update_compact
+    ),
+    "history": Kind(
+        "history", summary.summary, _FLOAT, summary.width, True, summary.update_summary
+    ),
     "v0": Kind("v0", v0.v0, _FLOAT, v0.width),
 }
 

@@ -31,6 +31,7 @@ from ..engine.state import (
     Pile,
     Public,
     Rulebook,
+    Struct,
 )
 from .columns import TOP_RANKS, count_by_suit, ranks_in, suits_in, suits_lacked, write_pile
 
@@ -147,7 +148,7 @@ OPPONENTS_START = _starts(RULE_SLICES, RULES_START)[-1]
 ) = _starts(OPPONENT_SLICES, 0)  # fmt: skip
 MAX_WIDTH = OPPONENTS_START + (MAX_SEATS - 1) * OPPONENT_WIDTH
 _ONE_HOTS = HAND_BY_SUIT - TOP_RANK
-_FIXED, _AFTER_FIXED = PLAYERS - RULES_START, OPPONENTS_START - PLAYERS
+_FIXED = OPPONENTS_START - RULES_START
 _STROKE = 32  # Columns that are painted at once.
 
 
@@ -176,6 +177,20 @@ def compact(
     return 0
 
 
+def update_compact(
+    rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, address: int
+) -> int:
+    """`compact` for a row that is blank or shows these rules. Nearly half of it never changes.
+
+    One column tells a row that is blank, or that its owner has since rescaled or cleared.
+    """
+    row = array_at(address, MAX_WIDTH, np.uint8)
+    if row[PLAYERS] != rules.players:
+        _write_fixed(rules, public, row)
+    _write_changing(rules, public, hand, known, legal, seat, row)
+    return 0
+
+
 def summary(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, address: int
 ) -> int:
@@ -183,13 +198,10 @@ def summary(
     return 0
 
 
-def update(
+def update_summary(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, address: int
 ) -> int:
-    """`summary` for a row that is blank or shows these rules. Nearly half of it never changes.
-
-    One column tells a row that is blank, or that its owner has since rescaled or cleared.
-    """
+    """The same for `summary`."""
     intact = array_at(address, MAX_WIDTH, np.float32)[PLAYERS] == rules.players * SCALES[PLAYERS]
     _write_floats(rules, public, hand, known, legal, seat, address, not intact)
     return 0
@@ -210,14 +222,14 @@ def _write_floats(
     row, floats = scratch(MAX_WIDTH, np.uint8), array_at(address, MAX_WIDTH, np.float32)
     following = address + 4 * width(rules.players)
     prefetch(following, 640)
-    observe(rules, public, hand, known, legal, seat, row)
+    _write_changing(rules, public, hand, known, legal, seat, row)
     prefetch(following + 640, 576)
     scale(floats, 0, RULES_START, row, SCALES)
     if whole:
         prefetch(following + 4 * RULES_START, 832)
+        _write_fixed(rules, public, row)
         scale(floats, RULES_START, _FIXED, row, SCALES)
     prefetch(following + 4 * PLAYERS, 320)
-    scale(floats, PLAYERS, _AFTER_FIXED, row, SCALES)
     for place in range(rules.players - 1):
         block = OPPONENTS_START + place * OPPONENT_WIDTH
         scale(floats, block, KNOWN_CARDS, row, SCALES)
@@ -230,20 +242,33 @@ def observe(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, row: Array
 ) -> None:
     """Write the first `width(rules.players)` bytes of the row."""
-    _write_cards(rules, public, hand, legal, row)
-    _write_table(rules, public, seat, row)
+    _write_fixed(rules, public, row)
+    _write_changing(rules, public, hand, known, legal, seat, row)
+
+
+@inline
+def _write_fixed(rules: Rulebook, public: Public, row: Array) -> None:
+    """The columns that stay as they are from game to game."""
     copy_columns(row, RULES_START, rules.card_bytes)
     copy_columns(row, WILD_RANKS, rules.rule_bytes)
     _write_points(row, TARGET, public.score.target)
+    for place in range(0 if rules.hands_move else rules.players - 1):
+        paint(row, width(place + 1) + KNOWN_CARDS, KINDS, (0,), (0,))
+
+
+@inline
+def _write_changing(
+    rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, row: Array
+) -> None:
+    _write_cards(rules, public, hand, legal, row)
+    _write_table(rules, public, seat, row)
     other = seat
     for place in range(rules.players - 1):
         other, block = next_seat(rules, public, other), OPPONENTS_START + place * OPPONENT_WIDTH
         _write_opponent(rules, public, other, row, block)
         row[block + PARTNER] = other == partner_of(rules, seat)
         if rules.hands_move:
-            write_pile(row, block + KNOWN_CARDS, known.held_by[other])
-        else:
-            paint(row, block + KNOWN_CARDS, KINDS, (0,), (0,))
+            write_pile(rules, row, block + KNOWN_CARDS, known.held_by[other])
 
 
 @inline
@@ -254,8 +279,8 @@ def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: A
         row[HAND_BY_SUIT + suit] = mine >> 8 * suit
     for suit in range(SUITS):
         row[UNSEEN_BY_SUIT + suit] = unseen >> 8 * suit
-    write_pile(row, HAND, hand)
-    write_pile(row, DISCARDS, public.discards)
+    write_pile(rules, row, HAND, hand)
+    write_pile(rules, row, DISCARDS, public.discards)
     paint(row, LEGAL, OPTIONS, (legal,), (1,))
 
     # An unseen card that was not in the last reshuffle cannot be in the stock.
@@ -270,15 +295,14 @@ def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: A
 
 @inline
 def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None:
-    lit = (
-        1 << rules.rank[public.top]
-        | _one_hot(piles.printed_suit(public.top), SUITS) << TOP_SUIT - TOP_RANK
-        | _one_hot(public.suit, SUITS) << SUIT - TOP_RANK
-        | _one_hot(public.covered_suit, SUITS) << COVERED_SUIT - TOP_RANK
-        | _one_hot(public.phase, PHASES) << PHASE - TOP_RANK
-        | public.effects >> Effect.REVERSE.value << EFFECTS - TOP_RANK
-    )
-    paint(row, TOP_RANK, _ONE_HOTS, (lit,), (1,))
+    paint(row, TOP_RANK, _ONE_HOTS, (0,), (0,))
+    row[TOP_RANK + rules.rank[public.top]] = 1
+    _light(row, TOP_SUIT, piles.printed_suit(public.top), SUITS)
+    _light(row, SUIT, public.suit, SUITS)
+    _light(row, COVERED_SUIT, public.covered_suit, SUITS)
+    _light(row, PHASE, public.phase, PHASES)
+    if public.effects:
+        paint(row, EFFECTS, GATHERED, (public.effects >> Effect.REVERSE.value,), (1,))
     own_suits = suits_lacked(rules, public, seat, PRESUMED)
     paint(row, OWN_LACKS, SUITS, own_suits, _group_totals(public, seat, PRESUMED))
     row[HAND_SIZE], row[KEPT] = public.hand_sizes[seat], public.kept
@@ -295,9 +319,10 @@ def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None
 
 
 @inline
-def _one_hot(place: int, columns: int) -> int:
-    """As a set, which is empty if the place has no column."""
-    return 1 << place & (1 << columns) - 1
+def _light(row: Array, start: int, place: int, columns: int) -> None:
+    """Set one of these columns, if the place has one."""
+    if place < columns:
+        row[start + place] = 1
 
 
 @inline
@@ -310,13 +335,20 @@ def _write_opponent(rules: Rulebook, public: Public, seat: int, row: Array, bloc
     for suit in range(SUITS):
         row[block + LEANING + suit] = clues.leaning[suit] + MAX_LEANING
     # Both strokes run on into columns that are written after them.
-    presumed, proved = clues.lacks[PRESUMED], clues.lacks[PROVED]
-    lacked = _lacked(rules, presumed[0]), _lacked(rules, presumed[1]), _lacked(rules, presumed[2])
-    paint(row, block + LACKS_WILD, _STROKE, lacked, _group_totals(public, seat, PRESUMED))
-    if proved[0] ^ presumed[0] | proved[1] ^ presumed[1] | proved[2] ^ presumed[2]:
-        lacked = _lacked(rules, proved[0]), _lacked(rules, proved[1]), _lacked(rules, proved[2])
-    paint(row, block + PROVED_WILD, _STROKE, lacked, _group_totals(public, seat, PROVED))
+    lacked, totals = _lacked_by(rules, clues, PRESUMED), _group_totals(public, seat, PRESUMED)
+    paint(row, block + LACKS_WILD, _STROKE, lacked, totals)
+    if clues.differ:
+        lacked, totals = _lacked_by(rules, clues, PROVED), _group_totals(public, seat, PROVED)
+        paint(row, block + PROVED_WILD, _STROKE, lacked, totals)
+    else:
+        paint(row, block + PROVED_WILD, _STROKE, lacked, totals)
     paint(row, block + PROVED_HELD, SUITS, (clues.holds + 0,), (1,))
+
+
+@inline
+def _lacked_by(rules: Rulebook, clues: Struct, account: int) -> tuple[int, int, int]:
+    lacks = clues.lacks[account]
+    return _lacked(rules, lacks[0]), _lacked(rules, lacks[1]), _lacked(rules, lacks[2])
 
 
 @inline

@@ -96,8 +96,8 @@ def v0(
 @compiled
 def observe(rules: Rulebook, public: Public, hand: Pile, seat: int, legal: int, row: Array) -> None:
     """Write the first `width(rules.players)` columns of the row."""
-    write_pile(row, HAND, hand)
-    write_pile(row, DISCARDS, public.discards)
+    write_pile(rules, row, HAND, hand)
+    write_pile(rules, row, DISCARDS, public.discards)
     paint(row, LEGAL, OPTIONS, (legal,), (1.0,))
     paint(row, TOP_RANK, TOP_RANKS, (1 << rules.rank[public.top],), (1.0,))
     paint(row, SUIT, SUITS, (1 << public.suit,), (1.0,))

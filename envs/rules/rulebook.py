@@ -97,6 +97,7 @@ def _fill_cards(book: Any, rules: Rules) -> None:
         book["penalty"][number] = penalty
     effects = book["effect"] + np.maximum(book["penalty"] - 1, 0)
     book["card_bytes"] = np.concatenate([book["copies"], book["value"], effects])
+    book["has_twins"] = book["copies"].max() > 1
     book["hands_move"] = np.isin(book["effect"], (Effect.SWAP, Effect.ROTATE)).any()
 
 
@@ -169,6 +170,10 @@ def _fill_moves(book: Any, rules: Rules) -> None:
         elif rules.names_suit(move.card) and move.named_suit == deck.suits[0]:
             book["move_of"][option], book["move_sets"][option] = number, book["suits_in_play"]
     book["move_sets"][KINDS + MoveKind.SWAP] = (1 << rules.players - 1) - 1
+    options = book["option_of"]
+    places = np.arange(len(options)) - book["move_of"][options]
+    in_play = (places >= 0) & (book["move_sets"][options] >> places.clip(0, 63) & 1 == 1)
+    book["needs"] = np.where(in_play, options, OPTIONS)
 
 
 def _kind_of(move: Move) -> MoveKind:

@@ -29,7 +29,7 @@ def test_a_short_soak_finds_no_fault():
         ("public", "pending", 2, "TURN_IMPOSSIBLE"),
         ("public", "skips", 1, "EFFECT_LEFT_OVER"),
         ("public", "exposed", 1, "EFFECT_LEFT_OVER"),
-        ("public", "clues", (0, 9, 0, 0, 0), "CLUES_EXCEED_THE_HAND"),
+        ("public", "clues", (0, 9, 0, 0, 0, 0), "CLUES_EXCEED_THE_HAND"),
         ("public", "passes", 3, "OBSERVATION_OUT_OF_BOUNDS"),
         ("public", "kept", 250, "OBSERVATION_OUT_OF_BOUNDS"),
         ("public", "winner", 0, "SCORE_WRONG"),
