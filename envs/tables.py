@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from .batches.batch import NO_MOVERS, Movers
+from .batches.batch import NO_MOVERS, blank_movers
 from .batches.facade import SEATED, Facade
 from .batches.learner import KEYWORDS, LearnerBatch, Step
 from .checks import quoted
@@ -98,14 +98,14 @@ class Tables(Facade):
 
     def _turns(self, play: Callable[[Any], Step], argument: Any) -> Turns:
         batch = self.batch
-        batch.movers = movers = Movers.blank(batch.size)
+        batch.movers = movers = blank_movers(batch.size)
         try:
             observations, masks, _ = play(argument)
         finally:
             batch.movers = NO_MOVERS  # The arrays are the caller's now.
         turns = batch.turns_of(batch.every_table, movers, batch.kind, masks)
         turns.observations, turns.rewards = observations, batch.rewards.astype(np.float32)
-        turns.done, turns.illegal = movers.flags[1], movers.flags[2]
+        turns.done, turns.illegal = movers[1][1], movers[1][2]
         if self.render_mode == "human":
             self._frames(range(len(self)))
         return turns

@@ -20,6 +20,7 @@ from .one_seat import GymOneSeat, Opponents
 
 # Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.
 _BYTE, _LEARNER, _OVER = np.dtype(np.int8), Status.LEARNER.value, Status.OVER.value
+_DEAL = object()  # In place of an action.
 Transition = tuple[Observations, float, bool, bool, dict[str, Any]]
 
 
@@ -60,20 +61,43 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         if options is not None or not self._direct:
             observation, _, _, _, info = self._transition(self.batch.reset, options)
         else:
-            observation, _, _, _, info = self._advance(DEAL)
+            observation, _, _, _, info = GymEnv.step(self, _DEAL)
         self._episode.playing = True
         info.pop("illegal", None)
-        info["opponent"] = self._episode.opponent = self.batch.outcomes.item(0)[2]
+        info["opponent"] = self._episode.opponent = self.batch.latest["opponent"].item()
         return observation, info
 
     def step(self, action: Any) -> Transition:
-        if not self._episode.playing and not self.batch.busy:
-            raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
-        if type(action) is not int or not 0 <= action < self._actions:  # Spares most steps a call.
-            action = checked_action(action, self._actions)
-        if self._direct:
-            return self._advance(action)
-        return self._transition(self._act, action)
+        """With the usual keywords it calls nothing but the engine, as each call would show."""
+        batch, episode = self.batch, self._episode
+        if type(action) is not int or not 0 <= action < self._actions or not episode.playing:
+            action = self._order_for(action)
+        if not self._direct:
+            return self._transition(self._act, action)
+        observation, mask = empty(self._width, self._dtype), empty(self._actions, _BYTE)
+        engine = self._engine or self._find_engine(observation, mask)
+        if batch.busy:
+            batch.refuse_second_call()
+        batch.busy = batch.dealt = True
+        try:
+            status = engine(batch.setups, action, observation, mask)
+            if status != _LEARNER and status != _OVER:
+                step = batch.advance(np.full(1, RESUME))
+                observation, mask = step.observations[0], step.masks[0]
+        except BaseException:  # Ctrl-C too, which can find another seat to move.
+            batch.dealt = episode.playing = False
+            raise
+        finally:
+            batch.busy = False
+        if status == _LEARNER and self.render_mode is None:
+            return (
+                observation,
+                0.0,
+                False,
+                False,
+                {"action_mask": mask, "opponent": episode.opponent},
+            )
+        return self._with_outcome(observation, mask)
 
     def action_masks(self) -> Array:
         """Which actions are legal now, as MaskablePPO asks for them."""
@@ -89,31 +113,16 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
     def _act(self, action: int) -> Step:
         return self.batch.advance(self.batch.orders_for([action]))
 
-    def _advance(self, order: int) -> Transition:
-        """The short way to the engine, for the keywords that most steps are taken with."""
-        batch = self.batch
-        observation, mask = empty(self._width, self._dtype), empty(self._actions, _BYTE)
-        if self._engine is None:
-            self._engine = entry_point(advance_one, (batch.setups, order, observation, mask))
-        if batch.busy:
-            batch.refuse_second_call()
-        batch.busy = batch.dealt = True
-        try:
-            status = self._engine(batch.setups, order, observation, mask)
-            if status != _LEARNER and status != _OVER:
-                step = batch.advance(np.full(1, RESUME))
-                observation, mask = step.observations[0], step.masks[0]
-        except BaseException:  # Ctrl-C too, which can find another seat to move.
-            batch.dealt = self._episode.playing = False
-            raise
-        finally:
-            batch.busy = False
-        if status == _LEARNER:
-            if self.render_mode == "human":
-                self.render()
-            info = {"action_mask": mask, "opponent": self._episode.opponent}
-            return observation, 0.0, False, False, info
-        return self._with_outcome(observation, mask)
+    def _order_for(self, action: Any) -> int:
+        if action is _DEAL:
+            return DEAL
+        if not self._episode.playing and not self.batch.busy:
+            raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
+        return checked_action(action, self._actions)
+
+    def _find_engine(self, observation: Array, mask: Array) -> Callable[..., int]:
+        self._engine = entry_point(advance_one, (self.batch.setups, DEAL, observation, mask))
+        return self._engine
 
     def _transition(self, work: Callable[[Any], Step], argument: Any) -> Transition:
         try:
@@ -130,7 +139,7 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         info = {"action_mask": mask, "opponent": opponent}
         if done:
             self._episode.playing = False
-            info |= {"points": points, "won": won, "winner": winner}
+            info["points"], info["won"], info["winner"] = points, won, winner
         if done or self.batch.illegal == "random":
             info["illegal"] = illegal
         if illegal:

@@ -15,6 +15,7 @@ from ..observations.kinds import Observations
 from .one_seat import GymOneSeat, Opponents
 
 Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]
+_ENDINGS = [(name, f"_{name}") for name in ("points", "won", "winner", "illegal")]
 
 
 class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
@@ -75,13 +76,13 @@ class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
     def _step(self, actions: Array) -> Transition:
         batch, finished = self.batch, self._finished
         orders = batch.orders_for(actions, finished)
-        orders[finished] = DEAL
+        np.putmask(orders, finished, DEAL)
         step = batch.advance(orders)
-        outcomes, info = step.outcomes, self._info(step)
+        outcomes, info = batch.latest, self._info(step)
         terminated, truncated = outcomes["done"].copy(), outcomes["out_of_moves"].copy()
         if np.count_nonzero(terminated):
-            for name in ("points", "won", "winner", "illegal"):
-                info[name], info[f"_{name}"] = outcomes[name].copy(), terminated.copy()
+            for name, present in _ENDINGS:
+                info[name], info[present] = outcomes[name].copy(), terminated.copy()
         if batch.illegal == "random":
             info["illegal"], info["_illegal"] = outcomes["illegal"].copy(), ~finished
         if self._limit:
@@ -96,6 +97,6 @@ class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
         return {
             "action_mask": step.masks,
             "_action_mask": self._all_tables.copy(),
-            "opponent": step.outcomes["opponent"].copy(),
+            "opponent": self.batch.latest["opponent"].copy(),
             "_opponent": self._all_tables.copy(),
         }

@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -45,7 +45,7 @@ MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.
 NO_ROWS, NO_MASKS = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int8)
 
-_PAUSED = Status.PAUSED.value
+_PAUSED, _INT, _BOOL = Status.PAUSED.value, np.dtype(np.int64), np.dtype(bool)
 
 
 @dataclass(frozen=True)
@@ -54,18 +54,16 @@ class Entrant:
     agent: Agent
 
 
-class Movers(NamedTuple):
-    """What the engine tells of each decision. A part lies in one piece, so it needs no copy."""
-
-    numbers: Array  # Seats, slots, and the streams that start with their keys.
-    flags: Array  # First, done and illegal.
-
-    @classmethod
-    def blank(cls, count: int) -> Self:
-        return cls(np.empty((3, count), np.int64), np.empty((3, count), bool))
+# What the engine tells of each decision: seats, slots and the streams that start with their keys,
+# and then first, done and illegal. A part lies in one piece, so it needs no copy.
+Movers: TypeAlias = tuple[Array, Array]
 
 
-NO_MOVERS = Movers.blank(0)
+def blank_movers(count: int) -> Movers:
+    return np.empty((3, count), _INT), np.empty((3, count), _BOOL)
+
+
+NO_MOVERS = blank_movers(0)
 
 
 class Batch:
@@ -82,6 +80,7 @@ class Batch:
             threads = max(1, min(_cores(), self.size // TABLES_PER_THREAD))
         self.threads = whole_number("threads", threads, 1, 1024)
         self.players = max(each.players for each in self.mix)
+        self.slot_count = self.size * self.players
         self.books: Array = np.concatenate([rulebook(each) for each in self.mix], dtype=RULEBOOK)
         self.version = 0  # It changes whenever the tables do.
         self.origins: dict[int, tuple[int, Origin]] = {}  # By table, with the game's deal key.
@@ -165,12 +164,12 @@ class Batch:
 
     def _next_orders(self, unsettled: int) -> tuple[Array, int]:
         """What lets some of the tables go on that the engine has left unsettled, and how many."""
-        tables, movers = np.empty(unsettled, np.int64), Movers.blank(unsettled)
+        tables, movers = np.empty(unsettled, np.int64), blank_movers(unsettled)
         masks = np.empty((unsettled, len(self.mix[0].deck.moves)), np.int8)
         place, count = waiting.list_waiting(self.setups, tables, *movers, masks)
         if place != NOBODY:
             entrant: Any = self.entrants[place]
-            asked = Movers(movers.numbers[:, :count], movers.flags[:, :count])
+            asked = movers[0][:, :count], movers[1][:, :count]
             return self._ask(entrant.agent, tables[:count], asked, masks[:count]), count
         self.make_room(self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max()))
         paused = self.outcomes["status"] == _PAUSED
@@ -178,12 +177,8 @@ class Batch:
 
     def turns_of(self, tables: Array, movers: Movers, kind: Kind, masks: Array) -> Turns:
         numbers, flags = movers
-        source = _Waiting(self, tables, movers)
+        source = _Waiting(self, tables, numbers)
         return Turns(source, kind, masks, numbers[0], numbers[1], flags[0], self.slot_count)
-
-    @property
-    def slot_count(self) -> int:
-        return self.size * self.players
 
     def blank_rows(self, count: int, kind: Kind) -> Array:
         """Room for observations. Those of a smaller table leave its missing opponents at zero."""
@@ -229,7 +224,8 @@ class Batch:
     def _call_engine(self, orders: Array, rows: Array, masks: Array) -> int:
         self.version += 1
         if self.threads == 1:
-            return advance(self.setups, 0, orders, rows, masks, *self.movers)
+            numbers, flags = self.movers
+            return advance(self.setups, 0, orders, rows, masks, numbers, flags)
         starts = [self.size * part // self.threads for part in range(self.threads + 1)]
         mine, *others = (
             (self.setups, start, orders[start:end], rows[start:end], masks[start:end], *self.movers)
@@ -258,9 +254,9 @@ class Batch:
 class _Waiting:
     """The source of a batch's turns. But for their keys, it serves until the tables move on."""
 
-    def __init__(self, batch: Batch, tables: Array, movers: Movers) -> None:
+    def __init__(self, batch: Batch, tables: Array, numbers: Array) -> None:
         self._batch, self._tables, self._version = batch, tables, batch.version
-        self._movers = movers
+        self._numbers = numbers
         self.rules: Sequence[Rules] = batch.mix
         self.books = batch.books
 
@@ -275,7 +271,7 @@ class _Waiting:
 
     def keys(self) -> Array:
         keys = np.empty(len(self._tables), np.int64)
-        waiting.draw_keys(self._movers.numbers[2], keys)
+        waiting.draw_keys(self._numbers[2], keys)
         return keys.view(np.uint64)
 
     def view(self, row: int) -> View:

@@ -10,7 +10,17 @@ from gymnasium.error import ResetNeeded
 from .. import seeds
 from ..checks import flag, one_of, quoted, whole_number
 from ..engine import single, waiting
-from ..engine.batch import DEAL, DRAWN, FORFEIT, IDLE, MAX_OPPONENTS, PREPARE, RANDOM, RESUME
+from ..engine.batch import (
+    DEAL,
+    DRAWN,
+    FORFEIT,
+    IDLE,
+    MAX_OPPONENTS,
+    OUTCOME,
+    PREPARE,
+    RANDOM,
+    RESUME,
+)
 from ..engine.episodes import LEARNER
 from ..engine.policy import address_of
 from ..engine.state import KINDS, NOBODY, Array
@@ -233,7 +243,7 @@ class LearnerBatch(Batch):
 
     def _settle(self, orders: Array, rows: Array, masks: Array) -> None:
         try:
-            self.run(orders, rows.view(np.uint8), masks)
+            self.run(orders, rows if rows.itemsize == 1 else rows.view(np.uint8), masks)
         except BaseException as error:
             self.dealt = False  # Some tables are in the middle of other seats' moves.
             if isinstance(error, AgentFailure) and error.__cause__ and not self.wraps_errors:
@@ -315,7 +325,9 @@ class LearnerBatch(Batch):
 
     def _link(self) -> None:
         super()._link()
-        self._forfeits = self.setups["forfeits"]  # Each step reads it, and a field is slow to find.
+        # These are read often, and a field is slow to find.
+        self._forfeits = self.setups["forfeits"]
+        self.latest = {name: self.outcomes[name] for name in OUTCOME.names or ()}
 
 
 def checked_time_limit(steps: object) -> int | None:

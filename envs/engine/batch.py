@@ -14,7 +14,7 @@ from .episodes import (
     play_on,
 )
 from .hands import known_to
-from .jit import compiled, inline, kernel
+from .jit import brief_kernel, compiled, inline, kernel
 from .machine import array_at, call_at, copy_record, prefetch, scratch
 from .options import allows, call_is_due, count_moves, is_over, list_moves, write_mask
 from .policy import decision_key, decision_number
@@ -41,6 +41,8 @@ from .state import (
 
 MAX_OPPONENTS = 256
 MICROSECONDS_A_CALL = 100_000
+_MICROSECONDS_WITH_THE_GIL = 1000
+_ANY_COST = 1 << 62
 _LOOKAHEAD = 2  # A large batch's tables come from memory, in the time that two steps take.
 _TABLE_AT = offset(EPISODE, "table")
 _SECRETS_AT, _HANDS_AT = _TABLE_AT + offset(TABLE, "secrets"), _TABLE_AT + offset(TABLE, "hands")
@@ -118,7 +120,7 @@ def advance(
     Returns how many of the tables wait for something other than the learner.
     """
     setup, budget, unsettled = setups[0], scratch(1, BUDGET)[0], 0
-    budget.nanoseconds = 1000 * MICROSECONDS_A_CALL
+    budget.nanoseconds, budget.highest_cost = 1000 * MICROSECONDS_A_CALL, _ANY_COST
     for place in range(len(orders)):
         if orders[place] != IDLE:
             index = first + place
@@ -135,14 +137,18 @@ def advance(
     return unsettled
 
 
-@kernel
+@brief_kernel
 def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
-    """`advance` for a lone table, where the call is most of the cost. Returns its status."""
-    budget = scratch(1, BUDGET)[0]
-    budget.nanoseconds = 1000 * MICROSECONDS_A_CALL
-    episode = opened(setups[0], 0)
-    status = _advance(setups[0], 0, episode, order, budget)
-    show_learner(setups[0], episode, status.value, row.ctypes.data, mask)
+    """`advance` for a lone table, where the call is most of the cost. Returns its status.
+
+    Other threads wait meanwhile, so it pauses rather than ask a slow agent.
+    """
+    setup, budget = setups[0], scratch(1, BUDGET)[0]
+    budget.nanoseconds = 1000 * _MICROSECONDS_WITH_THE_GIL
+    budget.highest_cost = _MICROSECONDS_WITH_THE_GIL
+    episode = opened(setup, 0)
+    status = _advance(setup, 0, episode, order, budget)
+    show_learner(setup, episode, status.value, row.ctypes.data, mask)
     return status.value
 
 

@@ -29,7 +29,10 @@ LEARNER = 0  # Its place among the policies.
 NO_MOVE = -1
 MISCALL = 1 << 12  # Added to a move.
 _NANOSECONDS_A_MOVE = 200
-BUDGET = record(nanoseconds="i8")  # What is left until the kernel returns to Python.
+BUDGET = record(
+    nanoseconds="i8",  # What is left until the kernel returns to Python.
+    highest_cost="i8",  # Of a policy that it may ask.
+)
 
 EPISODE = record(
     deal_stream="i8",
@@ -92,7 +95,7 @@ def play_on(
             return Status.LEARNER if episode.policies[seat] == LEARNER else Status.AGENT
         if not choice:
             move = first_move(rules, legal)
-        elif budget.nanoseconds < 0:
+        elif budget.nanoseconds < 0 or policy.cost > budget.highest_cost:
             return Status.PAUSED
         else:
             budget.nanoseconds -= 1000 * policy.cost + _NANOSECONDS_A_MOVE

@@ -33,12 +33,17 @@ def compiled(function: Function) -> Function:
     return function
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, *, nogil: bool = True) -> Function:
     """Compile a function that Python calls, at its first call. It releases the GIL."""
     if _INTERPRETED:
         return cast(Function, interpreted.kernel(function))
-    options: Any = _UNCHECKED | {"nogil": True, "no_cfunc_wrapper": True}
+    options = _UNCHECKED | {"nogil": nogil, "no_cfunc_wrapper": True}
     return cast(Function, cached_kernel(function, options))
+
+
+def brief_kernel(function: Function) -> Function:
+    """A kernel that keeps the GIL, as it is over so soon that letting go would show."""
+    return kernel(function, nogil=False)
 
 
 def entry_point(kernel_: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
