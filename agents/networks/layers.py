@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import array_at, scratch
+from wildsuit.envs.engine.machine import aligned_zeros, array_at, scratch
 from wildsuit.envs.engine.state import Array, Struct, record
 
 from .simd import SLAB, TILE, multiply_slab, not_zero
@@ -72,10 +72,9 @@ def chained(networks: Sequence[Array]) -> Array:
 
 def aligned(data: bytes) -> Array:
     """The bytes, starting on a cache line."""
-    room = np.empty(len(data) + 64, np.uint8)
-    start = -room.ctypes.data % 64
-    room[start : start + len(data)] = np.frombuffer(data, np.uint8)
-    return room[start : start + len(data)]
+    room: Array = aligned_zeros(len(data), np.uint8)
+    room[:] = np.frombuffer(data, np.uint8)
+    return room
 
 
 @inline

@@ -27,6 +27,7 @@ from ..checks import whole_number
 from ..engine import waiting
 from ..engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
 from ..engine.episodes import EPISODE, LEARNER, Status
+from ..engine.machine import aligned_zeros
 from ..engine.policy import EXTERNAL, POLICY, address_of
 from ..engine.state import KNOWN, NOBODY, RULEBOOK, VIEW, Array
 from ..failure import failure_of
@@ -86,7 +87,8 @@ class Batch:
         self.origins: dict[int, tuple[int, Origin]] = {}  # By table, with the game's deal key.
 
         self.setups = np.zeros(1, SETUP)
-        self.episodes, self.outcomes = np.zeros(self.size, EPISODE), np.zeros(self.size, OUTCOME)
+        self.episodes: Array = aligned_zeros(self.size, EPISODE)
+        self.outcomes = np.zeros(self.size, OUTCOME)
         self.events = np.zeros((self.size, 0), np.int64)
         self.known = np.zeros((self.size, self.players * self.books["hands_move"].any()), KNOWN)
         self.rewards = np.zeros((self.size, 0))
@@ -144,7 +146,8 @@ class Batch:
         """Let each log hold this many events, and those of the next move."""
         margin = int(self.books["log_margin"].max())
         if events + margin > self.events.shape[1]:
-            longer = np.zeros((self.size, 2 * (events + margin)), np.int64)
+            # Sparingly, as a step is slower the further apart the logs lie.
+            longer = np.zeros((self.size, max(events * 3 // 2, margin) + margin), np.int64)
             longer[:, : self.events.shape[1]] = self.events
             self.events = longer
             self._link()
@@ -245,6 +248,8 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)  # Addresses do not survive a copy.
+        self.episodes = aligned_zeros(self.size, EPISODE)
+        self.episodes[:] = state["episodes"]
         for place, entrant in enumerate(self.entrants):
             if entrant is not None:
                 self.policies[place] = policy_of(entrant.agent, self.mix[0])

@@ -18,24 +18,23 @@ from .jit import brief_kernel, compiled, inline, kernel
 from .machine import array_at, call_at, copy_record, prefetch, scratch
 from .options import allows, call_is_due, count_moves, is_over, list_moves, write_mask
 from .policy import decision_key, decision_number
+from .prefetching import prefetch_head, prefetch_rest
 from .rng import below, keyed, skipped
 from .scoring import POINTS_PER_REWARD, has_won
 from .seats import partner_of
 from .state import (
-    CLUES,
     KNOWN,
     MAX_LEGAL_MOVES,
+    MAX_MOVE_KINDS,
     MAX_SEATS,
     MAY_PASS,
     NOBODY,
     RULEBOOK,
     SECRETS,
-    TABLE,
     Array,
     Phase,
     Rulebook,
     Struct,
-    offset,
     record,
 )
 
@@ -43,12 +42,7 @@ MAX_OPPONENTS = 256
 MICROSECONDS_A_CALL = 100_000
 _MICROSECONDS_WITH_THE_GIL = 1000
 _ANY_COST = 1 << 62
-_LOOKAHEAD = 2  # A large batch's tables come from memory, in the time that two steps take.
-_TABLE_AT = offset(EPISODE, "table")
-_SECRETS_AT, _HANDS_AT = _TABLE_AT + offset(TABLE, "secrets"), _TABLE_AT + offset(TABLE, "hands")
-_HEAD_AT = offset(EPISODE, "agent_key")
-_HEAD_BYTES = _SECRETS_AT - (MAX_SEATS - 3) * CLUES.itemsize - _HEAD_AT  # With three seats' clues.
-_KNOWN_BYTES, _EPISODE_BYTES = KNOWN.itemsize, EPISODE.itemsize
+_KNOWN_BYTES = KNOWN.itemsize
 
 # Orders that stand in for an action.
 DEAL, RESUME, IDLE = -1, -2, -3
@@ -125,14 +119,15 @@ def advance(
         if orders[place] != IDLE:
             index = first + place
             episode = opened(setup, index)
-            _prefetch_head(setup, index)
+            prefetch_head(setup, index)
             status = _advance(setup, index, episode, orders[place], budget)
-            _prefetch_rest(setup, index)
+            prefetch_rest(setup, index)
             if status == Status.AGENT or status == Status.PAUSED:
                 unsettled += 1
             elif len(masks):
                 if flags.shape[1]:
                     describe_mover(setup, index, episode, numbers, flags, index)
+                prefetch(masks[place].ctypes.data + 2 * masks.shape[1], MAX_MOVE_KINDS)
                 show_learner(setup, episode, status.value, rows[place].ctypes.data, masks[place])
     return unsettled
 
@@ -150,29 +145,6 @@ def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
     status = _advance(setup, 0, episode, order, budget)
     show_learner(setup, episode, status.value, row.ctypes.data, mask)
     return status.value
-
-
-@inline
-def _prefetch_head(setup: Struct, index: int) -> None:
-    """What a step between two players uses. The other seats follow them in memory."""
-    start = setup.episodes.address + (index + 2 * _LOOKAHEAD) * _EPISODE_BYTES
-    prefetch(start + _HEAD_AT, _HEAD_BYTES)
-
-
-@inline
-def _prefetch_rest(setup: Struct, index: int) -> None:
-    """The processor fetches only a few lines at once, so these wait until the heads have come."""
-    later = min(index + _LOOKAHEAD, setup.episodes.size - 1)
-    start = setup.episodes.address + later * _EPISODE_BYTES
-    if setup.events.size:
-        prefetch(_log_at(setup, later) + 8 * episode_at(setup, later).table.log.size + 8, 8)
-    prefetch(start + _SECRETS_AT, 128)
-    prefetch(start + _HANDS_AT, 128)
-
-
-@inline
-def _log_at(setup: Struct, index: int) -> int:
-    return setup.events.address + 8 * index * setup.events.size
 
 
 @inline
@@ -196,7 +168,8 @@ def opened(setup: Struct, index: int) -> Struct:
     episode, known = episode_at(setup, index), setup.known
     log = episode.table.log
     kept = (setup.events.size > 0) & (log.size >= 0)  # Not if the game began before logs did.
-    log.events, log.capacity = _log_at(setup, index) * kept, setup.events.size
+    log.events = (setup.events.address + 8 * index * setup.events.size) * kept
+    log.capacity = setup.events.size
     log.known = known.address + index * known.size * _KNOWN_BYTES if known.size else 0
     return episode
 

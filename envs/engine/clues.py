@@ -73,7 +73,7 @@ def infer_from_no_play(rules: Rulebook, table: Table, passes: bool) -> None:
             note(table, Event.LACKED, seat, lacked)
             for group in range(GROUPS):
                 clues.lacks[PROVED, group] = clues.lacks[PRESUMED, group]
-            _copy_sizes(clues)
+                clues.sizes[PROVED, group] = clues.sizes[PRESUMED, group]
             clues.differ = False
         elif not rules.draw_freely:
             prove_lack(table, seat, lacked)
@@ -116,20 +116,13 @@ def infer_from_lay(rules: Rulebook, table: Table, card: int, suit: int) -> None:
     if rules.draw4 == Draw4.NO_SUIT and proves and rules.draw4s >> card & 1:
         prove_lack(table, seat, rules.of_suit[public.suit])
     _update_leaning(rules, public, clues.leaning, card, suit)
-    was_fresh = _remove_card(clues, public.hand_sizes[seat], card, PRESUMED)
-    if not clues.differ:
-        _copy_sizes(clues)
-    elif proves:
-        _remove_card(clues, public.hand_sizes[seat], card, PROVED)
+    hand_size, twin = public.hand_sizes[seat], PRESUMED if clues.differ else PROVED
+    was_fresh = _remove_card(clues, hand_size, card, PRESUMED, twin)
+    if clues.differ and proves:
+        _remove_card(clues, hand_size, card, PROVED, PROVED)
     clues.shed += was_fresh & (clues.shed < MAX_SHED) & (public.phase != Phase.DREW)
     if clues.holds:
         clues.holds &= ~(1 << suit_of(rules, card))
-
-
-@inline
-def _copy_sizes(clues: Struct) -> None:
-    for group in range(GROUPS):
-        clues.sizes[PROVED, group] = clues.sizes[PRESUMED, group]
 
 
 @inline
@@ -163,21 +156,21 @@ def _either(mask: int, chosen: int, otherwise: int) -> int:
 
 
 @inline
-def _remove_card(clues: Struct, hand_size: int, card: int, account: int) -> int:
-    """Take the card out of a group. Returns 1 if it was a fresh one instead."""
+def _remove_card(clues: Struct, hand_size: int, card: int, account: int, twin: int) -> int:
+    """Take the card out of a group, in the `twin` account too. Returns 1 if it was a fresh one."""
     sizes, lacks = clues.sizes[account], clues.lacks[account]
     any_fresh, unplaced = sizes[0] + sizes[1] + sizes[2] < hand_size, 1
     # Charging the oldest group that could have held it assumes the least about the rest.
     for group in range(GROUPS):
         charged = unplaced & (sizes[group] > 0) & ~lacks[group] >> card
-        sizes[group] -= charged
+        sizes[group] = clues.sizes[twin, group] = sizes[group] - charged
         unplaced -= charged
     if unplaced <= any_fresh:
         return unplaced
     # The seat had held this card back.
     for group in range(GROUPS - 1, -1, -1):
         if sizes[group] > 0:
-            sizes[group] -= 1
+            sizes[group] = clues.sizes[twin, group] = sizes[group] - 1
             break
     return 0
 

@@ -14,7 +14,7 @@ from .policy import EXTERNAL, POLICY, decision_key
 from .rng import keyed
 from .scoring import add_game, points, points_reward, win_reward
 from .seats import partner_of
-from .state import MAX_SEATS, NOBODY, TABLE, Rulebook, Struct, record
+from .state import DRAW, MAX_SEATS, MAY_DRAW, NOBODY, TABLE, Rulebook, Struct, record
 from .step import inline_step
 
 
@@ -44,6 +44,7 @@ EPISODE = record(
     games="i4",  # Those of a match that have ended,
     moves="i4",  # their moves,
     points=("i4", MAX_SEATS),  # and what each seat has won and paid in them.
+    padding="i8",  # So that the clues start on a cache line.
     # Every step reads the rest, so it lies together.
     agent_key="i8",  # Of the game in play.
     options="i8",  # The mover's, while it is external.
@@ -93,7 +94,9 @@ def play_on(
         if policy.address == EXTERNAL and choice | always:
             episode.options = legal
             return Status.LEARNER if episode.policies[seat] == LEARNER else Status.AGENT
-        if not choice:
+        if legal == MAY_DRAW:  # The commonest forced move. The processor can start on it at once.
+            move = DRAW
+        elif not choice:
             move = first_move(rules, legal)
         elif budget.nanoseconds < 0 or policy.cost > budget.highest_cost:
             return Status.PAUSED

@@ -120,6 +120,10 @@ def copy_columns(row: Array, start: int, source: Array) -> None:
     row[start : start + len(source)] = source
 
 
+def put_bytes(row: Array, start: int, number: int) -> None:
+    row[start : start + 8] = list(int(number).to_bytes(8, "little"))
+
+
 def subsets(sets: Array, count: int, bits: int) -> int:
     return sum((sets[place] & ~bits == 0) << place for place in range(count))
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -9,9 +10,16 @@ from numba.np.arrayobj import populate_array
 
 from .jit import intrinsic
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 # After wider vectors than these, some Xeons run all code a quarter slower for a while.
 _VECTOR_BITS, _ARITHMETIC_BITS = 256, 128
+
+
+def aligned_zeros(size: int, dtype: Any) -> Any:
+    """An array that starts on a cache line."""
+    length = size * np.dtype(dtype).itemsize
+    room = np.zeros(length + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:length].view(dtype)
 
 
 @intrinsic
@@ -65,6 +73,17 @@ def copy_columns(_typing: Any, row: Any, start: Any, source: Any) -> Any:
 
 
 @intrinsic
+def put_bytes(_typing: Any, row: Any, _start: Any, _number: Any) -> Any:
+    """Write the eight bytes of a number into a row of bytes, from the lowest."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        first = builder.gep(context.make_array(row)(context, builder, args[0]).data, [args[1]])
+        builder.store(args[2], builder.bitcast(first, args[2].type.as_pointer()), align=1)
+
+    return types.none(row, types.intp, types.int64), emit
+
+
+@intrinsic
 def subsets(_typing: Any, sets: Any, count: Any, bits: Any) -> Any:
     """Which of an array's first sets lie wholly within `bits`, as a set. `count` is constant."""
     if not isinstance(count, types.IntegerLiteral):
@@ -90,7 +109,7 @@ def prefetch(_typing: Any, address: Any, size: Any) -> Any:
         pointer, int32 = cgutils.voidptr_t, cgutils.int32_t
         prototype = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
         fetch = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
-        for offset in range(0, size.literal_value, _CACHE_LINE):
+        for offset in range(0, size.literal_value, CACHE_LINE):
             line = builder.inttoptr(builder.add(args[0], args[0].type(offset)), pointer)
             builder.call(fetch, [line, int32(0), int32(3), int32(1)])  # Read, keep near, data.
 

@@ -70,9 +70,8 @@ def _usable(rules: Rulebook, public: Public, hand: int) -> int:
 
 @inline
 def _in_a_turn(rules: Rulebook, public: Public, playable: int) -> int:
-    if playable and not rules.draw_freely:
-        return playable
-    return playable | draw_or_pass(rules, public)
+    may_decline = (playable == 0) | rules.draw_freely  # A branch could not be predicted.
+    return playable | draw_or_pass(rules, public) & -may_decline
 
 
 @compiled
@@ -176,4 +175,4 @@ def allows(rules: Rulebook, legal: int, move: int) -> bool:
 def call_is_due(rules: Rulebook, public: Public, move: int) -> bool:
     """Whether this move lays its player's second-to-last card in a game with the call."""
     second_to_last = public.hand_sizes[public.to_move] == 2
-    return (rules.uno_call != 0) & lays_a_card(rules, move) & second_to_last
+    return rules.uno_call != 0 and lays_a_card(rules, move) & second_to_last

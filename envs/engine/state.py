@@ -232,6 +232,7 @@ SECRETS = record(
     bluffed="?",  # The waiting draw 4 came from a hand with the suit in force.
     scripted="?",  # The next reshuffle's order lies at the far end of `stock`.
     stock=("i1", MAX_CARDS),  # Drawn from the end.
+    padding=("i1", 16),  # To a whole number of cache lines.
 )
 
 # What is kept beside a table, so that a search does not copy it. An address of 0 keeps nothing.

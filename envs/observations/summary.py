@@ -12,7 +12,16 @@ import numpy as np
 from ..engine import piles
 from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards
 from ..engine.jit import inline
-from ..engine.machine import array_at, copy_columns, lowest, paint, prefetch, scale, scratch
+from ..engine.machine import (
+    array_at,
+    copy_columns,
+    lowest,
+    paint,
+    prefetch,
+    put_bytes,
+    scale,
+    scratch,
+)
 from ..engine.scoring import MAX_SCORELESS
 from ..engine.seats import next_seat, partner_of, places_ahead
 from ..engine.state import (
@@ -185,6 +194,9 @@ def update_compact(
     One column tells a row that is blank, or that its owner has since rescaled or cleared.
     """
     row = array_at(address, MAX_WIDTH, np.uint8)
+    later = address + 2 * width(rules.players)  # A large batch's rows come from memory.
+    prefetch(later, RULES_START)
+    prefetch(later + PLAYERS, 128)
     if row[PLAYERS] != rules.players:
         _write_fixed(rules, public, row)
     _write_changing(rules, public, hand, known, legal, seat, row)
@@ -275,10 +287,7 @@ def _write_changing(
 def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: Array) -> None:
     mine = count_by_suit(rules, hand)
     unseen = rules.suit_sizes - mine - count_by_suit(rules, public.discards)
-    for suit in range(SUITS):
-        row[HAND_BY_SUIT + suit] = mine >> 8 * suit
-    for suit in range(SUITS):
-        row[UNSEEN_BY_SUIT + suit] = unseen >> 8 * suit
+    put_bytes(row, HAND_BY_SUIT, mine | unseen << 8 * SUITS)
     write_pile(rules, row, HAND, hand)
     write_pile(rules, row, DISCARDS, public.discards)
     paint(row, LEGAL, OPTIONS, (legal,), (1,))
@@ -338,8 +347,8 @@ def _write_opponent(rules: Rulebook, public: Public, seat: int, row: Array, bloc
     lacked, totals = _lacked_by(rules, clues, PRESUMED), _group_totals(public, seat, PRESUMED)
     paint(row, block + LACKS_WILD, _STROKE, lacked, totals)
     if clues.differ:
-        lacked, totals = _lacked_by(rules, clues, PROVED), _group_totals(public, seat, PROVED)
-        paint(row, block + PROVED_WILD, _STROKE, lacked, totals)
+        proved = _lacked_by(rules, clues, PROVED)
+        paint(row, block + PROVED_WILD, _STROKE, proved, _group_totals(public, seat, PROVED))
     else:
         paint(row, block + PROVED_WILD, _STROKE, lacked, totals)
     paint(row, block + PROVED_HELD, SUITS, (clues.holds + 0,), (1,))

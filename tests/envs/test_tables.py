@@ -148,6 +148,12 @@ def test_all_but_observations_and_masks_outlast_the_next_step():
     assert all(kept(turns) == then for turns, then in steps)
 
 
+def test_keys_that_are_first_read_after_later_steps_are_those_of_their_own_step():
+    at_once = [turns.keys for turns in run(make_tables("uno-party", 8), 20)]
+    unread = list(run(make_tables("uno-party", 8, copy=False), 20))
+    np.testing.assert_equal([turns.keys for turns in unread], at_once)
+
+
 def test_threads_change_nothing_while_the_logs_grow():
     one, three = (make_tables("uno-party", 7, threads=n, players=3) for n in (1, 3))
     room = three.batch.events.shape[1]

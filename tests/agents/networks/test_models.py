@@ -22,7 +22,7 @@ from torch import nn
 import wildsuit
 from wildsuit import AgentFailure, evaluate, load_agent
 from wildsuit.envs.agent import is_compiled
-from wildsuit.envs.batches.batch import Movers
+from wildsuit.envs.batches.batch import blank_movers
 from wildsuit.envs.observations import summary
 
 V0, V1 = "wildsuit/Uno-v0", "wildsuit/Uno-v1"
@@ -116,10 +116,10 @@ MODELS = [
 
 def turns_at(batch, tables, first):
     """The learner's decisions at these tables, as an agent in its seat would be handed them."""
-    movers = Movers.blank(len(tables))
-    movers.numbers[0] = seats = batch.seats()[tables]
-    movers.numbers[1], movers.numbers[2] = tables * batch.players + seats, tables
-    movers.flags[0] = first
+    movers = numbers, flags = blank_movers(len(tables))
+    numbers[0] = seats = batch.seats()[tables]
+    numbers[1], numbers[2] = tables * batch.players + seats, tables
+    flags[0] = first
     masks = np.zeros((len(tables), len(batch.rules.deck.moves)), np.int8)
     for mask, table in zip(masks, tables, strict=True):
         mask[batch.view(table).legal_actions()] = 1
