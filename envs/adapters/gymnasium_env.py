@@ -18,9 +18,9 @@ from ..engine.state import Array
 from ..observations.kinds import Observations
 from .one_seat import GymOneSeat, Opponents
 
-# Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.
-_BYTE, _LEARNER, _OVER = np.dtype(np.int8), Status.LEARNER.value, Status.OVER.value
+_BYTE, _OVER = np.dtype(np.int8), Status.OVER.value
 _DEAL = object()  # In place of an action.
+_NONE: frozenset[int] = frozenset()
 Transition = tuple[Observations, float, bool, bool, dict[str, Any]]
 
 
@@ -28,7 +28,7 @@ Transition = tuple[Observations, float, bool, bool, dict[str, Any]]
 class _Episode:
     """Kept apart from the environment, whose own attributes are checked as they are set."""
 
-    playing: bool = False
+    actions: frozenset[int] = _NONE  # All of them while it is in play.
     opponent: int = 0
 
 
@@ -44,6 +44,7 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         batch.always_copy()  # One row is too little to be worth using again.
         self._width, self._dtype = batch.kind.width(batch.players), batch.kind.dtype
         self._actions, self._episode = len(batch.action_names), _Episode()
+        self._every_action = frozenset(range(self._actions))
         self._direct = not batch.kind.has_history and batch.illegal == "forfeit"
         self._engine: Callable[..., int] | None = None
 
@@ -62,42 +63,38 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
             observation, _, _, _, info = self._transition(self.batch.reset, options)
         else:
             observation, _, _, _, info = GymEnv.step(self, _DEAL)
-        self._episode.playing = True
+        self._episode.actions = self._every_action
         info.pop("illegal", None)
         info["opponent"] = self._episode.opponent = self.batch.latest["opponent"].item()
         return observation, info
 
     def step(self, action: Any) -> Transition:
         """With the usual keywords it calls nothing but the engine, as each call would show."""
-        batch, episode = self.batch, self._episode
-        if type(action) is not int or not 0 <= action < self._actions or not episode.playing:
+        batch = self.batch
+        if type(action) is not int or action not in self._episode.actions:
             action = self._order_for(action)
         if not self._direct:
             return self._transition(self._act, action)
-        observation, mask = empty(self._width, self._dtype), empty(self._actions, _BYTE)
+        observation = empty(self._width, self._dtype)
+        mask = empty(self._actions, _BYTE)
         engine = self._engine or self._find_engine(observation, mask)
         if batch.busy:
             batch.refuse_second_call()
-        batch.busy = batch.dealt = True
+        batch.busy = True
         try:
             status = engine(batch.setups, action, observation, mask)
-            if status != _LEARNER and status != _OVER:
+            if status and status != _OVER:  # At 0, the learner is to move.
                 step = batch.advance(np.full(1, RESUME))
                 observation, mask = step.observations[0], step.masks[0]
         except BaseException:  # Ctrl-C too, which can find another seat to move.
-            batch.dealt = episode.playing = False
+            batch.dealt, self._episode.actions = False, _NONE
             raise
         finally:
             batch.busy = False
-        if status == _LEARNER and self.render_mode is None:
-            return (
-                observation,
-                0.0,
-                False,
-                False,
-                {"action_mask": mask, "opponent": episode.opponent},
-            )
-        return self._with_outcome(observation, mask)
+        if status or self.render_mode:
+            return self._with_outcome(observation, mask)
+        opponent = self._episode.opponent
+        return observation, 0.0, False, False, {"action_mask": mask, "opponent": opponent}
 
     def action_masks(self) -> Array:
         """Which actions are legal now, as MaskablePPO asks for them."""
@@ -115,8 +112,9 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
 
     def _order_for(self, action: Any) -> int:
         if action is _DEAL:
+            self.batch.dealt = True
             return DEAL
-        if not self._episode.playing and not self.batch.busy:
+        if not self._episode.actions and not self.batch.busy:
             raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")
         return checked_action(action, self._actions)
 
@@ -128,7 +126,8 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         try:
             seen, masks, _ = self.batch.exclusively(work, argument)
         finally:
-            self._episode.playing = self._episode.playing and self.batch.dealt
+            if not self.batch.dealt:
+                self._episode.actions = _NONE
         if self.batch.kind.has_history:
             return self._with_outcome({name: part[0] for name, part in seen.items()}, masks[0])
         return self._with_outcome(seen[0], masks[0])
@@ -138,7 +137,7 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         reward, points, opponent, _, done, won, winner, cut_short, illegal = outcome
         info = {"action_mask": mask, "opponent": opponent}
         if done:
-            self._episode.playing = False
+            self._episode.actions = _NONE
             info["points"], info["won"], info["winner"] = points, won, winner
         if done or self.batch.illegal == "random":
             info["illegal"] = illegal

@@ -12,9 +12,9 @@ from .turn_order import end_turn, lose_turns, start_turn
 
 @inline
 def gather_effect(rules: Rulebook, public: Public, card: int) -> None:
-    effect = rules.effect[card]
-    if effect == Effect.NONE:
+    if not rules.actions >> card & 1:
         return
+    effect = rules.effect[card]
     if effect == Effect.PENALTY:
         public.pending = min(public.pending + rules.penalty[card], MAX_PENDING)
     elif effect == Effect.SKIP or (effect == Effect.REVERSE and rules.players == 2):

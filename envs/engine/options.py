@@ -47,7 +47,8 @@ def barred(rules: Rulebook, public: Public) -> int:
 def options(rules: Rulebook, table: Table) -> int:
     """The cards that the mover may lay, and its other moves."""
     public = table.public
-    hand = piles.held(table.hands[public.to_move])
+    pile = table.hands[public.to_move]
+    hand = piles.held(pile) if rules.has_twins else pile.ones
     if rules.never_last or rules.draw4 == Draw4.NO_SUIT:
         hand = _usable(rules, public, hand)
     if public.phase > Phase.DREW or public.exposed:
