@@ -23,7 +23,7 @@ SECTIONS = {
     "training": training,
 }
 USUAL = ("rates", "growth", "threads", "networks")
-LIBRARIES = ("wildsuit", "numba", "numpy", "torch", "open-spiel", "rlcard")
+LIBRARIES = ("wildsuit", "numba", "numpy", "torch", "open-spiel", "rlcard", "threadpoolctl")
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """What the core can do at best: write a step's bytes, and multiply matrices."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,17 +21,25 @@ def writing(observations: Any, actions: Any, tables: int, steps: int) -> Work:
     return work
 
 
-def multiplying(products: int) -> Work:
-    """Large float32 products in torch, counting each multiplication and each addition."""
+def multiplying(products: int) -> list[Work]:
+    """Large float32 products in torch and in NumPy, counting each multiplication and addition.
+
+    Their libraries differ, and either can be far below what some processor does.
+    """
     import torch
+    from threadpoolctl import ThreadpoolController
 
     rows, inner, columns = 1024, 512, 512
     left, right = torch.rand(rows, inner), torch.rand(inner, columns)
-    result = torch.empty(rows, columns)
+    result, pools = torch.empty(rows, columns), ThreadpoolController()
 
-    def work() -> int:
+    def work(multiply: Callable[..., object], left: Any, right: Any, result: Any) -> int:
         for _ in range(products):
-            torch.mm(left, right, out=result)
+            multiply(left, right, out=result)
         return products * 2 * rows * inner * columns
 
-    return work
+    def in_numpy() -> int:
+        with pools.limit(limits=1):
+            return work(np.matmul, left.numpy(), right.numpy(), result.numpy())
+
+    return [partial(work, torch.mm, left, right, result), in_numpy]

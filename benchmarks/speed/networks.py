@@ -33,11 +33,9 @@ def run(method: Method) -> None:
             training.train(Budget(steps=steps))
             return training.steps - before
 
-        matrix, moves = (
-            limits.multiplying(method.size(40)),
-            ours.whole_games(method.size(4000), agent="trained"),
-        )
-        limit, played = method.rates(matrix, moves)
+        moves = ours.whole_games(method.size(4000), agent="trained")
+        *products, played = method.rates(*limits.multiplying(method.size(40)), moves)
+        limit = list(map(max, *products))
         train(1)  # Compiles.
         learnt = [method.rate(lambda: train(method.size(400_000)))]
         rows_a_move, rows_a_choice = rows_scored("trained")
