@@ -88,8 +88,7 @@ class CompiledAgent:
             return with_calls(turns, _answer_directly(self, turns))
         for rules in turns.rules:
             self.check_rules(rules)
-        keys = turns.keys.view(np.int64) & _LOW_63
-        return with_calls(turns, self._moves(*turns.for_compiled_code(), keys))
+        return with_calls(turns, self._moves(*turns.for_compiled_code(), policy_keys(turns)))
 
     def _moves(self, books: Array, book_of: Array, views: Array, keys: Array) -> Array:
         policy, moves = np.array([self.policy()], POLICY), np.empty(len(views), np.int64)
@@ -100,6 +99,11 @@ class CompiledAgent:
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
+
+
+def policy_keys(turns: Turns) -> Array:
+    """Each row's key, as the engine would hand it to a policy."""
+    return turns.keys.view(np.int64) & _LOW_63
 
 
 def with_calls(turns: Turns, moves: Array) -> Array:
@@ -190,7 +194,7 @@ def answer(agent: Any, turns: Turns) -> Array:
     if answers_in_batches(agent):
         count, moves = len(turns), len(turns.rules[0].deck.moves)
         return _checked_actions(_call(0, agent.choose_batch, turns), count, moves)
-    keys = (turns.keys.view(np.int64) & _LOW_63).tolist()
+    keys = policy_keys(turns).tolist()
     return np.array([_choose(agent, turns.view(row), key, row) for row, key in enumerate(keys)])
 
 

@@ -1,11 +1,11 @@
 """Who plays a stretch of deals: what the schedule asks of workers, and threads that provide it."""
 
-import threading
 import time
 from concurrent.futures import Future
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from wildsuit.envs.checks import whole_number
+from wildsuit.envs.daemons import start_daemon
 from wildsuit.envs.engine.state import Array
 
 from .each_game import game_rows
@@ -72,19 +72,8 @@ class Threads:
         return pairing.compiled
 
     def start(self, pairing: Pairing, deals: range) -> Future[Played]:
-        future: Future[Played] = Future()
         begun_in = self._round
-
-        def work() -> None:
-            try:
-                future.set_result(play_stretch(pairing, deals, lambda _: self._round == begun_in))
-            except BaseException as error:
-                future.set_exception(error)
-
-        # Not a ThreadPoolExecutor, which Python waits for at exit: one deal can take seconds,
-        # and Ctrl-C cannot reach into the engine.
-        threading.Thread(target=work, daemon=True).start()
-        return future
+        return start_daemon(lambda: play_stretch(pairing, deals, lambda _: self._round == begun_in))
 
     def abandon(self) -> None:
         """Each thread ends when the engine next pauses."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wildsuit.envs.agent import CompiledAgent
 from wildsuit.envs.checks import one_of, whole_number
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.thinker import Thinker
 
 from ..networks.bot import Bot
 from ..networks.layers import aligned, chained
@@ -15,10 +15,11 @@ from .rollout import PLAN, PLAN_BYTES
 from .search import search
 
 SIMULATIONS = 4000  # Divided by the players, as each of them lengthens a playout.
+PATIENCE = 16_000  # Divided likewise. So many take about a quarter of a second on a slow core.
 MAX_SIMULATIONS = 1_000_000
 
 
-class Expert(CompiledAgent):
+class Expert(Thinker):
     """Searches over the hands that opponents may hold. A seed reproduces its moves.
 
     `simulations` is the most playouts for one move. A clear choice takes fewer. To `win` is to
@@ -45,7 +46,8 @@ class Expert(CompiledAgent):
         aim = Objective.MATCH if for_match else Objective.GAME
         aim = Objective.POINTS if self.objective == "points" else aim
         networks = (chained([guide.packed(0, aim)]) if guide else shipped_networks(aim)).tobytes()
-        plan = np.array([(aim, self.simulations, PLAN_BYTES + len(networks))], PLAN)
+        patience = PATIENCE // rules.players
+        plan = np.array([(patience, aim, self.simulations, PLAN_BYTES + len(networks))], PLAN)
         block = plan.tobytes().ljust(PLAN_BYTES, b"\0") + networks + shipped_beliefs().tobytes()
         super().__init__("expert", search, aligned(block), seed)
         self.cost = 25 * self.simulations

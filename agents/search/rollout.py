@@ -23,7 +23,12 @@ HORIZON = 3  # The mover's decisions after which the network's value stands for 
 EARLY_SHARE = 0.25  # Weight of each earlier value estimate, as in TD(lambda).
 
 # A search's settings. Its networks follow in memory, on the next cache line, and then its beliefs.
-PLAN = record(objective="i8", simulations="i8", beliefs_offset="i8")
+PLAN = record(
+    patience="i8",  # In playouts. See `Thinker`.
+    objective="i8",
+    simulations="i8",
+    beliefs_offset="i8",
+)
 PLAN_BYTES = -(-PLAN.itemsize // 64) * 64
 
 # A transposition table: many worlds bring a seat to the same decision, which is then rated once.

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import scratch
+from wildsuit.envs.engine.machine import scratch, shared_number
+from wildsuit.envs.engine.policy import UNDECIDED
 from wildsuit.envs.engine.rng import keyed
 from wildsuit.envs.engine.scoring import side_tally
 from wildsuit.envs.engine.state import (
@@ -61,7 +62,7 @@ def search(
     believe(rules, public, beliefs_at(address), odds)
     determinise(rules, public, hand, known, legal, odds, keyed(key, -1), world)
     hidden = hidden_cards(rules, public, hand)
-    solved = _solve(rules, world, hidden, plan_at(address), candidates[:count])
+    solved = _solve(rules, world, hidden, address, candidates[:count])
     if solved != NOBODY:
         return solved
     return _race(rules, public, hand, known, legal, odds, key, address, candidates[:plausible])
@@ -92,22 +93,28 @@ def _list_candidates(
 
 
 @inline
-def _solve(rules: Rulebook, world: Table, hidden: int, plan: Struct, candidates: Array) -> int:
+def _solve(rules: Rulebook, world: Table, hidden: int, address: int, candidates: Array) -> int:
     """A move that is proved best, if there is one.
 
     A lost game is left to the race, which looks for the move that a real opponent may fumble.
     """
+    plan = plan_at(address)
     # In a match points count, until the sure win of a run is likely to end it.
     for_wins = plays_for_game(plan, world.public) or (
         hidden != 0 and plan.objective == Objective.MATCH and _is_near_target(rules, world.public)
     )
     if hidden and not (for_wins and may_have_a_run(rules, world.hands[world.public.to_move])):
         return NOBODY
-    positions = plan.simulations * POSITIONS_PER_SIMULATION // len(candidates)
+    simulations = min(plan.simulations, plan.patience)
+    positions = simulations * POSITIONS_PER_SIMULATION // len(candidates)
     best_move, best, run = NOBODY, 0.5 if for_wins else WORST, scratch(MAX_DEPTH, np.int64)
     for place in range(len(candidates)):
         move = candidates[place].move
-        assured = assured_reward(rules, world, hidden, move, for_wins, best, positions, run)
+        assured = assured_reward(
+            rules, world, hidden, move, for_wins, best, positions, run, address
+        )
+        if assured == UNSOLVED and simulations < plan.simulations:
+            return UNDECIDED
         if assured == UNSOLVED and not for_wins:
             return NOBODY
         if assured > best:
@@ -139,6 +146,8 @@ def _race(
     rated = scratch(TRANSPOSITIONS, TRANSPOSITION)
     forget(rated)
     while racing > 0 and spent + racing < plan.simulations:
+        if spent >= shared_number(address):  # Its patience.
+            return UNDECIDED
         determinise(rules, public, hand, known, legal, odds, keyed(key, worlds), world)
         usual = rollout(rules, world, candidates[0].move, False, address, False, table, rated)
         for place in range(len(rivals)):

@@ -60,7 +60,7 @@ def solve(
     if hidden and not (for_wins and may_have_a_run(rules, world.hands[world.public.to_move])):
         return UNSOLVED
     floor = -1.0 if for_wins else WORST
-    assured = assured_reward(rules, world, hidden, move, for_wins, floor, positions, run)
+    assured = assured_reward(rules, world, hidden, move, for_wins, floor, positions, run, 0)
     return UNSOLVED if hidden and assured < 1 else assured
 
 

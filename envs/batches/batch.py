@@ -7,8 +7,8 @@ import functools
 import itertools
 import os
 import weakref
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ from ..agent import (
     BadAnswer,
     answer,
     illegal_answer,
+    is_compiled,
     observation_kind,
     policy_of,
     reads_clues,
@@ -39,6 +40,7 @@ from ..observations.history import histories
 from ..observations.kinds import Kind, Observations, blank_histories
 from ..rules import Rules
 from ..rules.rulebook import rulebook
+from ..thinker import Wanted
 from ..turns import Turns
 from ..view import View
 
@@ -157,15 +159,18 @@ class Batch:
         orders: Array,
         rows: Array = NO_ROWS,
         masks: Array = NO_MASKS,
-        wanted: Callable[[], bool] = lambda: True,
+        wanted: Wanted = lambda: True,
     ) -> None:
         """Carry out the orders, and play on until each table is done or waits for the learner."""
         unsettled = self._call_engine(orders, rows, masks)
         while unsettled and wanted():
-            orders, count = self._next_orders(unsettled)
+            try:
+                orders, count = self._next_orders(unsettled, wanted)
+            except CancelledError:
+                return
             unsettled += self._call_engine(orders, rows, masks) - count
 
-    def _next_orders(self, unsettled: int) -> tuple[Array, int]:
+    def _next_orders(self, unsettled: int, wanted: Wanted) -> tuple[Array, int]:
         """What lets some of the tables go on that the engine has left unsettled, and how many."""
         tables, movers = np.empty(unsettled, np.int64), blank_movers(unsettled)
         masks = np.empty((unsettled, len(self.mix[0].deck.moves)), np.int8)
@@ -173,7 +178,7 @@ class Batch:
         if place != NOBODY:
             entrant: Any = self.entrants[place]
             asked = movers[0][:, :count], movers[1][:, :count]
-            return self._ask(entrant.agent, tables[:count], asked, masks[:count]), count
+            return self._ask(entrant.agent, tables[:count], asked, masks[:count], wanted), count
         self.make_room(self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max()))
         paused = self.outcomes["status"] == _PAUSED
         return np.where(paused, RESUME, IDLE), int(np.count_nonzero(paused))
@@ -209,11 +214,13 @@ class Batch:
         seats = episode["policies"][: self.mix[episode["book"]].players]
         return [getattr(self.entrants[place], "name", "learner") for place in seats]
 
-    def _ask(self, agent: Agent, tables: Array, movers: Movers, masks: Array) -> Array:
+    def _ask(
+        self, agent: Any, tables: Array, movers: Movers, masks: Array, wanted: Wanted
+    ) -> Array:
         turns = self.turns_of(tables, movers, observation_kind(agent), masks)
         orders = np.full(self.size, IDLE)
         try:
-            moves = answer(agent, turns)
+            moves = agent.think_on(turns, wanted) if is_compiled(agent) else answer(agent, turns)
             if (row := waiting.give_orders(self.setups, tables, moves, orders)) != NOBODY:
                 raise illegal_answer(turns.view(row), int(moves[row]), row, in_batch=True)
         except BadAnswer as bad:

@@ -10,7 +10,7 @@ from .hands import known_to
 from .jit import compiled, inline
 from .machine import array_at, call_at, clear_record
 from .options import alternatives, first_move, is_over, options
-from .policy import EXTERNAL, POLICY, decision_key
+from .policy import EXTERNAL, POLICY, UNDECIDED, decision_key
 from .rng import keyed
 from .scoring import add_game, points, points_reward, win_reward
 from .seats import partner_of
@@ -20,7 +20,7 @@ from .step import inline_step
 
 class Status(IntEnum):
     LEARNER = 0  # Whoever steps the batch is to move.
-    AGENT = 1  # An agent in Python is to move.
+    AGENT = 1  # An agent in Python is to move, or one that needs longer.
     PAUSED = 2  # So that Ctrl-C is heard, or the log can grow.
     OVER = 3
 
@@ -107,6 +107,9 @@ def play_on(
             move = call_at(
                 policy.address, (rules, public, hand, known, legal, key, policy.settings)
             )
+            if move == UNDECIDED:
+                episode.options = legal
+                return Status.AGENT
 
 
 @compiled

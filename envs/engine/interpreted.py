@@ -154,5 +154,9 @@ def array_at(address: int, size: int, dtype: Any) -> Array:
     return np.frombuffer(memory, dtype).view(Array)
 
 
+def shared_number(address: int) -> int:
+    return ctypes.c_int64.from_address(address).value
+
+
 def call_at(address: int, arguments: tuple[Any, ...]) -> int:
     return _C_FUNCTIONS[address](*arguments)

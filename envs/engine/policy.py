@@ -18,6 +18,7 @@ from .rng import keyed
 from .state import KNOWN, PILE, PUBLIC, RULEBOOK, Known, Pile, Public, Rulebook, record
 
 EXTERNAL = 0  # The address of an agent that the engine has to wait for.
+UNDECIDED = -2  # In place of a move, from a `Thinker` that has run out of patience.
 POLICY = record(
     address="i8",
     settings="i8",  # The address of the agent's own data.
