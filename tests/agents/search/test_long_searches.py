@@ -67,10 +67,10 @@ def test_patience_changes_no_move(play, threads, monkeypatch):
 
 @pytest.mark.parametrize(
     ("deal", "objective"),
-    [(lambda: Game(seed=335), "win"), (lambda: endgame(5, 17), "points")],
+    [(lambda: Game(seed=335), "win"), (lambda: endgame(3, 14), "points")],
     ids=["race", "solver"],
 )
-def test_ctrl_c_stops_a_search_of_seconds(deal, objective, threads, monkeypatch):
+def test_ctrl_c_stops_a_long_search(deal, objective, threads, monkeypatch):
     def ctrl_c(futures, _seconds):
         wait(futures, 0.02)  # So that the search is under way.
         raise KeyboardInterrupt
