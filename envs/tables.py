@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from .batches.batch import NO_MOVERS, blank_movers
+from .batches.batch import NO_REPORT, blank_movers
 from .batches.facade import SEATED, Facade
 from .batches.learner import KEYWORDS, LearnerBatch, Step
 from .checks import quoted
@@ -16,6 +16,7 @@ from .rules import Rules, make_rules, split_keywords
 from .turns import Turns
 
 MAX_MIX = 4096
+_FLOAT = np.dtype(np.float32)
 
 
 def make_tables(
@@ -98,14 +99,16 @@ class Tables(Facade):
 
     def _turns(self, play: Callable[[Any], Step], argument: Any) -> Turns:
         batch = self.batch
-        batch.movers = movers = blank_movers(batch.size)
+        numbers, flags = movers = blank_movers(batch.size)
+        rewards = np.empty((batch.size, batch.players), _FLOAT)
+        batch.report = numbers, flags, rewards
         try:
             observations, masks, _ = play(argument)
         finally:
-            batch.movers = NO_MOVERS  # The arrays are the caller's now.
+            batch.report = NO_REPORT  # The arrays are the caller's now.
         turns = batch.turns_of(batch.every_table, movers, batch.kind, masks)
-        turns.observations, turns.rewards = observations, batch.rewards.astype(np.float32)
-        turns.done, turns.illegal = movers[1][1], movers[1][2]
+        turns.observations, turns.rewards = observations, rewards
+        turns.done, turns.illegal = flags[1], flags[2]
         if self.render_mode == "human":
             self._frames(range(len(self)))
         return turns

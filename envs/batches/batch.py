@@ -46,6 +46,7 @@ from ..view import View
 
 MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.
+_LEAD = 512  # More tables for the caller, which starts first and would be slow to wake.
 NO_ROWS, NO_MASKS = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int8)
 
 _PAUSED, _INT, _BOOL = Status.PAUSED.value, np.dtype(np.int64), np.dtype(bool)
@@ -66,7 +67,7 @@ def blank_movers(count: int) -> Movers:
     return np.empty((3, count), _INT), np.empty((3, count), _BOOL)
 
 
-NO_MOVERS = blank_movers(0)
+NO_REPORT = *blank_movers(0), np.empty((0, 0), np.float32)
 
 
 class Batch:
@@ -94,7 +95,7 @@ class Batch:
         self.events = np.zeros((self.size, 0), np.int64)
         self.known = np.zeros((self.size, self.players * self.books["hands_move"].any()), KNOWN)
         self.rewards = np.zeros((self.size, 0))
-        self.movers = NO_MOVERS  # If it has room, the learner's are written here.
+        self.report = NO_REPORT  # If it has room, the learner's movers and rewards go here.
         # Episodes name their agents by their places here. The first is the learner's.
         self.entrants: list[Entrant | None] = [None]
         self.policies = np.zeros(1, POLICY)
@@ -234,18 +235,21 @@ class Batch:
     def _call_engine(self, orders: Array, rows: Array, masks: Array) -> int:
         self.version += 1
         if self.threads == 1:
-            numbers, flags = self.movers
-            return advance(self.setups, 0, orders, rows, masks, numbers, flags)
-        starts = [self.size * part // self.threads for part in range(self.threads + 1)]
+            numbers, flags, rewards = self.report
+            return advance(self.setups, 0, orders, rows, masks, numbers, flags, rewards)
+        lead = min(_LEAD, self.size // (16 * self.threads))
+        ends = (lead + (self.size - lead) * (n + 1) // self.threads for n in range(self.threads))
+        starts = [0, *ends]
         mine, *others = (
-            (self.setups, start, orders[start:end], rows[start:end], masks[start:end], *self.movers)
+            (self.setups, start, orders[start:end], rows[start:end], masks[start:end], *self.report)
             for start, end in itertools.pairwise(starts)
         )
         running = [_pool(os.getpid()).submit(advance, *share) for share in others]
         try:
             return advance(*mine) + sum(future.result() for future in running)
-        finally:
-            wait(running)  # After Ctrl-C too, or they would write into tables that move on.
+        except BaseException:
+            wait(running)  # Or after Ctrl-C they would write into tables that move on.
+            raise
 
     def _link(self) -> None:
         """Tell the engine where the arrays lie."""

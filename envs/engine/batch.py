@@ -107,10 +107,11 @@ def advance(
     masks: Array,
     numbers: Array,
     flags: Array,
+    rewards: Array,
 ) -> int:
     """Carry out an action or order at each table from `first`, and write what its learner sees.
 
-    `numbers` and `flags` describe the whole batch's movers. They can be empty, as can `masks`.
+    `numbers`, `flags` and `rewards` are the whole batch's. They can be empty, as can `masks`.
     Returns how many of the tables wait for something other than the learner.
     """
     setup, budget, unsettled = setups[0], scratch(1, BUDGET)[0], 0
@@ -127,6 +128,7 @@ def advance(
             elif len(masks):
                 if flags.shape[1]:
                     describe_mover(setup, index, episode, numbers, flags, index)
+                    _copy_rewards(setup, index, rewards)
                 prefetch(masks[place].ctypes.data + 2 * masks.shape[1], MAX_MOVE_KINDS)
                 show_learner(setup, episode, status.value, rows[place].ctypes.data, masks[place])
     return unsettled
@@ -302,6 +304,14 @@ def _any_move(rules: Rulebook, episode: Struct) -> int:
 def _pay(setup: Struct, index: int, seat: int, reward: float) -> None:
     size = setup.rewards.size
     array_at(setup.rewards.address, (index + 1) * size, np.float64)[index * size + seat] = reward
+
+
+@inline
+def _copy_rewards(setup: Struct, index: int, rewards: Array) -> None:
+    size, done = setup.rewards.size, outcome_of(setup, index).done
+    paid = array_at(setup.rewards.address, (index + 1) * size, np.float64)
+    for seat in range(size):
+        rewards[index, seat] = paid[index * size + seat] if done else 0
 
 
 @inline
