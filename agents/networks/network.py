@@ -7,7 +7,7 @@ import numpy as np
 from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.machine import scratch
 from wildsuit.envs.engine.options import call_is_due, list_moves
-from wildsuit.envs.engine.rng import below
+from wildsuit.envs.engine.rng import fraction
 from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array, Known, Pile, Public, Rulebook, record
 from wildsuit.envs.observations import v0
 
@@ -39,7 +39,7 @@ def network(
 @inline
 def sampled(ratings: Array, key: int) -> int:
     """The place of a rating, drawn after `to_probabilities`."""
-    mark = below(key, 1 << 22) / (1 << 22)
+    mark = fraction(key)
     for place in range(len(ratings)):
         mark -= ratings[place].logit
         if mark < 0:

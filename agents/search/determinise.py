@@ -8,7 +8,7 @@ from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.log import detach
 from wildsuit.envs.engine.machine import copy_record, lowest, scratch
 from wildsuit.envs.engine.options import can_be_challenged
-from wildsuit.envs.engine.rng import below, keyed, shuffle
+from wildsuit.envs.engine.rng import below, fraction, keyed, shuffle
 from wildsuit.envs.engine.state import (
     ANY_CARD,
     GROUPS,
@@ -175,7 +175,7 @@ def _likely_card(odds: Struct, lacks: int, unseen: Array, key: int) -> int:
     for card in range(KINDS):
         total += unseen[card] * (1e-9 if lacks >> card & 1 else odds.of_card[card])
         running[card] = total
-    mark, chosen = total * below(key, 1 << 22) / (1 << 22), 0
+    mark, chosen = total * fraction(key), 0
     for card in range(KINDS):
         chosen += running[card] <= mark
     return chosen

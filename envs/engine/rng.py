@@ -32,8 +32,17 @@ def widened(bits: int) -> int:
 
 @inline
 def below(bits: int, bound: int) -> int:
-    """A number in 0..bound-1 from a random int64. The bias is under bound / 2**40."""
+    """A number in 0..bound-1 from a random int64. The bias is under bound / 2**40.
+
+    A bound over 2**23 would overflow.
+    """
     return (bits & (1 << 40) - 1) * bound >> 40
+
+
+@inline
+def fraction(bits: int) -> float:
+    """A number from 0 up to 1, from a random int64."""
+    return below(bits, 1 << 22) / (1 << 22)
 
 
 @inline

@@ -19,7 +19,7 @@ from wildsuit.envs.engine.episodes import EPISODE
 from wildsuit.envs.engine.jit import c_function, compiled, inline
 from wildsuit.envs.engine.log import Cause
 from wildsuit.envs.engine.machine import array_at, scratch
-from wildsuit.envs.engine.rng import below, keyed
+from wildsuit.envs.engine.rng import fraction, keyed
 from wildsuit.envs.engine.scoring import side_tally
 from wildsuit.envs.engine.state import MAX_SEATS, RULEBOOK, Array, Rulebook, Struct, record
 
@@ -40,7 +40,6 @@ STEPS = 256  # Luck is counted in whole steps of a win's share, or of a side's p
 LUCK = record(wins="i8", points="i8")
 _NOTES = record(weights="i8", luck="i8", size="i8", first_deal="i8")
 _CARDS_A_LOSER_HOLDS = 3
-_DITHER = 1 << 30
 
 
 class Ledger:
@@ -93,7 +92,7 @@ def _enter(rules: Rulebook, episode: Struct, wins: Array, points: Array, luck: S
     for side in range(rules.sides):
         parts = others if side == episode.seat else -1
         # Rounding at random keeps the mean. No shuffle uses these places of the deal's stream.
-        dither = below(keyed(episode.deal_key, -16 - side), _DITHER) / _DITHER
+        dither = fraction(keyed(episode.deal_key, -16 - side))
         shares = wins[side] * _stake(rules, episode.table.public.score, side) * rules.sides
         luck.wins += parts * math.floor(STEPS * shares / others + dither)
         luck.points += parts * math.floor(STEPS * points[side] * partners / others + dither)

@@ -10,6 +10,9 @@ from wildsuit.agents.arena.evaluate import enter, terms_for
 from wildsuit.agents.arena.luck import ledger
 from wildsuit.agents.arena.pairing import Pairing
 from wildsuit.agents.arena.report import verdict
+from wildsuit.envs.engine.episodes import EPISODE
+from wildsuit.envs.engine.jit import kernel
+from wildsuit.envs.rules.rulebook import rulebook
 
 RULES = {
     "crazy-eights": make_rules(),
@@ -52,6 +55,20 @@ def test_luck_has_a_mean_of_zero_whatever_the_weights(rules, target, monkeypatch
     for name in ("win", "points"):
         luck = by_deal(result, name) - by_deal(result, f"adjusted_{name}")
         assert luck.any() and abs(z_scores(luck)) < 3.5
+
+
+@kernel
+def enter_points(book, episodes, points, luck):
+    for deal in range(len(luck)):
+        episodes[0].deal_key = deal
+        ledger._enter(book[0], episodes[0], points, points, luck[deal])
+
+
+@pytest.mark.parametrize("steps", [0.3, -0.1, 7.5])
+def test_rounding_to_whole_steps_keeps_the_mean(steps):
+    luck, points = np.zeros(4000, ledger.LUCK), np.array([steps / ledger.STEPS, 0])
+    enter_points(rulebook(make_rules()), np.zeros(1, EPISODE), points, luck)
+    assert luck["points"].mean() == pytest.approx(steps, abs=0.03)
 
 
 @pytest.mark.parametrize("game", ["crazy-eights", "uno"])
