@@ -22,7 +22,7 @@ class Thinker(CompiledAgent):
     """Its settings are bytes that start with its patience, an int64.
 
     Its function answers `UNDECIDED` once it has done more work than that. Such a move is thought
-    out again on another thread, with endless patience, which this one takes away to stop it.
+    out again on another thread, with endless patience. Setting that to 0 stops it.
     """
 
     def think_on(self, turns: Turns, wanted: Wanted) -> Array:

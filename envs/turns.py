@@ -69,7 +69,7 @@ class Turns:
 
     @cached_property
     def keys(self) -> Array:
-        """They are random, and have nothing to do with the deal."""
+        """A random number for each row, which has nothing to do with the deal."""
         return self._source.keys()
 
     @cached_property

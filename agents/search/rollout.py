@@ -24,7 +24,7 @@ EARLY_SHARE = 0.25  # Weight of each earlier value estimate, as in TD(lambda).
 
 # A search's settings. Its networks follow in memory, on the next cache line, and then its beliefs.
 PLAN = record(
-    patience="i8",  # In playouts. See `Thinker`.
+    patience="i8",  # In playouts. `Thinker` needs it to come first.
     objective="i8",
     simulations="i8",
     beliefs_offset="i8",

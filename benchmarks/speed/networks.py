@@ -1,8 +1,9 @@
 """Networks at two-player Crazy Eights, on one core, beside its rate in large matrix products.
 
 A network scores a row for each legal move of a choice. A row counts as two operations for each
-weight, and as three times that in each epoch of learning. Training is at its defaults, and its time
-includes its games, validating and saving.
+weight, and as three times that in each epoch of learning. Zeros and rare moves are skipped, and
+count as done, so a share can pass 100%. Training is at its defaults, and its time includes its
+games, validating and saving.
 """
 
 import tempfile

@@ -69,7 +69,7 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         return observation, info
 
     def step(self, action: Any) -> Transition:
-        """With the usual keywords it calls nothing but the engine, as each call would show."""
+        # With the usual keywords this calls only the engine, as a call is a large part of a step.
         batch = self.batch
         if type(action) is not int or action not in self._episode.actions:
             action = self._order_for(action)
@@ -80,7 +80,7 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
         engine = self._engine or self._find_engine(observation, mask)
         if batch.busy:
             batch.refuse_second_call()
-        batch.busy = True
+        batch.busy = batch.dealt = True
         try:
             status = engine(batch.setups, action, observation, mask)
             if status and status != _OVER:  # At 0, the learner is to move.
@@ -112,7 +112,6 @@ class GymEnv(GymOneSeat, gymnasium.Env[Observations, Any]):
 
     def _order_for(self, action: Any) -> int:
         if action is _DEAL:
-            self.batch.dealt = True
             return DEAL
         if not self._episode.actions and not self.batch.busy:
             raise gymnasium.error.ResetNeeded("no episode is in play: call reset() first")

@@ -19,7 +19,6 @@ from ..agent import (
     BadAnswer,
     answer,
     illegal_answer,
-    is_compiled,
     observation_kind,
     policy_of,
     reads_clues,
@@ -58,8 +57,8 @@ class Entrant:
     agent: Agent
 
 
-# What the engine tells of each decision: seats, slots and the streams that start with their keys,
-# and then first, done and illegal. A part lies in one piece, so it needs no copy.
+# What the engine tells of each decision: its seat, its slot and the stream that `draw_keys` takes
+# its key from, and then first, done and illegal. A part lies in one piece, so it needs no copy.
 Movers: TypeAlias = tuple[Array, Array]
 
 
@@ -167,7 +166,7 @@ class Batch:
         while unsettled and wanted():
             try:
                 orders, count = self._next_orders(unsettled, wanted)
-            except CancelledError:
+            except CancelledError:  # From a `Thinker` whose move is no longer wanted.
                 return
             unsettled += self._call_engine(orders, rows, masks) - count
 
@@ -177,9 +176,8 @@ class Batch:
         masks = np.empty((unsettled, len(self.mix[0].deck.moves)), np.int8)
         place, count = waiting.list_waiting(self.setups, tables, *movers, masks)
         if place != NOBODY:
-            entrant: Any = self.entrants[place]
             asked = movers[0][:, :count], movers[1][:, :count]
-            return self._ask(entrant.agent, tables[:count], asked, masks[:count], wanted), count
+            return self._ask(place, tables[:count], asked, masks[:count], wanted), count
         self.make_room(self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max()))
         paused = self.outcomes["status"] == _PAUSED
         return np.where(paused, RESUME, IDLE), int(np.count_nonzero(paused))
@@ -216,12 +214,14 @@ class Batch:
         return [getattr(self.entrants[place], "name", "learner") for place in seats]
 
     def _ask(
-        self, agent: Any, tables: Array, movers: Movers, masks: Array, wanted: Wanted
+        self, place: int, tables: Array, movers: Movers, masks: Array, wanted: Wanted
     ) -> Array:
+        entrant: Any = self.entrants[place]
+        agent, undecided = entrant.agent, self.policies["address"][place] != EXTERNAL
         turns = self.turns_of(tables, movers, observation_kind(agent), masks)
         orders = np.full(self.size, IDLE)
         try:
-            moves = agent.think_on(turns, wanted) if is_compiled(agent) else answer(agent, turns)
+            moves = agent.think_on(turns, wanted) if undecided else answer(agent, turns)
             if (row := waiting.give_orders(self.setups, tables, moves, orders)) != NOBODY:
                 raise illegal_answer(turns.view(row), int(moves[row]), row, in_batch=True)
         except BadAnswer as bad:
@@ -268,7 +268,7 @@ class Batch:
 
 
 class _Waiting:
-    """The source of a batch's turns. But for their keys, it serves until the tables move on."""
+    """The source of a batch's turns. Only the keys can be read once the tables move on."""
 
     def __init__(self, batch: Batch, tables: Array, numbers: Array) -> None:
         self._batch, self._tables, self._version = batch, tables, batch.version

@@ -42,7 +42,7 @@ def kernel(function: Function, *, nogil: bool = True) -> Function:
 
 
 def brief_kernel(function: Function) -> Function:
-    """A kernel that keeps the GIL, as it is over so soon that letting go would show."""
+    """A kernel that keeps the GIL, as releasing it would be a large part of its time."""
     return kernel(function, nogil=False)
 
 

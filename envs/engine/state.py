@@ -185,7 +185,7 @@ CLUES = record(
     leaning=("i1", SUITS + 1),
     shed="i1",
     holds="i1",  # The set of suits that a challenge has shown it to hold, until it lays one.
-    differ="?",  # The two accounts may. Until then, one is worked out and the other is a copy.
+    differ="?",  # Whether the two accounts may. If not, one is a copy of the other.
 )
 
 # How a match stands. A target of 0 is none.

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import threading
+from unittest import mock
 
 import gymnasium
 import numpy as np
@@ -140,6 +141,24 @@ def test_after_ctrl_c_in_the_engine_a_lone_table_asks_for_a_reset():
         step(env)
     with pytest.raises(ResetNeeded):
         env.step(0)
+
+
+def test_ctrl_c_while_the_first_reset_compiles_leaves_no_table_to_read():
+    env = gymnasium.make(UNO).unwrapped
+    ctrl_c = mock.patch.object(type(env), "_find_engine", side_effect=KeyboardInterrupt)
+    with ctrl_c, pytest.raises(KeyboardInterrupt):
+        env.reset(seed=0)
+    with pytest.raises(ResetNeeded):
+        env.action_masks()
+
+
+def test_a_compiled_opponent_plays_on_once_a_patch_is_taken_off_it():
+    agent = wildsuit.load_agent("heuristic", "uno")
+    with mock.patch.object(agent, "choose", wraps=agent.choose):
+        env = gymnasium.make(UNO, opponent=agent, seat=1)
+    assert np.array_equal(
+        env.reset(seed=0)[0], gymnasium.make(UNO, opponent="heuristic", seat=1).reset(seed=0)[0]
+    )
 
 
 @pytest.mark.parametrize("kind", ["vector", "sb3"])
