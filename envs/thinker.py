@@ -9,7 +9,7 @@ import numpy as np
 from .agent import CompiledAgent, policy_keys
 from .daemons import start_daemon
 from .engine.batch import MICROSECONDS_A_CALL
-from .engine.machine import aligned_zeros
+from .engine.machine import aligned_copy
 from .engine.policy import UNDECIDED
 from .engine.state import Array
 from .turns import Turns
@@ -40,8 +40,7 @@ class Thinker(CompiledAgent):
         self, books: Array, book_of: Array, views: Array, keys: Array, wanted: Wanted
     ) -> Array:
         twin = copy.copy(self)  # Other threads may be using these settings.
-        twin.settings = aligned_zeros(len(self.settings), np.uint8)
-        twin.settings[:] = self.settings
+        twin.settings = aligned_copy(self.settings)
         patience = twin.settings[:8].view(np.int64)
         patience[0] = _ENDLESS
         try:

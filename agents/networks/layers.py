@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import aligned_zeros, array_at, scratch
+from wildsuit.envs.engine.machine import aligned_copy, array_at, scratch
 from wildsuit.envs.engine.state import Array, Struct, record
 
 from .simd import SLAB, TILE, multiply_slab, not_zero
@@ -72,9 +72,7 @@ def chained(networks: Sequence[Array]) -> Array:
 
 def aligned(data: bytes) -> Array:
     """The bytes, starting on a cache line."""
-    room: Array = aligned_zeros(len(data), np.uint8)
-    room[:] = np.frombuffer(data, np.uint8)
-    return room
+    return aligned_copy(np.frombuffer(data, np.uint8))
 
 
 @inline

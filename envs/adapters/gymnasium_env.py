@@ -18,6 +18,7 @@ from ..engine.state import Array
 from ..observations.kinds import Observations
 from .one_seat import GymOneSeat, Opponents
 
+# Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.
 _BYTE, _OVER = np.dtype(np.int8), Status.OVER.value
 _DEAL = object()  # In place of an action.
 _NONE: frozenset[int] = frozenset()

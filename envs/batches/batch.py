@@ -27,7 +27,7 @@ from ..checks import whole_number
 from ..engine import waiting
 from ..engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
 from ..engine.episodes import EPISODE, LEARNER, Status
-from ..engine.machine import aligned_zeros
+from ..engine.machine import aligned_copy, aligned_zeros
 from ..engine.policy import EXTERNAL, POLICY, address_of
 from ..engine.state import KNOWN, NOBODY, RULEBOOK, VIEW, Array
 from ..failure import failure_of
@@ -259,8 +259,7 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)  # Addresses do not survive a copy.
-        self.episodes = aligned_zeros(self.size, EPISODE)
-        self.episodes[:] = state["episodes"]
+        self.episodes = aligned_copy(self.episodes)
         for place, entrant in enumerate(self.entrants):
             if entrant is not None:
                 self.policies[place] = policy_of(entrant.agent, self.mix[0])

@@ -301,17 +301,21 @@ def _any_move(rules: Rulebook, episode: Struct) -> int:
 
 
 @inline
+def _rewards_address(setup: Struct, index: int) -> int:
+    return setup.rewards.address + 8 * index * setup.rewards.size
+
+
+@inline
 def _pay(setup: Struct, index: int, seat: int, reward: float) -> None:
-    size = setup.rewards.size
-    array_at(setup.rewards.address, (index + 1) * size, np.float64)[index * size + seat] = reward
+    array_at(_rewards_address(setup, index), setup.rewards.size, np.float64)[seat] = reward
 
 
 @inline
 def _copy_rewards(setup: Struct, index: int, rewards: Array) -> None:
-    size, done = setup.rewards.size, outcome_of(setup, index).done
-    paid = array_at(setup.rewards.address, (index + 1) * size, np.float64)
-    for seat in range(size):
-        rewards[index, seat] = paid[index * size + seat] if done else 0
+    paid = array_at(_rewards_address(setup, index), setup.rewards.size, np.float64)
+    done = outcome_of(setup, index).done  # Or else they are zeros, and not worth fetching.
+    for seat in range(len(paid)):
+        rewards[index, seat] = paid[seat] if done else 0
 
 
 @inline

@@ -22,6 +22,12 @@ def aligned_zeros(size: int, dtype: Any) -> Any:
     return room[-room.ctypes.data % CACHE_LINE :][:length].view(dtype)
 
 
+def aligned_copy(array: Any) -> Any:
+    copy = aligned_zeros(len(array), array.dtype)
+    copy[:] = array
+    return copy
+
+
 @intrinsic
 def popcount(_typing: Any, bits: Any) -> Any:
     """How many bits are set."""
