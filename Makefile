@@ -7,12 +7,14 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 # Each worker loads torch, so more than a few would only take memory.
 IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
-REQUIREMENTS := pyproject.toml constraints.txt
-# mypy and import-linter read a copy that has envs and agents inside wildsuit, as a wheel does.
-LAID_OUT := build/laid-out
+# A strict editable install is a tree of links to app, envs and agents, laid out as a wheel is.
+# Editors and mypy can follow it. It has to be made again when a file comes or goes.
+EDITABLE := --config-settings editable_mode=strict --editable
+SOURCES := build/sources.txt
+REQUIREMENTS := pyproject.toml constraints.txt $(SOURCES)
 OLDEST := build/oldest
 
-.PHONY: train play test test-extras test-oldest lint benchmark install install-all
+.PHONY: train play test test-extras test-oldest lint benchmark install install-all FORCE
 
 # Five minutes is train.py's default, so ARGS may name another budget.
 train: install
@@ -40,10 +42,8 @@ test-oldest: | $(OLDEST)/bin/pip
 lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf $(LAID_OUT) && mkdir -p $(LAID_OUT)
-	cp -Rp wildsuit pyproject.toml $(LAID_OUT) && cp -Rp envs agents $(LAID_OUT)/wildsuit
-	cd $(LAID_OUT) && $(abspath $(BIN))/mypy --cache-dir $(abspath .mypy_cache)
-	cd $(LAID_OUT) && $(abspath $(BIN))/lint-imports --no-cache
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 benchmark: $(VENV)/.with-peers
 	$(BIN)/python -m benchmarks.speed $(ARGS)
@@ -53,12 +53,16 @@ install: $(VENV)/.installed
 install-all: $(VENV)/.with-dev,peers,ray,browser,notebook
 
 $(VENV)/.installed: $(REQUIREMENTS) | $(BIN)/pip
-	$(INSTALL) --editable .
+	$(INSTALL) $(EDITABLE) .
 	touch $@
 
 $(VENV)/.with-%: $(REQUIREMENTS) | $(BIN)/pip
-	$(INSTALL) --editable ".[$*]"
+	$(INSTALL) $(EDITABLE) ".[$*]"
 	touch $@ $(VENV)/.installed
+
+$(SOURCES): FORCE
+	@mkdir -p $(@D) && find app envs agents -name '[!.]*.*' ! -name '*.pyc' | sort > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 $(BIN)/pip $(OLDEST)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

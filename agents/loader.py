@@ -10,11 +10,11 @@ import warnings
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from wildsuit.envs.agent import Agent, CompiledAgent, name_of
-from wildsuit.envs.checks import one_of, quoted, whole_number
+from wildsuit.envs.agent_api.agent import Agent, CompiledAgent, name_of
 from wildsuit.envs.files.disk import reading
-from wildsuit.envs.messages import error_text
 from wildsuit.envs.rules import Rules, make_rules
+from wildsuit.envs.utils.checks import one_of, quoted, whole_number
+from wildsuit.envs.utils.messages import error_text
 
 from .networks.bot import Bot, NetworkAgent
 from .networks.shipped import Trained

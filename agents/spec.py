@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from wildsuit.envs.checks import one_of, quoted
+from wildsuit.envs.utils.checks import one_of, quoted
 
 BUILT_IN = ("beginner", "random", "simple", "heuristic", "trained", "expert")
 BOT_FILE = "bot.safetensors"

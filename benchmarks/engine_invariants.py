@@ -4,13 +4,13 @@ from enum import IntEnum
 
 import numpy as np
 
+from wildsuit.envs.compiler.intrinsics import copy_record, lowest, scratch
+from wildsuit.envs.compiler.jit import compiled, inline, kernel
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
 from wildsuit.envs.engine.deal import deal, shuffle_deck
 from wildsuit.envs.engine.hands import known_to
-from wildsuit.envs.engine.jit import compiled, inline, kernel
 from wildsuit.envs.engine.log import Event, attach, detach, unpacked
-from wildsuit.envs.engine.machine import copy_record, lowest, scratch
 from wildsuit.envs.engine.options import allows, is_offer, is_over, lays_a_card, options
 from wildsuit.envs.engine.policy import call_policy
 from wildsuit.envs.engine.rng import below, keyed

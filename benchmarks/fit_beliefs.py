@@ -15,14 +15,14 @@ from wildsuit.agents.search.determinise import determinise
 from wildsuit.agents.training.mix import generalist_tasks
 from wildsuit.agents.training.playing import TrainingTables
 from wildsuit.agents.training.rollout import Rollout
+from wildsuit.envs.batches.kernel import opened, rules_of
+from wildsuit.envs.compiler.intrinsics import scratch
+from wildsuit.envs.compiler.jit import kernel
 from wildsuit.envs.engine import piles
-from wildsuit.envs.engine.batch import opened, rules_of
 from wildsuit.envs.engine.hands import known_to
-from wildsuit.envs.engine.jit import kernel
-from wildsuit.envs.engine.machine import scratch
 from wildsuit.envs.engine.rng import below, keyed
 from wildsuit.envs.engine.seats import seat_ahead
-from wildsuit.envs.engine.state import KINDS, MAX_SEATS, TABLE, Array
+from wildsuit.envs.engine.state import CARD_KINDS, MAX_SEATS, TABLE, Array
 
 TABLES, UPDATES, HELD_OUT = 512, 600, 40
 WORLDS = 16
@@ -34,7 +34,7 @@ def sample(setups: Array, key: int, rows: Array, held: Array, expected: Array) -
     """For a hand at each table: its rows, its cards, and those that the clues alone suggest."""
     world, even = scratch(1, TABLE)[0], scratch(MAX_SEATS, ODDS)
     for seat in range(MAX_SEATS):
-        for card in range(KINDS):
+        for card in range(CARD_KINDS):
             even[seat].of_card[card] = 1
     for index in range(len(held)):
         episode = opened(setups[0], index)
@@ -46,9 +46,9 @@ def sample(setups: Array, key: int, rows: Array, held: Array, expected: Array) -
         for number in range(WORLDS):
             world_key = keyed(own_key, number)
             determinise(rules, public, hand, known, episode.options, even, world_key, world)
-            for card in range(KINDS):
+            for card in range(CARD_KINDS):
                 expected[index, card] += piles.copies(world.hands[seat], card) / WORLDS
-        for card in range(KINDS):
+        for card in range(CARD_KINDS):
             held[index, card] = piles.copies(table.hands[seat], card)
 
 
@@ -67,8 +67,8 @@ class SelfPlay:
         for _ in range(MOVES_APART):
             self._tables.play(self._network, self._rollout)
         self._rollout.keep_open()
-        rows = np.empty((self._tables.size, KINDS * WIDTH), np.float32)
-        held, expected = np.zeros((2, self._tables.size, KINDS), np.float32)
+        rows = np.empty((self._tables.size, CARD_KINDS * WIDTH), np.float32)
+        held, expected = np.zeros((2, self._tables.size, CARD_KINDS), np.float32)
         for batch, part in self._tables.batches:
             self._key += 1
             sample(batch.setups, self._key, rows[part], held[part], expected[part])
@@ -76,7 +76,7 @@ class SelfPlay:
         by_clues, cards = torch.from_numpy(np.log(expected + 0.02)), torch.from_numpy(held)
         possible = torch.from_numpy(expected > 0)
         by_clues = by_clues.masked_fill(~possible, -1e4)
-        logits = network(torch.from_numpy(rows).view(-1, KINDS, WIDTH))[..., 0]
+        logits = network(torch.from_numpy(rows).view(-1, CARD_KINDS, WIDTH))[..., 0]
         with_it, without = (
             -(cards * possible * each.log_softmax(1)).sum(1).mean()
             for each in (by_clues + logits, by_clues)

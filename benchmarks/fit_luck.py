@@ -21,11 +21,11 @@ from wildsuit.agents.arena.luck.features import FEATURES, TRAITS, write_features
 from wildsuit.agents.arena.luck.replay import REPLAY, begin, card_taken, follow
 from wildsuit.agents.arena.pairing import Pairing, Terms
 from wildsuit.agents.arena.tally import win_shares
-from wildsuit.envs import seeds
-from wildsuit.envs.engine.jit import c_function
+from wildsuit.envs.compiler.intrinsics import array_at, scratch
+from wildsuit.envs.compiler.jit import c_function
 from wildsuit.envs.engine.log import Cause
-from wildsuit.envs.engine.machine import array_at, scratch
 from wildsuit.envs.engine.state import Array, Rulebook, Struct, record
+from wildsuit.envs.utils import seeds
 
 ROUNDS, UPDATES_A_ROUND = 64, 64
 LEARNING_RATE = 6e-3

@@ -24,11 +24,11 @@ from gymnasium.spaces import Box
 from helpers import random_rules
 
 from wildsuit import Rules, load_agent
-from wildsuit.envs.agent import policy_of
+from wildsuit.envs.agent_api.agent import policy_of
 from wildsuit.envs.engine.policy import POLICY
 from wildsuit.envs.engine.state import KNOWN, MAX_SEATS, SCORE, TABLE, Array
 from wildsuit.envs.game_state.history import PHASE_NAMES
-from wildsuit.envs.observations.kinds import KINDS
+from wildsuit.envs.observations.kinds import OBSERVATION_KINDS
 from wildsuit.envs.observations.spaces import observation_space
 from wildsuit.envs.rules.rulebook import rulebook
 
@@ -65,7 +65,9 @@ def soak(moves: int, seed: int, moves_per_mix: int = 10_000) -> Counter[str]:
 
 def bounds_of(rules: Rules) -> tuple[Array, Array, Array]:
     """Of the compact observation, and of version 0 if that can show these rules."""
-    compact, v0 = (cast(Box, observation_space(rules.players, KINDS[k])) for k in ("compact", "v0"))
+    compact, v0 = (
+        cast(Box, observation_space(rules.players, OBSERVATION_KINDS[k])) for k in ("compact", "v0")
+    )
     columns = 0 if rules.beyond_v0() else None
     return compact.high, v0.low[:columns], v0.high[:columns]
 

@@ -22,7 +22,7 @@ from unittest import mock
 
 from wildsuit.controller.results import lifetime
 from wildsuit.controller.saves import claim_latest
-from wildsuit.controller.sitting import Sitting
+from wildsuit.controller.seated_match import SeatedMatch
 from wildsuit.controller.stored import FOLDER_VARIABLE
 
 PLAY = [sys.executable, "-m", "wildsuit", "play", "--no-pictures"]
@@ -38,7 +38,7 @@ class Progress:
     moves: list[str] = field(default_factory=list)  # The player's own, in this game.
 
 
-def soak(kills: int, seed: int) -> Sitting:
+def soak(kills: int, seed: int) -> SeatedMatch:
     """Raises `AssertionError` if anything is lost. Gives the match as it stands in the end."""
     rng, seen = random.Random(seed), Progress()
     with (
@@ -50,21 +50,21 @@ def soak(kills: int, seed: int) -> Sitting:
             at_start = kill % 5 == 4
             delay = rng.uniform(0, LONGEST_START if at_start else LONGEST_PLAY)
             play_until_killed(flags, seen, delay, at_start)
-            sitting = saved_match()
-            assert sitting.number >= seen.game, f"kill {kill + 1} lost a whole game"
+            seated_match = saved_match()
+            assert seated_match.number >= seen.game, f"kill {kill + 1} lost a whole game"
             # Passes are left out, since most are made for the player and never typed.
-            saved = [t.text for t in sitting.game.history if t.seat == 0 and t.move != "pass"]
-            if sitting.number == seen.game:
+            saved = [t.text for t in seated_match.game.history if t.seat == 0 and t.move != "pass"]
+            if seated_match.number == seen.game:
                 assert saved[: len(seen.moves)] == seen.moves, f"kill {kill + 1} lost moves"
             # Results are written just before the save, so they may be one game ahead of it.
             counted = sum(score.games for score in lifetime(refuse).values())
-            assert counted - len(sitting.match.outcomes) in (0, 1), (
+            assert counted - len(seated_match.match.outcomes) in (0, 1), (
                 f"kill {kill + 1} miscounted results"
             )
-            seen = Progress(sitting.number, saved)
+            seen = Progress(seated_match.number, saved)
         last = subprocess.run([*PLAY, "--continue"], input="quit\n", capture_output=True, text=True)
-        assert last.returncode == 0 and f"Game {sitting.number}" in last.stdout, last.stderr
-    return sitting
+        assert last.returncode == 0 and f"Game {seated_match.number}" in last.stdout, last.stderr
+    return seated_match
 
 
 def play_until_killed(flags: list[str], seen: Progress, delay: float, at_start: bool) -> None:
@@ -106,7 +106,7 @@ def answer_to(question: str) -> str:
     return move + suit + (" uno" if "Add uno" in question else "")
 
 
-def saved_match() -> Sitting:
+def saved_match() -> SeatedMatch:
     found = claim_latest(refuse)
     assert found, "there is no saved game, or it is still locked"
     found[1].release()

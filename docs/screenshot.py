@@ -13,7 +13,7 @@ from pathlib import Path
 from wildsuit import View, load_agent, make_rules
 from wildsuit.controller.controller import Controller, choices
 from wildsuit.controller.lineup import Lineup, fill_seats
-from wildsuit.controller.sitting import Sitting
+from wildsuit.controller.seated_match import SeatedMatch
 from wildsuit.controller.stored import FOLDER_VARIABLE
 from wildsuit.envs.narration.words import YOU
 from wildsuit.terminal.screens.app import PlayApp
@@ -32,7 +32,7 @@ def match_in_progress(seed: int) -> Controller | None:
     """A match after its first game with the player to move, if it has a moment worth showing."""
     rules = make_rules("uno-classic", players=3)
     lineup = Lineup(rules, fill_seats([YOU], ["heuristic", "simple"], rules.players), target=500)
-    controller = Controller(Sitting.start(lineup, seed))
+    controller = Controller(SeatedMatch.start(lineup, seed))
     stand_in = load_agent("simple", rules, seed=seed)
     while not controller.match.over:
         game = controller.game
@@ -40,7 +40,7 @@ def match_in_progress(seed: int) -> Controller | None:
             controller.deal_again()
         elif controller.bot_to_move:
             controller.play(controller.bots_choice()())
-        elif controller.sitting.number > 1 and worth_a_picture(controller.movers_view()):
+        elif controller.seated_match.number > 1 and worth_a_picture(controller.movers_view()):
             return controller
         else:
             controller.play(stand_in.choose(controller.movers_view()))

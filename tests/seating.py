@@ -7,7 +7,7 @@ from helpers import stacked
 from wildsuit import Match, make_rules
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import Lineup, fill_seats
-from wildsuit.controller.sitting import Sitting
+from wildsuit.controller.seated_match import SeatedMatch
 from wildsuit.controller.turn_loop import drew_in_vain
 from wildsuit.envs.game_state.history import OFFERS
 
@@ -19,9 +19,9 @@ def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=No
     bots = [bot] if len(people) < rules.players else []
     lineup = Lineup(rules, fill_seats(people, bots, rules.players), target)
     return Controller(
-        Sitting(lineup, Match.resumed(dealt, [], target=target, seed=seed))
+        SeatedMatch(lineup, Match.resumed(dealt, [], target=target, seed=seed))
         if dealt
-        else Sitting.start(lineup, seed)
+        else SeatedMatch.start(lineup, seed)
     )
 
 

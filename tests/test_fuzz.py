@@ -147,8 +147,8 @@ def test_records(tmp_path, name, leader):
 
 
 def use_a_save(path):
-    sitting = saves.read_match(path)
-    return sitting.summary, sitting.match.tally, sitting.agent_key(0)
+    seated_match = saves.read_match(path)
+    return seated_match.summary, seated_match.match.tally, seated_match.agent_key(0)
 
 
 def use_results(_path):

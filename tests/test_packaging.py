@@ -1,8 +1,8 @@
 """What a wheel holds, and what importing the package costs."""
 
-import os
+import importlib.util
+import pkgutil
 import shutil
-import site
 import subprocess
 import sys
 import tomllib
@@ -15,7 +15,7 @@ import wildsuit
 from wildsuit.commands import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
-HOMES = {"wildsuit": "wildsuit", "envs": "wildsuit/envs", "agents": "wildsuit/agents"}
+HOMES = {"app": "wildsuit", "envs": "wildsuit/envs", "agents": "wildsuit/agents"}
 MAX_WEIGHT_BYTES = 5_000_000
 
 
@@ -97,24 +97,17 @@ def test_the_source_has_no_symbolic_link(source):
     assert [file for file in source.rglob("*") if file.is_symlink()] == []
 
 
-def run_uninstalled(arguments, folder):
-    """`-S` keeps an editable install from lending its files, and the libraries come by path."""
-    libraries = os.pathsep.join(site.getsitepackages())
-    command, variables = [sys.executable, "-BS", *arguments], os.environ | {"PYTHONPATH": libraries}
-    return subprocess.check_output(command, cwd=folder, env=variables, text=True)
-
-
 @pytest.mark.parametrize("command", ["train", "play"])
-def test_the_launchers_run_in_a_plain_copy(source, command, tmp_path):
-    said = run_uninstalled([source / f"{command}.py", "--help"], tmp_path)
+def test_the_launchers_run(command, tmp_path):
+    words = [sys.executable, ROOT / f"{command}.py", "--help"]
+    said = subprocess.check_output(words, cwd=tmp_path, text=True)
     assert said.startswith(f"usage: wildsuit {command}")
 
 
-def test_imports_work_in_a_plain_copy(source):
-    script = "from wildsuit import Game, evaluate; import inspect;"
-    script += "print(inspect.getfile(Game), inspect.getfile(evaluate), sep='\\n')"
-    homes = [Path(file) for file in run_uninstalled(["-c", script], source).splitlines()]
-    assert [home.relative_to(source).parts[0] for home in homes] == ["envs", "agents"]
+def test_the_package_holds_nothing_else_of_the_clone():
+    inside = {module.name for module in pkgutil.iter_modules(wildsuit.__path__)}
+    assert {"envs", "agents"} <= inside and not inside & {"tests", "benchmarks", "train", "app"}
+    assert importlib.util.find_spec("wildsuit.tests") is None
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")

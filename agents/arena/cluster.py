@@ -19,9 +19,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from wildsuit.envs.batches.batch import Entrant
-from wildsuit.envs.checks import quoted
-from wildsuit.envs.messages import error_text
-from wildsuit.envs.version import RELEASE
+from wildsuit.envs.utils.checks import quoted
+from wildsuit.envs.utils.messages import error_text
+from wildsuit.envs.utils.version import RELEASE
 
 from .pairing import Pairing, Terms
 from .workers import Played, play_stretch

@@ -4,17 +4,17 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
-from wildsuit.envs import seeds
-from wildsuit.envs.agent import name_of
+from wildsuit.envs.agent_api.agent import name_of
 from wildsuit.envs.batches.batch import Entrant
-from wildsuit.envs.checks import flag, one_of, whole_number
-from wildsuit.envs.match import checked_target
+from wildsuit.envs.games.match import checked_target
 from wildsuit.envs.rules import Rules, make_rules
+from wildsuit.envs.utils import seeds
+from wildsuit.envs.utils.checks import flag, one_of, whole_number
 
 from ..loader import AgentSpec, load_agent
 from .each_game import MAX_KEPT_GAMES
 from .pairing import Pairing, Terms
-from .result import Interrupted, MatchResult
+from .result import Evaluation, Interrupted
 from .schedule import OnProgress, ScheduledMatch, play_matches
 from .workers import Threads, Workers
 
@@ -35,7 +35,7 @@ def evaluate(
     stream: str = "match",
     on_progress: OnProgress | None = None,
     **house_rules: Any,
-) -> MatchResult:
+) -> Evaluation:
     """Play `agent` from every seat of each deal, with `opponent` in the other seats.
 
     A list of opponents has one for each other seat, from the one after the agent's. In teams the
@@ -60,9 +60,9 @@ def evaluate(
         play_matches([match], workers, on_progress)
     except KeyboardInterrupt:
         if match.tally.deals:
-            raise Interrupted(MatchResult.of(match, seed)) from None
+            raise Interrupted(Evaluation.of(match, seed)) from None
         raise
-    return MatchResult.of(match, seed)
+    return Evaluation.of(match, seed)
 
 
 def enter(agent: AgentSpec | Entrant, rules: Rules) -> Entrant:

@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from wildsuit.envs.agent import answers_in_batches, is_compiled
+from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled
 from wildsuit.envs.batches.batch import Batch, Entrant
-from wildsuit.envs.engine.batch import DEAL, RESULT
+from wildsuit.envs.batches.kernel import DEAL, RESULT
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
 

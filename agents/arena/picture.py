@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wildsuit.envs.files.disk import FilePath
-from wildsuit.envs.messages import printable
+from wildsuit.envs.utils.messages import printable
 
 from .ratings import Standing
 from .statistics import Interval

@@ -7,9 +7,9 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from wildsuit.envs.messages import printable
+from wildsuit.envs.utils.messages import printable
 
-from .result import LengthResult, MatchResult, SeatResult
+from .result import Evaluation, LengthResult, SeatResult
 from .standings import TournamentResult
 from .statistics import Interval, games_to_settle
 from .text import percent, signed, what_was_played
@@ -17,7 +17,7 @@ from .text import percent, signed, what_was_played
 _COLUMNS_A_TABLE = 4  # Of the head-to-head matrix, so that it fits a terminal.
 
 
-def verdict(result: MatchResult) -> str:
+def verdict(result: Evaluation) -> str:
     """Who is better at each aim or, where that is open, how many games would tell."""
     agent, mixed = printable(result.agent), len(set(result.opponents)) > 1
     opponent = "the average opponent" if mixed else printable(result.opponents[0])
@@ -45,7 +45,7 @@ def verdict(result: MatchResult) -> str:
     return "\n".join(sentences)
 
 
-def match_report(result: MatchResult) -> Group:
+def match_report(result: Evaluation) -> Group:
     rules, (unit, units) = result.rules, _units(result.target)
     heading = (
         f"{printable(result.agent)} v {printable(result.opponent)}: "
@@ -118,7 +118,7 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     return table
 
 
-def _adjusted_line(result: MatchResult) -> str:
+def _adjusted_line(result: Evaluation) -> str:
     if result.adjusted_win_rate is None:
         return ""
     best = result.best_estimates

@@ -1,4 +1,4 @@
-"""`MatchResult`: what a match showed."""
+"""`Evaluation`: what a match showed."""
 
 import itertools
 from dataclasses import asdict, dataclass, field
@@ -65,7 +65,7 @@ class LengthResult:
 
 
 @dataclass(frozen=True)
-class MatchResult:
+class Evaluation:
     """The results of `agent`. Intervals are 95%, as (low, high).
 
     With a `target`, each of the `games` is a whole match.

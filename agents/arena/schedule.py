@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
+from wildsuit.envs.agent_api.failure import AgentFailure
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.failure import AgentFailure
 
 from .pairing import Pairing
 from .tally import Tally

@@ -10,7 +10,7 @@ from wildsuit.envs.rules import Rules
 
 from .each_game import plain_rows, require_kept
 from .ratings import Standing, fit_ratings
-from .result import MatchResult
+from .result import Evaluation
 from .schedule import ScheduledMatch
 from .statistics import Interval
 from .text import csv_text, json_heading, what_was_played
@@ -36,7 +36,7 @@ class TournamentResult:
     win_rates_ci: IntervalMatrix = field(repr=False)
     points: Matrix = field(repr=False)
     points_ci: IntervalMatrix = field(repr=False)
-    matches: tuple[MatchResult, ...] = field(repr=False)
+    matches: tuple[Evaluation, ...] = field(repr=False)
     rules: Rules = field(repr=False)
 
     @classmethod
@@ -44,7 +44,7 @@ class TournamentResult:
         cls, names: Sequence[str], matches: Mapping[tuple[int, int], ScheduledMatch], seed: int
     ) -> Self:
         begun = {pair: match for pair, match in matches.items() if match.tally.deals}
-        results = {pair: MatchResult.of(match, seed) for pair, match in begun.items()}
+        results = {pair: Evaluation.of(match, seed) for pair, match in begun.items()}
         terms = next(iter(begun.values())).pairing.terms
         wins = {
             pair: (match.tally.adjusted if terms.adjust else match.tally.whole).wins

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import kernel
+from wildsuit.envs.compiler.jit import kernel
 from wildsuit.envs.engine.state import Array
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wildsuit.envs.engine.batch import RESULT
+from wildsuit.envs.batches.kernel import RESULT
 from wildsuit.envs.engine.state import NOBODY, Array
 from wildsuit.envs.rules import Rules
 

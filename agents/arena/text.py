@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from wildsuit.envs.messages import printable
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.version import RELEASE
+from wildsuit.envs.utils.messages import printable
+from wildsuit.envs.utils.version import RELEASE
 
 from .statistics import Interval
 

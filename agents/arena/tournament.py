@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from wildsuit.envs.batches.batch import Entrant
-from wildsuit.envs.checks import quoted, whole_number
 from wildsuit.envs.rules import Rules, make_rules
+from wildsuit.envs.utils.checks import quoted, whole_number
 
 from ..loader import AgentSpec
 from .evaluate import deals_for, enter, seed_or_new, terms_for, workers_from

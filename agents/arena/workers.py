@@ -4,9 +4,9 @@ import time
 from concurrent.futures import Future
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from wildsuit.envs.checks import whole_number
-from wildsuit.envs.daemons import start_daemon
 from wildsuit.envs.engine.state import Array
+from wildsuit.envs.utils.checks import whole_number
+from wildsuit.envs.utils.daemons import start_daemon
 
 from .each_game import game_rows
 from .luck.ledger import Ledger

@@ -6,15 +6,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from wildsuit.envs import seeds
-from wildsuit.envs.agent import BadAnswer, answers_in_batches, name_of, policy_of
-from wildsuit.envs.checks import quoted
+from wildsuit.envs.agent_api.agent import BadAnswer, answers_in_batches, name_of, policy_of
+from wildsuit.envs.agent_api.failure import failure_of, move_of
 from wildsuit.envs.engine import single
-from wildsuit.envs.failure import failure_of, move_of
-from wildsuit.envs.messages import error_text_with_place
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.games.tree import Decision, miscalled
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.tree import Decision, miscalled
-from wildsuit.envs.view import View
+from wildsuit.envs.utils import seeds
+from wildsuit.envs.utils.checks import quoted
+from wildsuit.envs.utils.messages import error_text_with_place
 
 Odds: TypeAlias = dict[int, float]
 

@@ -6,7 +6,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from wildsuit.envs.messages import printable
+from wildsuit.envs.utils.messages import printable
 
 from ..arena.report import text_table
 from ..arena.statistics import Interval

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from wildsuit.envs.agent import Agent, name_of
+from wildsuit.envs.agent_api.agent import Agent, name_of
+from wildsuit.envs.agent_api.failure import AgentFailure
 from wildsuit.envs.batches.batch import Entrant
-from wildsuit.envs.failure import AgentFailure
 from wildsuit.envs.files.disk import FilePath, write_atomically
 from wildsuit.envs.rules import Rules, make_rules
 

@@ -9,11 +9,11 @@ from typing import Any, Self
 
 from msgspec import structs
 
-from wildsuit.envs.checks import at, quoted, whole_number
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
-from wildsuit.envs.match import checked_target
+from wildsuit.envs.games.match import checked_target
 from wildsuit.envs.rules import Rules, rules_from_dict
+from wildsuit.envs.utils.checks import at, quoted, whole_number
 
 from ..arena.evaluate import MAX_GAMES, deals_for
 from ..arena.statistics import Interval

@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.agent import Agent, answers_in_batches, is_compiled, name_of
+from wildsuit.envs.agent_api.agent import Agent, answers_in_batches, is_compiled, name_of
 from wildsuit.envs.batches.batch import Entrant
-from wildsuit.envs.checks import quoted
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.utils.checks import quoted
 
 from ..arena.evaluate import enter, evaluate
 from ..arena.result import Interrupted

@@ -9,8 +9,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from wildsuit.envs.agent import CompiledAgent, chances_with_calls, require_turn
-from wildsuit.envs.checks import one_of, quoted, real_number
+from wildsuit.envs.agent_api.agent import CompiledAgent, chances_with_calls, require_turn
+from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import (
@@ -20,11 +20,11 @@ from wildsuit.envs.files.disk import (
     reading,
     write_atomically,
 )
+from wildsuit.envs.game_state.view import View
 from wildsuit.envs.observations import summary, v0
 from wildsuit.envs.rules import Rules, rules_from_dict
 from wildsuit.envs.rules.rulebook import rulebook
-from wildsuit.envs.turns import Turns
-from wildsuit.envs.view import View
+from wildsuit.envs.utils.checks import one_of, quoted, real_number
 
 from . import features, features_v1, layers
 from .habits import learnt_phases

@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import clear_record
+from wildsuit.envs.compiler.intrinsics import clear_record
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.options import matching
 from wildsuit.envs.engine.state import (
-    KINDS,
+    CARD_KINDS,
     RANKS,
     SUITS,
     Array,
@@ -76,7 +76,7 @@ def _describe_phase(
     rules: Rulebook, seen: Array, old: Array, survey: Struct, around: Struct, row: Array
 ) -> None:
     known = 0
-    for card in range(KINDS * rules.hands_move):
+    for card in range(CARD_KINDS * rules.hands_move):
         copies = seen[at.width(1) + at.KNOWN_CARDS + card] + 0
         known += copies
         around.known |= (copies > 0) << card
@@ -119,7 +119,7 @@ def _describe_rules(rules: Rulebook, row: Array) -> None:
 def _describe_deck(rules: Rulebook, survey: Struct, around: Struct, row: Array) -> None:
     """What a card from the stock is likely to be."""
     penalties = value = np.float32(0)
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         penalties += survey.unseen[card] * np.float32(rules.penalty[card])
         value += survey.unseen[card] * np.float32(rules.value[card])
     unseen, share = survey.unseen, 1 / survey.unseen_total

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline, kernel
-from wildsuit.envs.engine.machine import scratch
+from wildsuit.envs.compiler.intrinsics import scratch
+from wildsuit.envs.compiler.jit import compiled, inline, kernel
 from wildsuit.envs.engine.options import count_moves, list_moves
 from wildsuit.envs.engine.state import MAY_PASS, Array, Known, Pile, Public, Rulebook
 from wildsuit.envs.observations import summary, v0

@@ -9,15 +9,15 @@ Stored bots read these columns, so what later rules need is added in features_v1
 
 import numpy as np
 
+from wildsuit.envs.compiler.intrinsics import copy_columns, lowest, popcount, scratch
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import copy_columns, lowest, popcount, scratch
 from wildsuit.envs.engine.options import lays_a_card, matching
 from wildsuit.envs.engine.state import (
     ANY_CARD,
+    CARD_KINDS,
     CHALLENGE,
     DRAW,
-    KINDS,
     NO_SUIT,
     PASS,
     RANKS,
@@ -54,8 +54,8 @@ SURVEY = record(
     suit="i8",
     unseen_total="f4",
     rival_value="f4",
-    unseen=("f4", KINDS),
-    rival=("f4", KINDS),
+    unseen=("f4", CARD_KINDS),
+    rival=("f4", CARD_KINDS),
     sums=(SUMS, SUITS + 1),
     suits=(SUIT_COLUMNS, SUITS),  # After a move that lays no card of that suit.
 )
@@ -71,7 +71,7 @@ def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
     rival = at.OWN_WIDTH
     survey.held, survey.top, survey.suit = not_zero(seen[at.HAND :], 1, 0) & ANY_CARD, 0, 0
     unseen, chances = survey.unseen, survey.rival
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         unseen[card] = (
             np.float32(rules.copies[card]) - seen[at.DISCARDS + card] - seen[at.HAND + card]
         )
@@ -83,19 +83,19 @@ def survey_position(rules: Rulebook, seen: Array, survey: Struct) -> None:
     while wilds:
         chances[lowest(wilds)] = seen[rival + at.LACKS_WILD]
         wilds &= wilds - 1
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         chances[card] = unseen[card] * (np.float32(1.001) - chances[card])
     survey.unseen_total = np.float32(1e-6) + masked_sum(unseen, ANY_CARD)
     possible, value, cards = np.float32(1e-6), np.float32(0), not_zero(chances, 1, 0) & ANY_CARD
     while cards:  # In order, as in `total`: suits that tie are ranked by this sum's rounding.
         possible += chances[lowest(cards)]
         cards &= cards - 1
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         chances[card] /= possible
         value += chances[card] * np.float32(rules.value[card])
     survey.rival_value = value
     top_rank = not_zero(seen[at.TOP_RANK :], 1, 0) & (1 << TOP_RANKS) - 1
-    for card in range(KINDS - 1, -1, -1):
+    for card in range(CARD_KINDS - 1, -1, -1):
         if top_rank >> rules.rank[card] & 1 and rules.copies[card] > 0:
             survey.top = card  # Any card of the top card's rank will do.
             break

@@ -7,11 +7,11 @@ version 1, which is read only for what `old` lacks. All zeros there means "nothi
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import lowest, popcount
+from wildsuit.envs.compiler.intrinsics import lowest, popcount
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.options import lays_a_card, matching
 from wildsuit.envs.engine.state import (
-    KINDS,
+    CARD_KINDS,
     RANKS,
     SUITS,
     Array,
@@ -35,9 +35,9 @@ WIDTH = _OF_MOVE + context.WIDTH
 @compiled
 def as_v0(rules: Rulebook, seen: Array, row: Array) -> None:
     """The columns of version 0 that features read, from the bytes of version 1."""
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         row[v0.HAND + card] = seen[at.HAND + card]
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         row[v0.DISCARDS + card] = seen[at.DISCARDS + card]
     for rank in range(TOP_RANKS):
         row[v0.TOP_RANK + rank] = seen[at.TOP_RANK + rank]

@@ -4,7 +4,7 @@ A network for version 0 of the observation is not shown the rules. Stored bots o
 under any rules by these habits.
 """
 
-from wildsuit.envs.engine.jit import inline
+from wildsuit.envs.compiler.jit import inline
 from wildsuit.envs.engine.options import lays_a_card
 from wildsuit.envs.engine.state import ANY_CARD, MAY_CATCH, Array, Phase, Pile, Public, Rulebook
 from wildsuit.envs.rules import Rules

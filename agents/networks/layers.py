@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import aligned_copy, array_at, scratch
+from wildsuit.envs.compiler.intrinsics import aligned_copy, array_at, scratch
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.state import Array, Struct, record
 
 from .simd import SLAB, TILE, multiply_slab, not_zero

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline, kernel
-from wildsuit.envs.engine.machine import scratch
+from wildsuit.envs.compiler.intrinsics import scratch
+from wildsuit.envs.compiler.jit import compiled, inline, kernel
 from wildsuit.envs.engine.options import call_is_due, list_moves
 from wildsuit.envs.engine.rng import fraction
 from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array, Known, Pile, Public, Rulebook, record

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import scratch
+from wildsuit.envs.compiler.intrinsics import scratch
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.scoring import points, reward, side_tally
 from wildsuit.envs.engine.state import MAX_SEATS, NOBODY, Array, Rulebook, Table
 

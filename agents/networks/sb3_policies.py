@@ -16,7 +16,7 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
-from wildsuit.envs.checks import quoted
+from wildsuit.envs.utils.checks import quoted
 
 from .choices import Choices, V1Reader
 from .move_scorer import MoveScorer, Ratings

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wildsuit.envs.engine.state import KINDS, RANKS, Effect
+from wildsuit.envs.engine.state import CARD_KINDS, RANKS, Effect
 from wildsuit.envs.observations.kinds import observation_slices
 from wildsuit.envs.rules import RULES, Rules, make_rules
 from wildsuit.envs.rules.cards import FRENCH, JOKER
@@ -34,7 +34,7 @@ def shown_rules(game: str, columns: bytes) -> Rules:
         choices = getattr(RULES[name].kind, "choices", None)
         rules[name] = choices[number] if choices else number
 
-    cards = {n: deck.cards[n] for n in range(min(KINDS, len(deck.cards))) if part["copies"][n]}
+    cards = {n: deck.cards[n] for n in range(min(CARD_KINDS, len(deck.cards))) if part["copies"][n]}
     suited = [(number, card) for number, card in cards.items() if card.suit]
     rules["decks"] = part["copies"][suited[0][0]] // suited[0][1].copies
     rules["ranks"] = list({card.rank for card in cards.values()} - {JOKER})

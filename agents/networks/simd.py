@@ -8,8 +8,8 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 
-from wildsuit.envs.engine.jit import intrinsic
-from wildsuit.envs.engine.machine import spread
+from wildsuit.envs.compiler.intrinsics import spread
+from wildsuit.envs.compiler.jit import intrinsic
 
 SLAB = 64  # Outputs. It is also the bits in a set of inputs.
 TILE = 5  # Rows that go through the network together, and share each fetch of a weight.

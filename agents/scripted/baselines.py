@@ -1,8 +1,8 @@
 """The two yardsticks. Published figures rest on them, so they never change."""
 
+from wildsuit.envs.compiler.intrinsics import popcount
+from wildsuit.envs.compiler.jit import inline
 from wildsuit.envs.engine import piles
-from wildsuit.envs.engine.jit import inline
-from wildsuit.envs.engine.machine import popcount
 from wildsuit.envs.engine.options import count_moves, first_move
 from wildsuit.envs.engine.policy import ignores_clues
 from wildsuit.envs.engine.rng import below, keyed

@@ -2,9 +2,9 @@
 
 import random
 
-from wildsuit.envs.agent import require_turn
+from wildsuit.envs.agent_api.agent import require_turn
+from wildsuit.envs.game_state.view import View
 from wildsuit.envs.rules.cards import CALL, CATCH
-from wildsuit.envs.view import View
 
 FORGETS_THE_CALL = 0.3
 

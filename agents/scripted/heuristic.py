@@ -3,10 +3,10 @@
 The weights were fitted against `simple` in both games at once, and rounded.
 """
 
+from wildsuit.envs.compiler.intrinsics import lowest, popcount
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import ruled_out
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import lowest, popcount
 from wildsuit.envs.engine.options import first_move, is_forced, matching
 from wildsuit.envs.engine.seats import next_seat, on_one_side, previous_seat, seat_ahead
 from wildsuit.envs.engine.state import (

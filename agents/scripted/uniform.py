@@ -1,7 +1,7 @@
 """`Uniform`: the `random` yardstick, with the probabilities that it plays by."""
 
-from wildsuit.envs.agent import CompiledAgent, require_turn
-from wildsuit.envs.view import View
+from wildsuit.envs.agent_api.agent import CompiledAgent, require_turn
+from wildsuit.envs.game_state.view import View
 
 from .baselines import random
 

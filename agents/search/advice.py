@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wildsuit.envs.checks import whole_number
-from wildsuit.envs.view import View
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.utils.checks import whole_number
 
 from .analysis import Analysis
 from .reasons import reason, seat_names

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wildsuit.envs import seeds
-from wildsuit.envs.agent import require_turn
-from wildsuit.envs.checks import one_of
+from wildsuit.envs.agent_api.agent import require_turn
 from wildsuit.envs.engine.episodes import MISCALL
 from wildsuit.envs.engine.scoring import POINTS_PER_REWARD
 from wildsuit.envs.engine.state import NOBODY, TABLE, Array
-from wildsuit.envs.game import Game
 from wildsuit.envs.game_state.engine_table import EngineTable
 from wildsuit.envs.game_state.facts import copy_of
-from wildsuit.envs.view import View
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.games.game import Game
+from wildsuit.envs.utils import seeds
+from wildsuit.envs.utils.checks import one_of
 
 from .endgame import MAX_DEPTH, UNSOLVED
 from .expert import Expert

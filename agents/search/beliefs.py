@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from wildsuit.envs.compiler.intrinsics import scratch
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.clues import fresh_cards, ruled_out
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import scratch
 from wildsuit.envs.engine.options import matching
 from wildsuit.envs.engine.piles import suit_of
 from wildsuit.envs.engine.seats import on_one_side, previous_seat
 from wildsuit.envs.engine.state import (
-    KINDS,
+    CARD_KINDS,
     PRESUMED,
     SUITS,
     Array,
@@ -34,11 +34,11 @@ from ..networks.simd import SLAB, TILE
 
 FILE = Path(__file__).with_name("beliefs.safetensors")
 FORMAT, VERSION = "wildsuit beliefs", 1
-ODDS = record(of_card=("f8", KINDS))  # One for each seat.
+ODDS = record(of_card=("f8", CARD_KINDS))  # One for each seat.
 
 _CARD, _SEAT, _TOP, _RULES = 8, 13, 9, 6
 WIDTH = _CARD + _SEAT + _TOP + _RULES
-_ROWS = KINDS * WIDTH + SLAB
+_ROWS = CARD_KINDS * WIDTH + SLAB
 
 
 @functools.cache
@@ -55,8 +55,8 @@ def believe(rules: Rulebook, public: Public, network: int, odds: Array) -> None:
         if seat == public.to_move:
             continue
         describe_hand(rules, public, seat, rows)
-        for first in range(0, KINDS, TILE):
-            count = min(TILE, KINDS - first)
+        for first in range(0, CARD_KINDS, TILE):
+            count = min(TILE, CARD_KINDS - first)
             forward(network, rows[first * WIDTH :], count, hidden)
             for row in range(count):
                 logit = min(max(output(network, hidden, row, 0), -8.0), 8.0)
@@ -66,7 +66,7 @@ def believe(rules: Rulebook, public: Public, network: int, odds: Array) -> None:
 @compiled
 def describe_hand(rules: Rulebook, public: Public, seat: int, rows: Array) -> None:
     """A row for each kind of card, end to end, from public facts alone."""
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         row = rows[card * WIDTH :]
         _describe_card(rules, public, card, row)
         _describe_seat(rules, public, seat, card, row[_CARD:])

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from wildsuit.envs.compiler.intrinsics import copy_record, lowest, scratch
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
-from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.log import detach
-from wildsuit.envs.engine.machine import copy_record, lowest, scratch
 from wildsuit.envs.engine.options import can_be_challenged
 from wildsuit.envs.engine.rng import below, fraction, keyed, shuffle
 from wildsuit.envs.engine.state import (
     ANY_CARD,
+    CARD_KINDS,
     GROUPS,
-    KINDS,
     MAX_CARDS,
     MAX_SEATS,
     PRESUMED,
@@ -51,9 +51,9 @@ def determinise(
     Counts and the last reshuffle are always honoured. So are the clues, unless no deal fits them,
     as can happen when a player has held back a playable card.
     """
-    unseen = scratch(KINDS, np.int64)
+    unseen = scratch(CARD_KINDS, np.int64)
     for attempt in range(ATTEMPTS):
-        for card in range(KINDS):
+        for card in range(CARD_KINDS):
             seen = piles.copies(public.discards, card) + piles.copies(hand, card)
             unseen[card] = rules.copies[card] - seen
         if _deal_hands(rules, public, known, odds, unseen, keyed(key, attempt), world):
@@ -63,7 +63,7 @@ def determinise(
     copy_record(world.hands[public.to_move], hand)
 
     secrets, size = world.secrets, 0
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         for _ in range(unseen[card]):
             secrets.stock[size] = card
             size += 1
@@ -104,7 +104,7 @@ def _deal_hands(
             cards &= cards - 1
 
     # A card that was not in the last reshuffle cannot be in the stock.
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         for _ in range(unseen[card] - piles.copies(public.stock_source, card)):
             honoured &= _fill(slots[_slot_for(slots, card, ANY_SEAT)], card, unseen, world)
 
@@ -171,11 +171,11 @@ def _slot_for(slots: Array, card: int, seats: int) -> int:
 
 @inline
 def _likely_card(odds: Struct, lacks: int, unseen: Array, key: int) -> int:
-    running, total = scratch(KINDS, np.float64), 0.0
-    for card in range(KINDS):
+    running, total = scratch(CARD_KINDS, np.float64), 0.0
+    for card in range(CARD_KINDS):
         total += unseen[card] * (1e-9 if lacks >> card & 1 else odds.of_card[card])
         running[card] = total
     mark, chosen = total * fraction(key), 0
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         chosen += running[card] <= mark
     return chosen

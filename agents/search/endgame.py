@@ -7,15 +7,15 @@ solver plays in one world, but a run counts only if each step would go the same 
 
 import numpy as np
 
+from wildsuit.envs.compiler.intrinsics import copy_record, scratch, shared_number
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import ruled_out
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import copy_record, scratch, shared_number
 from wildsuit.envs.engine.options import is_offer, is_over, lays_a_card, list_moves, options
 from wildsuit.envs.engine.scoring import reward
 from wildsuit.envs.engine.state import (
     ANY_CARD,
-    KINDS,
+    CARD_KINDS,
     MAX_LEGAL_MOVES,
     NOBODY,
     PASS,
@@ -61,7 +61,7 @@ def hidden_cards(rules: Rulebook, public: Public, hand: Pile) -> int:
 @compiled
 def _unseen(rules: Rulebook, public: Public, hand: Pile) -> int:
     cards = 0
-    for card in range(KINDS):
+    for card in range(CARD_KINDS):
         seen = piles.copies(hand, card) + piles.copies(public.discards, card)
         cards |= (rules.copies[card] > seen) << card
     return cards

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wildsuit.envs.checks import one_of, whole_number
+from wildsuit.envs.agent_api.interruptible import InterruptibleAgent
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.thinker import Thinker
+from wildsuit.envs.utils.checks import one_of, whole_number
 
 from ..networks.bot import Bot
 from ..networks.layers import aligned, chained
@@ -19,7 +19,7 @@ PATIENCE = 16_000  # Divided likewise. So many take about a quarter of a second 
 MAX_SIMULATIONS = 1_000_000
 
 
-class Expert(Thinker):
+class Expert(InterruptibleAgent):
     """Searches over the hands that opponents may hold. A seed reproduces its moves.
 
     `simulations` is the most playouts for one move. A clear choice takes fewer. To `win` is to

@@ -6,14 +6,14 @@ players get only verbs that read the same after "you" as after a name.
 
 from collections.abc import Iterator, Sequence
 
-from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine.state import CHALLENGE_FINE
-from wildsuit.envs.game import Game
-from wildsuit.envs.game_state.history import OFFERS, Turn
+from wildsuit.envs.game_state.history import OFFERS, PlayedMove
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.knowledge import most_held, of_suit, unseen_cards
 from wildsuit.envs.narration.words import counted, listed, mid_sentence
 from wildsuit.envs.rules.cards import CATCH
-from wildsuit.envs.view import View
+from wildsuit.envs.utils.checks import quoted
 
 from .analysis import Analysis
 
@@ -116,7 +116,9 @@ def _of_a_played_move(
     return own, theirs
 
 
-def _effects(view: View, game: Game, turn: Turn, kept: int, names: Sequence[str]) -> Iterator[str]:
+def _effects(
+    view: View, game: Game, turn: PlayedMove, kept: int, names: Sequence[str]
+) -> Iterator[str]:
     """What the move did in public, which is the same in every world. It left `kept` cards."""
     seat, after = view.seat, game.to_move
     if turn.move == CATCH:

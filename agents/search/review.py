@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
-from wildsuit.envs.checks import whole_number
 from wildsuit.envs.engine.episodes import MISCALL
-from wildsuit.envs.game import Game
-from wildsuit.envs.view import View
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.games.game import Game
+from wildsuit.envs.utils.checks import whole_number
 
 from .analysis import Analysis
 from .reasons import reason, seat_names

@@ -1,7 +1,7 @@
 """Playing a move out in a determinised world, to see what it is worth."""
 
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import array_at, copy_record, scratch
+from wildsuit.envs.compiler.intrinsics import array_at, copy_record, scratch
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.options import first_move, is_forced, is_over, options
 from wildsuit.envs.engine.rng import keyed
 from wildsuit.envs.engine.state import (
@@ -24,7 +24,7 @@ EARLY_SHARE = 0.25  # Weight of each earlier value estimate, as in TD(lambda).
 
 # A search's settings. Its networks follow in memory, on the next cache line, and then its beliefs.
 PLAN = record(
-    patience="i8",  # In playouts. `Thinker` needs it to come first.
+    patience="i8",  # In playouts. `InterruptibleAgent` needs it to come first.
     objective="i8",
     simulations="i8",
     beliefs_offset="i8",

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from wildsuit.envs.engine.jit import compiled, inline
-from wildsuit.envs.engine.machine import scratch, shared_number
+from wildsuit.envs.compiler.intrinsics import scratch, shared_number
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.policy import UNDECIDED
 from wildsuit.envs.engine.rng import keyed
 from wildsuit.envs.engine.scoring import side_tally

@@ -1,7 +1,7 @@
 """The search's parts as Python calls them for the coach: a world, the solver and the rollouts."""
 
-from wildsuit.envs.engine.jit import compiled, kernel
-from wildsuit.envs.engine.machine import copy_record, scratch
+from wildsuit.envs.compiler.intrinsics import copy_record, scratch
+from wildsuit.envs.compiler.jit import compiled, kernel
 from wildsuit.envs.engine.options import allows, is_offer, is_over, options
 from wildsuit.envs.engine.rng import keyed
 from wildsuit.envs.engine.scoring import lowest_hand, points, reward

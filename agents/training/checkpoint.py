@@ -11,7 +11,7 @@ from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import reading
 
-from ..arena.result import MatchResult
+from ..arena.result import Evaluation
 from ..networks.bot import read_tensors, write_tensors
 
 FORMAT, VERSION = "wildsuit checkpoint", 2
@@ -39,7 +39,7 @@ class Validation(schema.Schema):
     points_high: Points | None = None
 
     @classmethod
-    def of(cls, steps: int, seconds: float, result: MatchResult) -> Self:
+    def of(cls, steps: int, seconds: float, result: Evaluation) -> Self:
         intervals = *result.win_rate_ci, *result.points_ci
         return cls(steps, seconds, result.win_rate, result.points, result.games, *intervals)
 

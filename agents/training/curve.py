@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from msgspec import structs
 
-from wildsuit.envs.messages import printable
+from wildsuit.envs.utils.messages import printable
 
 from ..arena.text import csv_text
 from .checkpoint import Validation

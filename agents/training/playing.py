@@ -7,11 +7,11 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from wildsuit.envs.batches.batch import Entrant
+from wildsuit.envs.batches.kernel import DEAL, episode_at, opened, rules_of
 from wildsuit.envs.batches.learner import LearnerBatch
-from wildsuit.envs.engine.batch import DEAL, episode_at, opened, rules_of
+from wildsuit.envs.compiler.intrinsics import array_at, scratch
+from wildsuit.envs.compiler.jit import c_function, inline, kernel
 from wildsuit.envs.engine.hands import known_to
-from wildsuit.envs.engine.jit import c_function, inline, kernel
-from wildsuit.envs.engine.machine import array_at, scratch
 from wildsuit.envs.engine.options import count_moves, list_moves
 from wildsuit.envs.engine.policy import decision_key
 from wildsuit.envs.engine.state import (

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wildsuit.envs import seeds
-from wildsuit.envs.agent import Agent
-from wildsuit.envs.checks import at, quoted
+from wildsuit.envs.agent_api.agent import Agent
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.observations.kinds import Kind, kind_named, require_shown
+from wildsuit.envs.observations.kinds import ObservationKind, kind_named, require_shown
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.utils import seeds
+from wildsuit.envs.utils.checks import at, quoted
 
 from ..loader import load_agent, load_bot
 from ..networks import features, features_v1
@@ -76,7 +76,7 @@ def _reads_v1(rules: Rules, settings: Settings) -> bool:
     return settings.mix or observation_for(rules, settings).name != "v0"
 
 
-def observation_for(rules: Rules, settings: Settings) -> Kind:
+def observation_for(rules: Rules, settings: Settings) -> ObservationKind:
     """What the run's `model.zip` predicts from."""
     auto = "summary" if settings.mix or settings.target or rules.beyond_v0() else "v0"
     return kind_named(auto if settings.observation == "auto" else settings.observation)

@@ -8,13 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.agent import Agent
-from wildsuit.envs.checks import quoted
-from wildsuit.envs.failure import AgentFailure
+from wildsuit.envs.agent_api.agent import Agent
+from wildsuit.envs.agent_api.failure import AgentFailure
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, FilePath, reading, write_atomically
 from wildsuit.envs.rules import Rules, rules_from_dict
-from wildsuit.envs.version import RELEASE
+from wildsuit.envs.utils.checks import quoted
+from wildsuit.envs.utils.version import RELEASE
 
 from ..loader import names_code
 from ..networks.bot import Bot

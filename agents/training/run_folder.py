@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from wildsuit.envs.agent import Agent
+from wildsuit.envs.agent_api.agent import Agent
 from wildsuit.envs.rules import Rules
 
 from ..networks.bot import Bot

@@ -6,8 +6,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from wildsuit.envs.checks import flag, one_of, properly_named, quoted, real_number, whole_number
-from wildsuit.envs.match import checked_target
+from wildsuit.envs.games.match import checked_target
+from wildsuit.envs.utils.checks import (
+    flag,
+    one_of,
+    properly_named,
+    quoted,
+    real_number,
+    whole_number,
+)
 
 SELF = "self"
 MAX_STEPS = 10**15

@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from wildsuit.envs import seeds
-from wildsuit.envs.agent import answers_in_batches
+from wildsuit.envs.agent_api.agent import answers_in_batches
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
+from wildsuit.envs.utils import seeds
 
 from ..loader import BOT_FILE
 from ..networks.bot import Bot, layers_in, objective_of

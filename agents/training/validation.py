@@ -1,9 +1,9 @@
 """Measuring the learner now and then, for its curve."""
 
-from wildsuit.envs.agent import Agent, is_compiled
+from wildsuit.envs.agent_api.agent import Agent, is_compiled
 
 from ..arena.evaluate import evaluate
-from ..arena.result import MatchResult
+from ..arena.result import Evaluation
 from ..networks.bot import Bot, NetworkAgent
 from ..search.expert import Expert
 from .settings import Settings
@@ -14,7 +14,7 @@ MIN_GAMES, MAX_GAMES = 100, 20_000
 STEPS_PER_GAME, STEPS_PER_SLOW_GAME = 200, 2000
 
 
-def validate(bot: Bot, rival: Agent, settings: Settings, steps: int) -> MatchResult | None:
+def validate(bot: Bot, rival: Agent, settings: Settings, steps: int) -> Evaluation | None:
     """The bot's result on deals that neither training nor `wildsuit eval` ever deals.
 
     There is none while `steps` are too few to be worth the fewest games.

@@ -9,11 +9,11 @@ import numpy as np
 from numpy import empty
 
 from ..batches.actions import checked_action
+from ..batches.kernel import DEAL, RESUME, advance_one
 from ..batches.learner import Step
 from ..batches.render import METADATA
-from ..engine.batch import DEAL, RESUME, advance_one
+from ..compiler.jit import entry_point
 from ..engine.episodes import Status
-from ..engine.jit import entry_point
 from ..engine.state import Array
 from ..observations.kinds import Observations
 from .one_seat import GymOneSeat, Opponents

@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from ..batches.kernel import DEAL
 from ..batches.learner import Step, checked_time_limit
 from ..batches.render import METADATA
-from ..engine.batch import DEAL
 from ..engine.state import Array
 from ..observations.kinds import Observations
 from .one_seat import GymOneSeat, Opponents

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from ..agent import Agent, name_of
+from ..agent_api.agent import Agent, name_of
 from ..batches.batch import Entrant
 from ..batches.facade import Facade
 from ..batches.learner import LearnerBatch
-from ..checks import quoted
 from ..observations.spaces import observation_space
 from ..rules import Rules
+from ..utils.checks import quoted
 
 Loader = Callable[[Any, Rules], Agent]  # From whatever names an agent.
 

@@ -3,9 +3,9 @@
 import importlib.util
 from typing import Any
 
-from ..agent import Agent
-from ..checks import quoted
+from ..agent_api.agent import Agent
 from ..rules import Rules, make_rules, split_keywords
+from ..utils.checks import quoted
 
 
 def openspiel_game(

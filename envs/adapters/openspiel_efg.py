@@ -9,7 +9,7 @@ from typing import Any
 
 import pyspiel
 
-from .. import tree
+from ..games import tree
 from ..rules import Rules
 
 

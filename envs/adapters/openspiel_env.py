@@ -6,14 +6,14 @@ from typing import Any
 
 import pyspiel
 
-from .. import tree
-from ..checks import one_of, whole_number
 from ..engine.scoring import POINTS_PER_REWARD
-from ..engine.state import KINDS, MAX_SEATS
+from ..engine.state import CARD_KINDS, MAX_SEATS
 from ..files.rules_file import gather_rules
-from ..game import Game
+from ..game_state.view import View
+from ..games import tree
+from ..games.game import Game
 from ..rules import Rules
-from ..view import View
+from ..utils.checks import one_of, whole_number
 from .openspiel_efg import NativeCopy
 from .openspiel_observer import Observer
 
@@ -46,7 +46,7 @@ class OpenSpielGame(pyspiel.Game):
         declined = rules.sets + rules.jump_in * rules.players  # Offers, which count as no move.
         info = pyspiel.GameInfo(
             num_distinct_actions=len(rules.deck.moves),
-            max_chance_outcomes=KINDS,
+            max_chance_outcomes=CARD_KINDS,
             num_players=rules.players,
             min_utility=least,
             max_utility=most,

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..engine.log import HIDDEN, Event, unpacked
-from ..engine.state import KINDS, Array
+from ..engine.state import CARD_KINDS, Array
+from ..game_state.view import View
 from ..observations import history, summary
 from ..rules import Rules
-from ..view import View
 
 CARDS = 64  # How many of the cards that a seat got are recalled.
 _HIGHEST = np.array(list(history.COLUMNS.values()), np.float32)
@@ -41,7 +41,7 @@ class Observer:
         self.dict["seat"][player] = 1
         self.dict["history"][:] = seen["history"] / _HIGHEST
         got = _cards_got(state.game.table.seen_from(player, None).events)[-CARDS:]
-        self.dict["cards"][CARDS - len(got) :] = (got + 1) / KINDS
+        self.dict["cards"][CARDS - len(got) :] = (got + 1) / CARD_KINDS
 
     def string_from(self, state: Any, player: int) -> str:
         if (view := state.view(player)) is None:

@@ -5,9 +5,9 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-from ..agent import require_turn
+from ..agent_api.agent import require_turn
+from ..game_state.view import View
 from ..rules import Rules
-from ..view import View
 from .openspiel_env import OpenSpielGame, OpenSpielState
 
 

@@ -11,12 +11,12 @@ from ..batches.actions import checked_action
 from ..batches.facade import Facade
 from ..batches.learner import KEYWORDS, LearnerBatch, Step
 from ..batches.render import METADATA, render
-from ..checks import quoted
-from ..engine.state import KINDS, Array
-from ..game import Game
+from ..engine.state import CARD_KINDS, Array
+from ..games.game import Game
 from ..observations.kinds import kind_named
 from ..observations.spaces import observation_space
 from ..rules import Rules, make_rules, split_keywords
+from ..utils.checks import quoted
 
 _KEYWORDS = (*(name for name in KEYWORDS if name not in ("copy", "threads")), "render_mode")
 
@@ -51,7 +51,7 @@ class PettingZooEnv(Facade, AECEnv[str, dict[str, Any], Any]):
             )
             for agent in self.possible_agents
         }
-        self.state_space = Box(0, 8, (batch.players * KINDS,), np.float32)
+        self.state_space = Box(0, 8, (batch.players * CARD_KINDS,), np.float32)
         self._over = False
         self._game: Game | None = None  # Once it has been asked for.
 

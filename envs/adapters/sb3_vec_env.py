@@ -15,10 +15,10 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from ..batches.facade import FIXED, SEATED
 from ..batches.learner import LearnerBatch, Step, checked_time_limit
 from ..batches.render import METADATA
-from ..checks import whole_number
 from ..engine.state import Array
 from ..game_state.facts import copy_of
 from ..observations.kinds import Observations
+from ..utils.checks import whole_number
 from .one_seat import OneSeat, Opponents
 
 _METHODS = ("action_masks", "state", "render", "set_opponents")  # Those that a table has.

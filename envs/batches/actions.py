@@ -5,11 +5,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..checks import quoted
+from ..engine.single import first_outside
 from ..engine.state import Array
-from ..engine.waiting import first_outside
 from ..rules import Rules
 from ..rules.cards import CALL
+from ..utils.checks import quoted
 
 
 def action_names(rules: Rules, v0: bool, manual_call: bool) -> list[str]:

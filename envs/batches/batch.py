@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..agent import (
+from ..agent_api.agent import (
     Agent,
     BadAnswer,
     answer,
@@ -23,25 +23,24 @@ from ..agent import (
     policy_of,
     reads_clues,
 )
-from ..checks import whole_number
-from ..engine import waiting
-from ..engine.batch import IDLE, OUTCOME, RESUME, SETUP, advance
+from ..agent_api.failure import failure_of
+from ..agent_api.interruptible import Wanted
+from ..agent_api.turns import Turns
+from ..compiler.intrinsics import aligned_copy, aligned_zeros
 from ..engine.episodes import EPISODE, LEARNER, Status
-from ..engine.machine import aligned_copy, aligned_zeros
 from ..engine.policy import EXTERNAL, POLICY, address_of
 from ..engine.state import KNOWN, NOBODY, RULEBOOK, VIEW, Array
-from ..failure import failure_of
-from ..game import Game
 from ..game_state.engine_table import EngineTable, Origin
 from ..game_state.facts import copy_of
-from ..match import checked_target
-from ..observations.history import histories
-from ..observations.kinds import Kind, Observations, blank_histories
+from ..game_state.view import View
+from ..games.game import Game
+from ..games.match import checked_target
+from ..observations.kinds import ObservationKind, Observations, blank_histories
 from ..rules import Rules
 from ..rules.rulebook import rulebook
-from ..thinker import Wanted
-from ..turns import Turns
-from ..view import View
+from ..utils.checks import whole_number
+from . import queries
+from .kernel import IDLE, OUTCOME, RESUME, SETUP, advance
 
 MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.
@@ -166,7 +165,7 @@ class Batch:
         while unsettled and wanted():
             try:
                 orders, count = self._next_orders(unsettled, wanted)
-            except CancelledError:  # From a `Thinker` whose move is no longer wanted.
+            except CancelledError:  # From a `InterruptibleAgent` whose move is no longer wanted.
                 return
             unsettled += self._call_engine(orders, rows, masks) - count
 
@@ -174,7 +173,7 @@ class Batch:
         """What lets some of the tables go on that the engine has left unsettled, and how many."""
         tables, movers = np.empty(unsettled, np.int64), blank_movers(unsettled)
         masks = np.empty((unsettled, len(self.mix[0].deck.moves)), np.int8)
-        place, count = waiting.list_waiting(self.setups, tables, *movers, masks)
+        place, count = queries.list_waiting(self.setups, tables, *movers, masks)
         if place != NOBODY:
             asked = movers[0][:, :count], movers[1][:, :count]
             return self._ask(place, tables[:count], asked, masks[:count], wanted), count
@@ -182,19 +181,19 @@ class Batch:
         paused = self.outcomes["status"] == _PAUSED
         return np.where(paused, RESUME, IDLE), int(np.count_nonzero(paused))
 
-    def turns_of(self, tables: Array, movers: Movers, kind: Kind, masks: Array) -> Turns:
+    def turns_of(self, tables: Array, movers: Movers, kind: ObservationKind, masks: Array) -> Turns:
         numbers, flags = movers
         source = _Waiting(self, tables, numbers)
         return Turns(source, kind, masks, numbers[0], numbers[1], flags[0], self.slot_count)
 
-    def blank_rows(self, count: int, kind: Kind) -> Array:
+    def blank_rows(self, count: int, kind: ObservationKind) -> Array:
         """Room for observations. Those of a smaller table leave its missing opponents at zero."""
         padded = any(rules.players < self.players for rules in self.mix)
         return (np.zeros if padded else np.empty)((count, kind.width(self.players)), kind.dtype)
 
     def histories(self, tables: Array, of_learner: bool) -> Array:
         moves = blank_histories(len(tables))
-        histories(self.setups, tables, of_learner, moves)
+        queries.histories(self.setups, tables, of_learner, moves)
         return moves
 
     def game(self, table: int) -> Game:
@@ -222,7 +221,7 @@ class Batch:
         orders = np.full(self.size, IDLE)
         try:
             moves = agent.think_on(turns, wanted) if undecided else answer(agent, turns)
-            if (row := waiting.give_orders(self.setups, tables, moves, orders)) != NOBODY:
+            if (row := queries.give_orders(self.setups, tables, moves, orders)) != NOBODY:
                 raise illegal_answer(turns.view(row), int(moves[row]), row, in_batch=True)
         except BadAnswer as bad:
             table, key = int(tables[bad.row]), int(turns.keys[bad.row])
@@ -275,18 +274,18 @@ class _Waiting:
         self.rules: Sequence[Rules] = batch.mix
         self.books = batch.books
 
-    def observe(self, kind: Kind) -> Observations:
+    def observe(self, kind: ObservationKind) -> Observations:
         batch = self._current()
         rows = batch.blank_rows(len(self._tables), kind)
         observer = address_of(kind.observer)
-        waiting.observe_movers(batch.setups, observer, self._tables, rows.view(np.uint8))
+        queries.observe_movers(batch.setups, observer, self._tables, rows.view(np.uint8))
         if not kind.has_history:
             return rows
         return {"summary": rows, "history": batch.histories(self._tables, of_learner=False)}
 
     def keys(self) -> Array:
         keys = np.empty(len(self._tables), np.int64)
-        waiting.draw_keys(self._numbers[2], keys)
+        queries.draw_keys(self._numbers[2], keys)
         return keys.view(np.uint64)
 
     def view(self, row: int) -> View:
@@ -295,7 +294,7 @@ class _Waiting:
 
     def records(self) -> Array:
         views = np.zeros(len(self._tables), VIEW)
-        waiting.view_movers(self._current().setups, self._tables, views)
+        queries.view_movers(self._current().setups, self._tables, views)
         return views
 
     def rules_index(self) -> Array:

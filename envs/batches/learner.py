@@ -7,31 +7,22 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from .. import seeds
-from ..checks import flag, one_of, quoted, whole_number
-from ..engine import single, waiting
-from ..engine.batch import (
-    DEAL,
-    DRAWN,
-    FORFEIT,
-    IDLE,
-    MAX_OPPONENTS,
-    OUTCOME,
-    PREPARE,
-    RANDOM,
-    RESUME,
-)
+from ..agent_api.failure import AgentFailure
+from ..engine import single
 from ..engine.episodes import LEARNER
 from ..engine.policy import address_of
-from ..engine.state import KINDS, NOBODY, Array
-from ..failure import AgentFailure
-from ..game import Game
+from ..engine.state import CARD_KINDS, NOBODY, Array
+from ..game_state.view import IllegalMove, View
+from ..games.game import Game
 from ..observations.kinds import Observations, kind_named, require_shown
 from ..rules import Rules
 from ..rules.notation import parse_cards
-from ..view import IllegalMove, View
+from ..utils import seeds
+from ..utils.checks import flag, one_of, quoted, whole_number
+from . import queries
 from .actions import action_names, checked_actions
 from .batch import NO_MASKS, NO_ROWS, Batch, Entrant
+from .kernel import DEAL, DRAWN, FORFEIT, IDLE, MAX_OPPONENTS, OUTCOME, PREPARE, RANDOM, RESUME
 
 KEYWORDS = ("reward", "skip_forced", "illegal", "call", "observation", "target", "copy", "threads")
 _FORFEITS_TO_WARN = 50
@@ -206,7 +197,7 @@ class LearnerBatch(Batch):
         """The learner's legal actions now, in a new array."""
         self.require_deal()
         masks = self._blank_masks()
-        waiting.write_learners_masks(self.setups, masks)
+        queries.write_learners_masks(self.setups, masks)
         return masks
 
     def seats(self) -> Array:
@@ -224,8 +215,8 @@ class LearnerBatch(Batch):
 
     def state(self, seats: Array | None = None) -> Array:
         """The copies of each card in each hand, in the order of play from the learner's seat."""
-        counts = np.zeros((self.size, self.players * KINDS), np.float32)
-        waiting.count_hands(self.setups, self.seats() if seats is None else seats, counts)
+        counts = np.zeros((self.size, self.players * CARD_KINDS), np.float32)
+        queries.count_hands(self.setups, self.seats() if seats is None else seats, counts)
         return counts
 
     def _refuse(self, table: int, move: str, mask: Array) -> NoReturn:
@@ -306,7 +297,7 @@ class LearnerBatch(Batch):
             episode["asks_forced"] = _has_no_choice(game)  # Or it would end unseen.
         if game.origin:
             self.origins[table] = int(episode["deal_key"]), game.origin
-        waiting.reseat(self.setups, table)
+        queries.reseat(self.setups, table)
 
     def require_deal(self) -> None:
         if not self.dealt:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..checks import one_of
 from ..engine.state import Array
-from ..view import View
+from ..game_state.view import View
+from ..utils.checks import one_of
 
 if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw

@@ -1,4 +1,4 @@
 """The one implementation of the rules, compiled by Numba.
 
-Nothing here checks its arguments. The Python modules beside this package validate first.
+Nothing here checks its arguments. Its callers in Python validate first.
 """

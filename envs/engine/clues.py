@@ -8,7 +8,7 @@ There are two such accounts. `PRESUMED` takes it that nobody holds back a playab
 has only what the rules make certain, and each proof goes into the log as well.
 """
 
-from .jit import compiled, inline
+from ..compiler.jit import compiled, inline
 from .log import Event, note
 from .options import barred, draw_or_pass, matching
 from .piles import suit_of

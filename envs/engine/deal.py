@@ -1,11 +1,11 @@
 """The start of a game. `public.score` says who leads, and stays as it is."""
 
+from ..compiler.intrinsics import clear_record, copy_record, scratch
+from ..compiler.jit import compiled, inline
 from . import piles
 from .effects import act_as_start_card
 from .hands import forget_known
-from .jit import compiled, inline
 from .log import CAUSE, Cause, Event, note
-from .machine import clear_record, copy_record, scratch
 from .rng import shuffle
 from .seats import previous_seat
 from .state import MAX_CARDS, NO_SUIT, NOBODY, PILE, Phase, Rulebook, Struct, Table

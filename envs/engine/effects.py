@@ -1,7 +1,7 @@
 """What special cards do. Effects are gathered as cards are laid, and act once no offer is left."""
 
+from ..compiler.jit import compiled, inline
 from .hands import rotate_hands, swap_hands
-from .jit import compiled, inline
 from .log import Cause, Event, note
 from .options import can_be_challenged
 from .seats import next_seat

@@ -5,10 +5,10 @@ Each seat has a policy, compiled or external. The loop plays on until an externa
 
 from enum import IntEnum
 
+from ..compiler.intrinsics import array_at, call_at, clear_record
+from ..compiler.jit import compiled, inline
 from .deal import deal, shuffle_deck
 from .hands import known_to
-from .jit import compiled, inline
-from .machine import array_at, call_at, clear_record
 from .options import alternatives, first_move, is_over, options
 from .policy import EXTERNAL, POLICY, UNDECIDED, decision_key
 from .rng import keyed

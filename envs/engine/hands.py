@@ -1,9 +1,9 @@
 """Hands that change places, and what their former holders remember of them."""
 
+from ..compiler.intrinsics import array_at, clear_record, copy_record, lowest, scratch
+from ..compiler.jit import compiled, inline
 from . import piles
-from .jit import compiled, inline
 from .log import Event, note
-from .machine import array_at, clear_record, copy_record, lowest, scratch
 from .seats import next_seat
 from .state import CLUES, KNOWN, Known, Rulebook, Table
 

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from .jit import inline
-from .machine import array_at
+from ..compiler.intrinsics import array_at
+from ..compiler.jit import inline
 from .state import PASS, Array, Phase, Table
 
 Events = TypeVar("Events", int, Array)

@@ -1,6 +1,6 @@
 """Offers to add to a set and to jump in. One that is declined leaves nothing behind."""
 
-from .jit import compiled
+from ..compiler.jit import compiled
 from .options import options
 from .seats import next_seat
 from .state import ANY_CARD, Phase, Rulebook, Table

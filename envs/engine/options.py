@@ -1,8 +1,8 @@
 """What the player to move may do."""
 
+from ..compiler.intrinsics import lowest, popcount
+from ..compiler.jit import compiled, inline
 from . import piles
-from .jit import compiled, inline
-from .machine import lowest, popcount
 from .state import (
     MAY_CATCH,
     MAY_CHALLENGE,

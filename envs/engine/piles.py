@@ -4,8 +4,8 @@ Bit `card` of `ones`, `twos`, `fours` and `eights` spells that card's count in b
 hearts" or "how many playable cards" takes four popcounts, whatever the size of the pile.
 """
 
-from .jit import inline
-from .machine import lowest, popcount
+from ..compiler.intrinsics import lowest, popcount
+from ..compiler.jit import inline
 from .state import NO_SUIT, RANKS, Array, Pile, Rulebook
 
 

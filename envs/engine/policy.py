@@ -11,14 +11,15 @@ from typing import Any, TypeAlias
 
 import numba
 
-from .jit import Function, c_function, inline
-from .machine import call_at
+from ..compiler.intrinsics import call_at
+from ..compiler.jit import Function, c_function, inline
 from .options import first_move, is_forced, is_offer
 from .rng import keyed
 from .state import KNOWN, PILE, PUBLIC, RULEBOOK, Known, Pile, Public, Rulebook, record
 
+MICROSECONDS_A_CALL = 100_000  # Then a kernel returns to Python, so that Ctrl-C is heard.
 EXTERNAL = 0  # The address of an agent that the engine has to wait for.
-UNDECIDED = -2  # In place of a move, from a `Thinker` that has run out of patience.
+UNDECIDED = -2  # In place of a move, from a `InterruptibleAgent` that has run out of patience.
 POLICY = record(
     address="i8",
     settings="i8",  # The address of the agent's own data.

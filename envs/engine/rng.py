@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import inline
+from ..compiler.jit import inline
 from .state import Array
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)

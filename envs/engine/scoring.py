@@ -1,7 +1,7 @@
 """Who has won a finished game or match, and what it pays."""
 
+from ..compiler.jit import compiled, inline
 from . import piles
-from .jit import compiled, inline
 from .seats import on_one_side, partner_of
 from .state import NOBODY, Lead, Rulebook, Struct, Table
 

@@ -1,6 +1,6 @@
 """Who sits where."""
 
-from .jit import inline
+from ..compiler.jit import inline
 from .state import LAP, Public, Rulebook
 
 

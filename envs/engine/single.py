@@ -1,10 +1,10 @@
 """Python's entry points for one table or view. Records pass fastest as arrays of one."""
 
+from ..compiler.intrinsics import call_at
+from ..compiler.jit import kernel
 from .clues import add_lack, prove_lack
 from .deal import deal, shuffle_deck
-from .jit import kernel
 from .log import attach, detach, seen_by
-from .machine import call_at
 from .options import call_is_due, list_moves
 from .policy import call_policy, decision_key
 from .rng import keyed, widened
@@ -106,3 +106,18 @@ def choose(
         moves[row] = call_policy(
             policy[0], rules, view.public, view.hand, view.known, view.options, keys[row]
         )
+
+
+@kernel
+def first_outside(actions: Array, count: int) -> int:
+    """The first row whose action is not from 0 to `count - 1`, or -1.
+
+    NumPy's `max` would use AVX-512, after which some Xeons run the whole step a quarter slower.
+    """
+    signs = 0
+    for row in range(len(actions)):
+        signs |= actions[row] | count - 1 - actions[row]
+    for row in range(len(actions) * (signs < 0)):
+        if not 0 <= actions[row] < count:
+            return row
+    return -1

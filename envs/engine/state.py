@@ -14,7 +14,7 @@ import numpy as np
 SUITS = 4
 NO_SUIT = SUITS  # In force after a wild start card.
 RANKS = 13
-KINDS = 54
+CARD_KINDS = 54
 MAX_SEATS = 10
 MAX_CARDS = 216
 MAX_MOVE_KINDS = 277
@@ -29,9 +29,11 @@ CALL_FINE = 2
 CHALLENGE_FINE = 2
 
 DRAW, PASS, CHALLENGE = 0, 1, 2  # Moves that have these numbers in both decks.
-ANY_CARD = (1 << KINDS) - 1
-OPTIONS = KINDS + 5
-MAY_DRAW, MAY_PASS, MAY_CHALLENGE, MAY_CATCH, MAY_SWAP = (1 << n for n in range(KINDS, OPTIONS))
+ANY_CARD = (1 << CARD_KINDS) - 1
+OPTIONS = CARD_KINDS + 5
+MAY_DRAW, MAY_PASS, MAY_CHALLENGE, MAY_CATCH, MAY_SWAP = (
+    1 << n for n in range(CARD_KINDS, OPTIONS)
+)
 
 
 class MoveKind(IntEnum):
@@ -155,15 +157,15 @@ RULEBOOK = record(
     of_suit=("i8", SUITS + 1),  # Wilds belong to no suit.
     on_suit=("i8", SUITS + 1),  # What may be laid for its suit, or for being wild.
     # One row per card.
-    copies=("i8", KINDS),
-    same_rank=("i8", KINDS),
-    answers=("i8", KINDS),  # What passes on a stacked penalty with this card on top.
-    rank=("i8", KINDS),
-    value=("i8", KINDS),
-    effect=("i8", KINDS),
-    penalty=("i8", KINDS),
+    copies=("i8", CARD_KINDS),
+    same_rank=("i8", CARD_KINDS),
+    answers=("i8", CARD_KINDS),  # What passes on a stacked penalty with this card on top.
+    rank=("i8", CARD_KINDS),
+    value=("i8", CARD_KINDS),
+    effect=("i8", CARD_KINDS),
+    penalty=("i8", CARD_KINDS),
     # As observations show them: the cards' copies, values and effects, and then the house rules.
-    card_bytes=("u1", 3 * KINDS),
+    card_bytes=("u1", 3 * CARD_KINDS),
     rule_bytes=("u1", 50),
     # Moves, and their kinds, options and suits.
     move_count="i8",

@@ -1,10 +1,10 @@
 """One move, from the card laid to the next player's turn."""
 
+from ..compiler.jit import compiled, inline
 from . import piles
 from .clues import infer_from_challenge, infer_from_lay, infer_from_no_play
 from .effects import deal_penalty, gather_effect, take_effect
 from .hands import forget_laid, swap_hands
-from .jit import compiled, inline
 from .log import Cause, Event, note, note_move
 from .offers import make_next_offer
 from .options import call_is_due, is_offer, is_over

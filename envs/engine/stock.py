@@ -1,9 +1,9 @@
 """Taking cards from the stock, and refilling it."""
 
+from ..compiler.intrinsics import copy_record
+from ..compiler.jit import compiled, inline
 from . import piles
-from .jit import compiled, inline
 from .log import CAUSE, Cause, Event, note
-from .machine import copy_record
 from .rng import shuffle
 from .state import MAX_CARDS, Public, Rulebook, Table
 

@@ -1,6 +1,6 @@
 """Passing the turn on."""
 
-from .jit import inline
+from ..compiler.jit import inline
 from .log import Event, note
 from .seats import next_seat
 from .state import Phase, Public, Rulebook, Table

@@ -1,8 +1,8 @@
 """What one seat knows of a table."""
 
+from ..compiler.intrinsics import copy_record
+from ..compiler.jit import compiled
 from .hands import known_to
-from .jit import compiled
-from .machine import copy_record
 from .options import is_offer, options
 from .state import NOBODY, Phase, Rulebook, Struct, Table
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..checks import at, quoted, whole_number
-from ..game import Game
+from ..games.game import Game
 from ..page.build import Reviewed, game_page, in_a_frame
 from ..rules import rules_from_dict
 from ..rules.notation import parse_cards
+from ..utils.checks import at, quoted, whole_number
 from . import schema
 from .disk import MEGABYTE, FilePath, read_text, reading, write_atomically
 from .schema import Schema

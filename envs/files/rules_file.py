@@ -8,11 +8,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from ..checks import at, one_of, quoted
 from ..rules import RULE_NAMES, RULES, Rules, checked_rule, make_rules
 from ..rules.house_rules import Rule
-from ..rules.kinds import CardTable
 from ..rules.presets import PRESETS, whole_deck
+from ..rules.value_types import CardTable
+from ..utils.checks import at, one_of, quoted
 from .disk import FilePath, read_text, reading
 
 MAX_BYTES = 32_768

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect as kinds
 
-from ..checks import quoted
+from ..utils.checks import quoted
 from .disk import FilePath, read_text
 
 MAX_DIGITS = 1_000

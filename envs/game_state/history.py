@@ -1,4 +1,4 @@
-"""`Turn`: a move and what it caused, read from a game's log."""
+"""`PlayedMove`: a move and what it caused, read from a game's log."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +25,7 @@ _MOVE, _STARTED, _TOOK, _RECEIVED = (
 
 
 @dataclass(frozen=True)
-class Turn:
+class PlayedMove:
     """A move and what it caused. A `View` has it as its seat saw it, and a `Game` has all of it."""
 
     seat: int
@@ -60,7 +60,7 @@ class Turn:
         return self.move == "pass" and self.phase in OFFERS
 
 
-def read_turns(deck: Deck, events: Array, to_move: int | None, pending: int) -> list[Turn]:
+def read_turns(deck: Deck, events: Array, to_move: int | None, pending: int) -> list[PlayedMove]:
     """The turns in these events, which lead to this mover and waiting penalty.
 
     The deal counts as a turn of the dealer, whose move is the start card.
@@ -110,13 +110,13 @@ def _add_consequence(deck: Deck, facts: dict[str, Any], kind: int, seat: int, pa
         facts[Event(kind).name.lower()] = True
 
 
-def _turn(facts: dict[str, Any], next_seat: int | None, pending: int) -> Turn:
+def _turn(facts: dict[str, Any], next_seat: int | None, pending: int) -> PlayedMove:
     if "taken" in facts:  # A seat sees which cards a deal or a penalty brings, and not their order.
         facts["taken"] = tuple(sorted(facts["taken"]))
-    return Turn(**facts, next_seat=next_seat, pending=pending)
+    return PlayedMove(**facts, next_seat=next_seat, pending=pending)
 
 
-def in_brief(turn: Turn) -> str:
+def in_brief(turn: PlayedMove) -> str:
     """The turn in one line. What is left out follows from the rules and the turns before it."""
     parts = [f"{turn.seat}:{turn.text}" + (f" ({turn.phase})" if turn.phase in OFFERS else "")]
     parts += [f"{seat} penalised" for seat in turn.victims]

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .. import seeds
 from ..engine import single
-from ..engine.demands import DEMAND, SLOT
 from ..engine.log import HIDDEN, Event, unpacked
-from ..engine.replay import replay
-from ..engine.sampling import sample_deal
 from ..engine.state import Array, Phase
 from ..rules import Rules
 from ..rules.rulebook import pile_of, rulebook
+from ..sampling.constraints import DEMAND, SLOT
+from ..sampling.deals import sample_deal
+from ..sampling.replay import replay
+from ..utils import seeds
 from .engine_table import EngineTable, Origin, Seen
 from .facts import copy_of
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from ..game_state.history import OFFERS, Turn
+from ..game_state.history import OFFERS, PlayedMove
 from ..rules import Rules
 
 
@@ -13,9 +13,9 @@ class Played(Protocol):
     rules: Rules
 
     @property
-    def opening(self) -> Turn: ...
+    def opening(self) -> PlayedMove: ...
     @property
-    def history(self) -> list[Turn]: ...
+    def history(self) -> list[PlayedMove]: ...
     @property
     def phase(self) -> str: ...
     @property
@@ -30,7 +30,7 @@ class Played(Protocol):
 class Event:
     """A move and all that it caused. The cards that a seat gained are for its eyes only."""
 
-    turn: Turn
+    turn: PlayedMove
     next_phase: str
 
     @property
@@ -48,7 +48,7 @@ def events_of(game: Played) -> list[Event]:
     return events
 
 
-def add_turn(events: list[Event], turn: Turn, next_phase: str) -> None:
+def add_turn(events: list[Event], turn: PlayedMove, next_phase: str) -> None:
     """Add a move. What follows a declined offer is put down to the card that was laid."""
     if turn.declined:
         laid = events.pop().turn

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from ..engine.state import PROVED
+from ..game_state.view import View
 from ..rules.cards import Card
-from ..view import View
 
 
 def unseen_cards(view: View) -> list[str]:

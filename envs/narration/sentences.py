@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..game_state.history import OFFERS, Turn
+from ..game_state.history import OFFERS, PlayedMove
+from ..game_state.view import View
 from ..rules import Rules
 from ..rules.cards import CALL, CATCH, PLAIN_MOVES, SWAP, Deck
-from ..view import View
 from .events import Event, Played
 from .words import Phrase, counted, joined, listed, mid_sentence
 
@@ -25,7 +25,9 @@ def narrate(
     return lines + [line for seat in seen_by for line in narrate_gains(turn, deck, names, seat)]
 
 
-def narrate_gains(turn: Turn, deck: Deck, names: Sequence[str], seat: int) -> Iterator[Phrase]:
+def narrate_gains(
+    turn: PlayedMove, deck: Deck, names: Sequence[str], seat: int
+) -> Iterator[Phrase]:
     """The cards that the move brought to this seat."""
     for verb, gains in ("picked up", turn.received), ("got", turn.taken):
         if cards := [card for owner, card in gains if owner == seat]:
@@ -143,7 +145,7 @@ def catchable(view: View, names: Sequence[str]) -> str:
     return listed(mid_sentence(names[seat]) for seat in view.exposed if seat != view.seat)
 
 
-def _action(turn: Turn, deck: Deck, names: Sequence[str]) -> Phrase:
+def _action(turn: PlayedMove, deck: Deck, names: Sequence[str]) -> Phrase:
     if turn.move == CATCH:
         return [f" caught {listed(mid_sentence(names[s]) for s in turn.victims)} without the call"]
     if card_of(turn.move) == SWAP:
@@ -181,7 +183,7 @@ def _consequences(event: Event, rules: Rules, names: Sequence[str]) -> Iterator[
         yield f"{mover} may move again."
 
 
-def _effects(turn: Turn, names: Sequence[str]) -> Iterator[str]:
+def _effects(turn: PlayedMove, names: Sequence[str]) -> Iterator[str]:
     """What the cards did, in the order in which they act. A last card's turns go untold."""
     goes_on = turn.next_seat is not None
     if turn.reversed and goes_on:
@@ -201,5 +203,5 @@ def _effects(turn: Turn, names: Sequence[str]) -> Iterator[str]:
         yield f"{names[seat]} {' and '.join(fate)}."
 
 
-def _must_answer(turn: Turn, names: Sequence[str]) -> str:
+def _must_answer(turn: PlayedMove, names: Sequence[str]) -> str:
     return f"{names[turn.next_seat or 0]} must answer a penalty of {turn.pending}."

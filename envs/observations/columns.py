@@ -1,9 +1,9 @@
 """Columns that every version of the observation has."""
 
+from ..compiler.intrinsics import lowest, paint, popcount, subsets
+from ..compiler.jit import inline
 from ..engine import piles
-from ..engine.jit import inline
-from ..engine.machine import lowest, paint, popcount, subsets
-from ..engine.state import KINDS, RANKS, SUITS, Array, Pile, Public, Rulebook
+from ..engine.state import CARD_KINDS, RANKS, SUITS, Array, Pile, Public, Rulebook
 
 TOP_RANKS = RANKS + 2  # With the joker, or UNO's two wilds.
 
@@ -11,9 +11,9 @@ TOP_RANKS = RANKS + 2  # With the joker, or UNO's two wilds.
 @inline
 def write_pile(rules: Rulebook, row: Array, start: int, pile: Pile) -> None:
     if not rules.has_twins:
-        paint(row, start, KINDS, (pile.ones,), (1,))
+        paint(row, start, CARD_KINDS, (pile.ones,), (1,))
         return
-    paint(row, start, KINDS, (pile.ones, pile.twos, pile.ones & pile.twos), (1, 2, 3))
+    paint(row, start, CARD_KINDS, (pile.ones, pile.twos, pile.ones & pile.twos), (1, 2, 3))
     plentiful = pile.fours | pile.eights
     while plentiful:
         row[start + lowest(plentiful)] = piles.copies(pile, lowest(plentiful))

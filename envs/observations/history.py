@@ -1,9 +1,6 @@
 """The latest moves as one seat saw them, a row of bytes each, with the newest last."""
 
-import numpy as np
-
-from ..engine.batch import learners_seat, opened, rules_of
-from ..engine.jit import compiled, inline, kernel
+from ..compiler.jit import compiled, inline, kernel
 from ..engine.log import (
     CALLED,
     CAUSE,
@@ -15,11 +12,10 @@ from ..engine.log import (
     move_and_phase,
     unpacked,
 )
-from ..engine.machine import array_at
 from ..engine.piles import suit_of
 from ..engine.seats import places_ahead
 from ..engine.state import (
-    KINDS,
+    CARD_KINDS,
     MAX_CARDS,
     MAX_SEATS,
     MAX_SKIPS,
@@ -37,12 +33,12 @@ START = 2 + MoveKind.CARD.value  # The `kind` of the start card's row.
 COLUMNS = {
     "kind": START,
     "seat": MAX_SEATS - 1,
-    "card": KINDS,
+    "card": CARD_KINDS,
     "suit": SUITS + 1,
     "phase": 6,
     "called": 1,
     "miscalled": 1,
-    "drawn": KINDS,
+    "drawn": CARD_KINDS,
     "victim": MAX_SEATS,
     "dealt": MAX_CARDS,
     "fined": 2,
@@ -60,24 +56,11 @@ COLUMNS = {
 
 @kernel
 def history_of_view(book: Array, view: Array, events: Array, rows: Array) -> None:
-    _write_history(book[0], view[0].public, events, view[0].seat, rows)
-
-
-@kernel
-def histories(setups: Array, tables: Array, of_learner: bool, rows: Array) -> None:
-    """The history of each table's learner, or else of its mover."""
-    for row in range(len(tables)):
-        episode = opened(setups[0], tables[row])
-        rules, public = rules_of(setups[0], episode), episode.table.public
-        seat = learners_seat(setups[0], episode) if of_learner else public.to_move
-        events = array_at(episode.table.log.events, episode.table.log.size, np.int64)
-        _write_history(rules, public, events, seat, rows[row])
+    write_history(book[0], view[0].public, events, view[0].seat, rows)
 
 
 @compiled
-def _write_history(
-    rules: Rulebook, public: Public, events: Array, viewer: int, rows: Array
-) -> None:
+def write_history(rules: Rulebook, public: Public, events: Array, viewer: int, rows: Array) -> None:
     """Fill rows of zeros. Read backwards, what a move caused comes before the move."""
     row = MOVES - 1
     for place in range(len(events) - 1, -1, -1):

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..checks import one_of, whole_number
 from ..engine.policy import Observer
 from ..engine.state import MAX_SEATS, Array
 from ..rules import Rules
+from ..utils.checks import one_of, whole_number
 from . import history, summary, v0
 
 Observations: TypeAlias = Any  # An array or, for `history`, a dictionary of two.
 
 
-class Kind(NamedTuple):
+class ObservationKind(NamedTuple):
     name: str
     observer: Observer
     dtype: np.dtype[Any]
@@ -24,26 +24,26 @@ class Kind(NamedTuple):
 
 
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
-KINDS = {
-    "summary": Kind(
+OBSERVATION_KINDS = {
+    "summary": ObservationKind(
         "summary", summary.summary, _FLOAT, summary.width, updater=summary.update_summary
     ),
-    "compact": Kind(
+    "compact": ObservationKind(
         "compact", summary.compact, _BYTE, summary.width, updater=summary.update_compact
     ),
-    "history": Kind(
+    "history": ObservationKind(
         "history", summary.summary, _FLOAT, summary.width, True, summary.update_summary
     ),
-    "v0": Kind("v0", v0.v0, _FLOAT, v0.width),
+    "v0": ObservationKind("v0", v0.v0, _FLOAT, v0.width),
 }
 
 
-def kind_named(name: object) -> Kind:
-    known = isinstance(name, str) and KINDS.get(name)
-    return known or KINDS[one_of("observation", name, KINDS)]
+def kind_named(name: object) -> ObservationKind:
+    known = isinstance(name, str) and OBSERVATION_KINDS.get(name)
+    return known or OBSERVATION_KINDS[one_of("observation", name, OBSERVATION_KINDS)]
 
 
-def require_shown(rules: Rules, kind: Kind, target: int | None = None) -> None:
+def require_shown(rules: Rules, kind: ObservationKind, target: int | None = None) -> None:
     """Refuse what this kind of observation has no columns for."""
     if kind.name == "v0" and (hidden := rules.beyond_v0() + ["a target"] * (target is not None)):
         raise ValueError(

@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Space
 
 from . import history, summary, v0
-from .kinds import Kind, blank_histories
+from .kinds import ObservationKind, blank_histories
 
 
-def observation_space(players: int, kind: Kind) -> Space[Any]:
+def observation_space(players: int, kind: ObservationKind) -> Space[Any]:
     if kind.name == "v0":
         widths, lows, highs = zip(*v0.slices_for(players).values(), strict=True)
         low, high = (np.repeat(np.array(bound, np.float32), widths) for bound in (lows, highs))

@@ -9,10 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine import piles
-from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards
-from ..engine.jit import inline
-from ..engine.machine import (
+from ..compiler.intrinsics import (
     array_at,
     copy_columns,
     lowest,
@@ -22,10 +19,13 @@ from ..engine.machine import (
     scale,
     scratch,
 )
+from ..compiler.jit import inline
+from ..engine import piles
+from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards
 from ..engine.scoring import MAX_SCORELESS
 from ..engine.seats import next_seat, partner_of, places_ahead
 from ..engine.state import (
-    KINDS,
+    CARD_KINDS,
     MAX_CARDS,
     MAX_SEATS,
     MAX_SKIPS,
@@ -60,7 +60,7 @@ def _cards(columns: int = 1) -> Slice:
     return Slice(columns, MAX_CARDS, 1 / 8)
 
 
-_COPIES = Slice(KINDS, 8)
+_COPIES = Slice(CARD_KINDS, 8)
 _PLACE = Slice(1, MAX_SEATS, 1 / 8)
 # A number of points takes two columns, whose floats add up to the points / 512.
 _HIGH, _LOW = Slice(1, MOST, 1 / 2), Slice(1, MOST, 1 / 512)
@@ -98,9 +98,9 @@ OWN_SLICES = {
     "scoreless": Slice(1, MAX_SCORELESS, 1 / 64),
 }
 RULE_SLICES = {
-    "copies": Slice(KINDS, 8, 1 / 2),
-    "values": Slice(KINDS, MOST, 1 / 64),
-    "effects": Slice(KINDS, 25, 1 / 8),
+    "copies": Slice(CARD_KINDS, 8, 1 / 2),
+    "values": Slice(CARD_KINDS, MOST, 1 / 64),
+    "effects": Slice(CARD_KINDS, 25, 1 / 8),
     "wild_ranks": Slice(TOP_RANKS),
     "suits": Slice(SUITS),
     "play_drawn": Slice(4),
@@ -246,7 +246,7 @@ def _write_floats(
         block = OPPONENTS_START + place * OPPONENT_WIDTH
         scale(floats, block, KNOWN_CARDS, row, SCALES)
         if whole or rules.hands_move:
-            scale(floats, block + KNOWN_CARDS, KINDS, row, SCALES)
+            scale(floats, block + KNOWN_CARDS, CARD_KINDS, row, SCALES)
 
 
 @inline
@@ -265,7 +265,7 @@ def _write_fixed(rules: Rulebook, public: Public, row: Array) -> None:
     copy_columns(row, WILD_RANKS, rules.rule_bytes)
     _write_points(row, TARGET, public.score.target)
     for place in range(0 if rules.hands_move else rules.players - 1):
-        paint(row, width(place + 1) + KNOWN_CARDS, KINDS, (0,), (0,))
+        paint(row, width(place + 1) + KNOWN_CARDS, CARD_KINDS, (0,), (0,))
 
 
 @inline
@@ -293,7 +293,7 @@ def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: A
     paint(row, LEGAL, OPTIONS, (legal,), (1,))
 
     # An unseen card that was not in the last reshuffle cannot be in the stock.
-    paint(row, HELD_BY_OTHERS, KINDS, (0,), (0,))
+    paint(row, HELD_BY_OTHERS, CARD_KINDS, (0,), (0,))
     left_out = piles.differing(rules.deck, public.stock_source)
     while left_out:
         card = lowest(left_out)

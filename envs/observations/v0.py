@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ..compiler.intrinsics import array_at, paint
+from ..compiler.jit import compiled, inline
 from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards, ruled_out
-from ..engine.jit import compiled, inline
-from ..engine.machine import array_at, paint
 from ..engine.seats import next_seat
 from ..engine.state import (
-    KINDS,
+    CARD_KINDS,
     MAX_CARDS,
     MAX_SEATS,
     PRESUMED,
@@ -31,14 +31,14 @@ from .columns import TOP_RANKS, count_by_suit, ranks_lacked, suits_lacked, write
 VERSION = 0
 CARD = np.float32(1 / 8)  # What one card adds to the size of a hand, suit or penalty.
 STOCK_CARD = np.float32(1 / 64)
-OPTIONS = KINDS + 3  # With draw, pass and challenge.
+OPTIONS = CARD_KINDS + 3  # With draw, pass and challenge.
 PHASES = 3  # Drew, stack and challenge.
 _MOST = MAX_CARDS * CARD
 
 # name: (columns, lowest value, highest value)
 OWN_SLICES: dict[str, tuple[int, Any, Any]] = {
-    "hand": (KINDS, 0, 8),
-    "discards": (KINDS, 0, 8),
+    "hand": (CARD_KINDS, 0, 8),
+    "discards": (CARD_KINDS, 0, 8),
     "options": (OPTIONS, 0, 1),
     "top_rank": (TOP_RANKS, 0, 1),
     "suit": (SUITS, 0, 1),

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from ..checks import one_of, properly_named, quoted
-from . import kinds
+from ..utils.checks import one_of, properly_named, quoted
+from . import value_types
 from .cards import FRENCH, JOKER, Card, Deck, cut_deck
-from .kinds import Kind, Number, Switch, Words
 from .presets import PRESETS, preset, whole_deck
+from .value_types import Number, Switch, ValueType, Words
 
 MAX_MOVES = 1_000_000
 _SEVEN_ZERO = {"7": "swap", "0": "rotate"}
@@ -19,12 +19,12 @@ _DECK_RULES = ("ranks", "suits", "jokers", "wild", "values")
 class Rule(NamedTuple):
     """A house rule's declaration. Keywords, flags, rules files and the menu all go by it."""
 
-    kind: Kind
+    kind: ValueType
     default: Any
     wording: str
 
 
-def _rule(kind: Kind, default: Any, wording: str) -> Any:
+def _rule(kind: ValueType, default: Any, wording: str) -> Any:
     return field(default=default, metadata={"rule": Rule(kind, default, wording)})
 
 
@@ -45,13 +45,13 @@ class Rules:
     draw4: str = _rule(Words(("any", "no-suit", "challenge")), "any", "When a draw 4 is allowed")
     uno_call: bool | str = _rule(Switch(("caught",)), False, "Call UNO")
     skip_names_suit: bool = _rule(Switch(), False, "A skip names the colour")
-    effects: tuple[tuple[str, str], ...] = _rule(kinds.EFFECT_TABLE, (), "Special cards")
+    effects: tuple[tuple[str, str], ...] = _rule(value_types.EFFECT_TABLE, (), "Special cards")
     max_moves: int = _rule(Number(1, MAX_MOVES), 2000, "Most moves in a game")
-    ranks: str = _rule(kinds.RANKS, None, "Ranks in play")
-    suits: str = _rule(kinds.SUITS, None, "Suits in play")
+    ranks: str = _rule(value_types.RANKS, None, "Ranks in play")
+    suits: str = _rule(value_types.SUITS, None, "Suits in play")
     jokers: int = _rule(Number(0, 4), 0, "Jokers in each deck")
-    wild: str = _rule(kinds.WildRank(), None, "The wild rank")
-    values: tuple[tuple[str, int], ...] = _rule(kinds.VALUE_TABLE, (), "Changed values")
+    wild: str = _rule(value_types.WildRank(), None, "The wild rank")
+    values: tuple[tuple[str, int], ...] = _rule(value_types.VALUE_TABLE, (), "Changed values")
     start_card: str = _rule(Words(("plain", "acts")), "plain", "The start card")
     last_card: str = _rule(Words(("any", "no-wild", "plain")), "any", "The last card")
     seven_zero: bool = _rule(Switch(), False, "7 swaps hands, 0 passes them on")
@@ -88,7 +88,7 @@ class Rules:
         return list(range(seat % self.sides, self.players, self.sides))
 
     def effect_of(self, card: Card) -> str | None:
-        """One of `kinds.EFFECTS`, or `drawN`. An entry for the card beats one for its rank."""
+        """One of `EFFECTS`, or `drawN`. An entry for the card beats one for its rank."""
         effects = dict(self.effects) | (_SEVEN_ZERO if self.seven_zero else {})
         effect = effects.get(card.name, effects.get(card.rank, "none"))
         return None if effect == "none" else effect

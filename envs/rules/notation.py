@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from ..checks import quoted
+from ..utils.checks import quoted
 from .cards import CALL, CATCH, FRENCH, JOKER, PLAIN_MOVES, SWAP, UNO, Deck
 
 MAX_LENGTH = 10_000

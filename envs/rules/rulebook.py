@@ -9,7 +9,7 @@ import numpy as np
 
 from ..engine.state import (
     ANY_CARD,
-    KINDS,
+    CARD_KINDS,
     LAP,
     NO_SUIT,
     OPTIONS,
@@ -66,9 +66,9 @@ def _play_key(book: Any) -> int:
 
 def pile_of(deck: Deck, cards: Iterable[str]) -> tuple[int, ...]:
     """The fields of the engine's pile that holds these cards."""
-    counts = np.bincount([deck.card_number[card] for card in cards], minlength=KINDS)
+    counts = np.bincount([deck.card_number[card] for card in cards], minlength=CARD_KINDS)
     digits = range(len(PILE.names or ()))
-    return tuple(int((counts >> digit & 1) @ (1 << np.arange(KINDS))) for digit in digits)
+    return tuple(int((counts >> digit & 1) @ (1 << np.arange(CARD_KINDS))) for digit in digits)
 
 
 def cards_in(deck: Deck, pile: np.void) -> list[str]:
@@ -120,7 +120,9 @@ def _fill_card_sets(book: Any, rules: Rules) -> None:
     book["never_last"] = never_last[rules.last_card]
     for number, suit in enumerate(deck.suits):
         book["of_suit"][number] = _as_set([card.suit == suit for card in deck.cards]) & ~wilds
-        book["suit_sizes"] |= book["copies"] @ _bits(book["of_suit"][number], KINDS) << 8 * number
+        book["suit_sizes"] |= (
+            book["copies"] @ _bits(book["of_suit"][number], CARD_KINDS) << 8 * number
+        )
     book["on_suit"] = book["of_suit"] | wilds
     book["on_suit"][NO_SUIT] = ANY_CARD
     for number in range(len(deck.cards)):
@@ -158,7 +160,7 @@ def _fill_moves(book: Any, rules: Rules) -> None:
     book["move_sets"] = [1] * OPTIONS
     for number, move in enumerate(deck.moves):
         book["kind_of"][number] = kind = _kind_of(move)
-        option = deck.card_number[move.card.name] if move.card else KINDS + kind
+        option = deck.card_number[move.card.name] if move.card else CARD_KINDS + kind
         book["option_of"][number] = option
         if move.card is None:
             if move.places <= 1:
@@ -169,7 +171,7 @@ def _fill_moves(book: Any, rules: Rules) -> None:
             book["move_of"][option] = number
         elif rules.names_suit(move.card) and move.named_suit == deck.suits[0]:
             book["move_of"][option], book["move_sets"][option] = number, book["suits_in_play"]
-    book["move_sets"][KINDS + MoveKind.SWAP] = (1 << rules.players - 1) - 1
+    book["move_sets"][CARD_KINDS + MoveKind.SWAP] = (1 << rules.players - 1) - 1
     options = book["option_of"]
     places = np.arange(len(options)) - book["move_of"][options]
     in_play = (places >= 0) & (book["move_sets"][options] >> places.clip(0, 63) & 1 == 1)

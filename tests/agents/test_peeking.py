@@ -13,9 +13,9 @@ from helpers import random_actions, random_rules, scramble
 
 from wildsuit import load_agent, make_rules, make_tables
 from wildsuit.agents.loader import BUILT_IN
-from wildsuit.envs.agent import CompiledAgent
+from wildsuit.envs.agent_api.agent import CompiledAgent
 from wildsuit.envs.batches.batch import Entrant
-from wildsuit.envs.engine.batch import RESUME
+from wildsuit.envs.batches.kernel import RESUME
 from wildsuit.envs.engine.episodes import LEARNER
 from wildsuit.envs.engine.state import PILE
 from wildsuit.envs.rules.rulebook import rulebook

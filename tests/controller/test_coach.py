@@ -88,8 +88,8 @@ def test_a_move_taken_back_keeps_that_game_alone_out_of_the_results():
     assert game.history == history[: len(game.history)] != history
     controller.leave()
 
-    sitting, file = claim_latest(pytest.fail)
-    play_on(controller := Controller(sitting, file=file))
+    seated_match, file = claim_latest(pytest.fail)
+    play_on(controller := Controller(seated_match, file=file))
     assert lifetime(pytest.fail) == {}
     controller.deal_again()
     play_on(controller)
@@ -117,9 +117,9 @@ def test_the_results_show_the_cost_of_mistakes_over_time(wildsuit):
     controller.play(first_move(controller.movers_view()))
     controller.leave()
 
-    sitting, file = claim_latest(pytest.fail)
-    sitting.costs[2] = [0.0, None]
-    play_on(Controller(sitting, file=file))
+    seated_match, file = claim_latest(pytest.fail)
+    seated_match.costs[2] = [0.0, None]
+    play_on(Controller(seated_match, file=file))
     assert f"in 2 reviewed (first to latest: {lost:.1%}, 0.0%)" in wildsuit("play", "--results")[1]
 
 

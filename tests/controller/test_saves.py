@@ -20,8 +20,8 @@ AGAINST_SIMPLE = Rivalry("You", "crazy-eights", 2, "simple")
 SIMPLE = ("--opponent", "simple", "--seed", 1)
 
 
-def left_after(moves, **sitting):
-    controller = seated(**sitting)
+def left_after(moves, **seated_match):
+    controller = seated(**seated_match)
     play_on(controller, moves)
     controller.leave()
     return controller
@@ -71,9 +71,9 @@ def test_two_games_at_once_keep_both_saves_and_both_results():
     play_on(second, 4)
     assert claim_latest(pytest.fail) is None  # Neither can be taken over while it is played.
     first.leave()
-    sitting, file = claim_latest(pytest.fail)
-    assert sitting.game.history == first.game.history
-    first = Controller(sitting, file=file)
+    seated_match, file = claim_latest(pytest.fail)
+    assert seated_match.game.history == first.game.history
+    first = Controller(seated_match, file=file)
     play_on(second)
     play_on(first)
     games = [first.game, second.game]
@@ -124,7 +124,7 @@ def test_a_damaged_file_is_named_kept_and_loses_no_other(wildsuit, data, damage)
 
 
 def test_a_full_disk_is_told_once_and_leaves_the_last_good_files(data, tmp_path, monkeypatch):
-    controller = Controller(left_after(2).sitting, record=tmp_path / "game.json")
+    controller = Controller(left_after(2).seated_match, record=tmp_path / "game.json")
     files = {path: path.read_bytes() for path in tmp_path.rglob("*.json")}
     with monkeypatch.context() as disk:
         disk.setattr("os.fsync", full)
@@ -216,8 +216,8 @@ def test_the_stored_formats_still_load(wildsuit, data):
 def test_a_saved_match_of_version_2_keeps_what_the_coach_noted(wildsuit, data):
     (data / "saved").mkdir(parents=True)
     shutil.copy(FORMATS / "saved-match-v2.json", data / "saved")
-    sitting, _ = claim_latest(pytest.fail)
-    assert (sitting.taken_back, sitting.costs) == ({2}, {1: [0.125, None, None]})
+    seated_match, _ = claim_latest(pytest.fail)
+    assert (seated_match.taken_back, seated_match.costs) == ({2}, {1: [0.125, None, None]})
 
 
 def test_a_partners_win_counts_and_the_partner_is_no_rival(wildsuit, data):

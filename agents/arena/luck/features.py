@@ -5,10 +5,10 @@ After any change here, run benchmarks/fit_luck.py.
 
 import math
 
+from wildsuit.envs.compiler.intrinsics import lowest
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
-from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.log import Cause
-from wildsuit.envs.engine.machine import lowest
 from wildsuit.envs.engine.options import matching
 from wildsuit.envs.engine.seats import on_one_side, partner_of
 from wildsuit.envs.engine.state import ANY_CARD, SUITS, Array, PlayDrawn, Rulebook, Struct

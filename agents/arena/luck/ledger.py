@@ -14,11 +14,11 @@ import numba
 import numpy as np
 import safetensors.numpy
 
+from wildsuit.envs.compiler.intrinsics import array_at, scratch
+from wildsuit.envs.compiler.jit import c_function, compiled, inline
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.episodes import EPISODE
-from wildsuit.envs.engine.jit import c_function, compiled, inline
 from wildsuit.envs.engine.log import Cause
-from wildsuit.envs.engine.machine import array_at, scratch
 from wildsuit.envs.engine.rng import fraction, keyed
 from wildsuit.envs.engine.scoring import side_tally
 from wildsuit.envs.engine.state import MAX_SEATS, RULEBOOK, Array, Rulebook, Struct, record

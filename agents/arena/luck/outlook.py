@@ -4,10 +4,10 @@ It follows one plain line of play, and counts each turn by how likely that line 
 It knows only the commonest rules: being wrong costs some variance, and never adds bias.
 """
 
+from wildsuit.envs.compiler.intrinsics import lowest, popcount, scratch
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
-from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.log import Cause
-from wildsuit.envs.engine.machine import lowest, popcount, scratch
 from wildsuit.envs.engine.options import matching
 from wildsuit.envs.engine.state import (
     ANY_CARD,

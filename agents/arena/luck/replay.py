@@ -1,9 +1,9 @@
 """Where every card lay at each moment of a finished game, read back from its log."""
 
+from wildsuit.envs.compiler.intrinsics import clear_record, copy_record
+from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
-from wildsuit.envs.engine.jit import compiled, inline
 from wildsuit.envs.engine.log import CAUSE, Cause, Event, move_and_phase, unpacked
-from wildsuit.envs.engine.machine import clear_record, copy_record
 from wildsuit.envs.engine.state import MAX_SEATS, PILE, MoveKind, Rulebook, Struct, record
 
 # The stock has no order here, so nothing that reads a replay can know which card comes next.

@@ -8,15 +8,15 @@ import numpy as np
 import torch
 
 from wildsuit.agents.networks.bot import MAX_TEMPERATURE
-from wildsuit.envs import seeds
-from wildsuit.envs.agent import calls_due, chances_with_calls, require_turn, with_calls
-from wildsuit.envs.checks import real_number, whole_number
+from wildsuit.envs.agent_api.agent import calls_due, chances_with_calls, require_turn, with_calls
+from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine import single
 from wildsuit.envs.engine.state import Array
+from wildsuit.envs.game_state.view import View
 from wildsuit.envs.observations.kinds import kind_named, require_shown
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.turns import Turns
-from wildsuit.envs.view import View
+from wildsuit.envs.utils import seeds
+from wildsuit.envs.utils.checks import real_number, whole_number
 
 from .spaces import Actions
 

@@ -14,10 +14,10 @@ from stable_baselines3.common.torch_layers import CombinedExtractor, FlattenExtr
 from torch.overrides import TorchFunctionMode
 
 from wildsuit.agents.networks.sb3_policies import sb3_policy
-from wildsuit.envs.checks import quoted
 from wildsuit.envs.files.schema import parse_json
-from wildsuit.envs.messages import error_text
 from wildsuit.envs.observations.spaces import observation_space
+from wildsuit.envs.utils.checks import quoted
+from wildsuit.envs.utils.messages import error_text
 
 from .sb3_zip import SavedModel, class_name
 

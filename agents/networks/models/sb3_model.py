@@ -13,10 +13,10 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from wildsuit.envs.checks import at, flag
+from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.turns import Turns
+from wildsuit.envs.utils.checks import at, flag
 
 from .agent import ModelAgent, evaluating
 from .spaces import Part, Spaces

@@ -16,10 +16,10 @@ import numpy as np
 import torch
 
 from wildsuit.agents.networks.bot import MAX_BYTES
-from wildsuit.envs.checks import quoted
-from wildsuit.envs.engine.state import KINDS, Array
+from wildsuit.envs.engine.state import CARD_KINDS, Array
 from wildsuit.envs.files.disk import read_bytes
 from wildsuit.envs.files.schema import parse_json
+from wildsuit.envs.utils.checks import quoted
 
 from .spaces import Part, Parts, Spaces
 
@@ -75,7 +75,9 @@ class SavedModel:
         size = 4 * width * tables if isinstance(tables, int) else None
         for stored in self._pickled("_last_obs"):
             if isinstance(stored, bytes | bytearray) and len(stored) == size:
-                return bool((np.frombuffer(stored, "f4").reshape(-1, width)[:, :KINDS] < 0).any())
+                return bool(
+                    (np.frombuffer(stored, "f4").reshape(-1, width)[:, :CARD_KINDS] < 0).any()
+                )
         return False
 
     def _parts(self) -> Parts:

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from wildsuit.envs.checks import quoted
 from wildsuit.envs.engine.state import MAX_SEATS
-from wildsuit.envs.observations.kinds import KINDS, Kind, blank_histories
+from wildsuit.envs.observations.kinds import OBSERVATION_KINDS, ObservationKind, blank_histories
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.cards import FRENCH, UNO, Deck
+from wildsuit.envs.utils.checks import quoted
 
 _FOREIGN = "it was not trained on a wildsuit environment"
 
@@ -55,7 +55,7 @@ class Actions:
 
 @dataclass(frozen=True)
 class Spaces:
-    kind: Kind
+    kind: ObservationKind
     players: int
     actions: Actions
 
@@ -64,7 +64,7 @@ class Spaces:
         """Or a `ValueError` that says what is wrong with them."""
         if not (actions := Actions.counted(action_count)):
             raise ValueError(f"{_FOREIGN}: none has {quoted(action_count)} actions")
-        tables = [(kind, n) for kind in KINDS.values() for n in range(2, MAX_SEATS + 1)]
+        tables = [(kind, n) for kind in OBSERVATION_KINDS.values() for n in range(2, MAX_SEATS + 1)]
         for kind, players in tables:
             if parts == _parts_of(kind, players) and (kind.name == "v0" or not actions.of_v0):
                 return cls(kind, players, actions)
@@ -81,7 +81,7 @@ class Spaces:
         )
 
 
-def _parts_of(kind: Kind, players: int) -> Parts:
+def _parts_of(kind: ObservationKind, players: int) -> Parts:
     row, moves = Part((kind.width(players),), kind.dtype.name), blank_histories()
     if kind.has_history:
         return {"summary": row, "history": Part(moves.shape, moves.dtype.name)}

@@ -5,11 +5,11 @@ from typing import Any
 
 import torch
 
-from wildsuit.envs.checks import quoted
+from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.observations.kinds import kind_named
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.turns import Turns
+from wildsuit.envs.utils.checks import quoted
 
 from .agent import ModelAgent, evaluating
 from .spaces import Actions

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from wildsuit.agents.networks.bot import FLAT, GAMES, TRAINED_ON, Bot, NetworkAgent, layers_in
-from wildsuit.envs.checks import one_of
+from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files.disk import reading
 from wildsuit.envs.observations import v0
 from wildsuit.envs.rules import Rules, make_rules, rules_from_dict
 from wildsuit.envs.rules.presets import PRESETS, whole_deck
-from wildsuit.envs.turns import Turns
+from wildsuit.envs.utils.checks import one_of
 
 from .agent import ModelAgent
 from .sb3_zip import SavedModel, class_name

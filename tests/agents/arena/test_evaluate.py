@@ -13,7 +13,7 @@ from wildsuit.agents.arena.pairing import Pairing
 from wildsuit.agents.arena.report import verdict
 from wildsuit.agents.arena.statistics import games_to_settle, mean_and_spread
 from wildsuit.agents.arena.tally import Tally
-from wildsuit.envs.engine.batch import RESULT
+from wildsuit.envs.batches.kernel import RESULT
 from wildsuit.envs.engine.state import NOBODY
 
 

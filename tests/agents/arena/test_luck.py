@@ -10,8 +10,8 @@ from wildsuit.agents.arena.evaluate import enter, terms_for
 from wildsuit.agents.arena.luck import ledger
 from wildsuit.agents.arena.pairing import Pairing
 from wildsuit.agents.arena.report import verdict
+from wildsuit.envs.compiler.jit import kernel
 from wildsuit.envs.engine.episodes import EPISODE
-from wildsuit.envs.engine.jit import kernel
 from wildsuit.envs.rules.rulebook import rulebook
 
 RULES = {

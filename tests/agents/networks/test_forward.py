@@ -7,7 +7,7 @@ import pytest
 
 from wildsuit.agents.networks.layers import WORKSPACE, forward, header_at, output, pack
 from wildsuit.agents.networks.simd import SLAB, TILE
-from wildsuit.envs.engine.jit import kernel
+from wildsuit.envs.compiler.jit import kernel
 
 
 @kernel

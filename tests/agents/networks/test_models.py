@@ -21,7 +21,7 @@ from torch import nn
 
 import wildsuit
 from wildsuit import AgentFailure, evaluate, load_agent
-from wildsuit.envs.agent import is_compiled
+from wildsuit.envs.agent_api.agent import is_compiled
 from wildsuit.envs.batches.batch import blank_movers
 from wildsuit.envs.observations import summary
 

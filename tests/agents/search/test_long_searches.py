@@ -13,9 +13,9 @@ from wildsuit.agents.arena.evaluate import enter, terms_for
 from wildsuit.agents.arena.pairing import Pairing
 from wildsuit.agents.search import expert
 from wildsuit.agents.search.expert import MAX_SIMULATIONS, Expert
-from wildsuit.envs import thinker
-from wildsuit.envs.daemons import start_daemon
+from wildsuit.envs.agent_api import interruptible
 from wildsuit.envs.engine.policy import UNDECIDED
+from wildsuit.envs.utils.daemons import start_daemon
 
 RULES = make_rules()
 
@@ -29,7 +29,7 @@ def threads(monkeypatch):
         futures.append(start_daemon(work))
         return futures[-1]
 
-    monkeypatch.setattr(thinker, "start_daemon", noted)
+    monkeypatch.setattr(interruptible, "start_daemon", noted)
     return futures
 
 
@@ -75,7 +75,7 @@ def test_ctrl_c_stops_a_long_search(deal, objective, threads, monkeypatch):
         wait(futures, 0.02)  # So that the search is under way.
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(thinker, "wait", ctrl_c)
+    monkeypatch.setattr(interruptible, "wait", ctrl_c)
     game = deal()
     agent = Expert(game.rules, objective, MAX_SIMULATIONS)
     agent.reseed(0)
@@ -85,7 +85,7 @@ def test_ctrl_c_stops_a_long_search(deal, objective, threads, monkeypatch):
 
 
 def test_a_match_that_nobody_waits_for_ends_in_the_middle_of_a_search(threads, monkeypatch):
-    monkeypatch.setattr(thinker, "wait", lambda futures, _: SimpleNamespace(done=set()))
+    monkeypatch.setattr(interruptible, "wait", lambda futures, _: SimpleNamespace(done=set()))
     agent = enter(f"expert:simulations={MAX_SIMULATIONS}", RULES)
     pairing = Pairing(agent, (agent,), terms_for(RULES, 0, 100))
     results = pairing.play(range(100), on_pause=lambda _: not threads)

@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT
 
 from wildsuit import Game, evaluate, exploitability, make_rules, openspiel_agent, openspiel_game
-from wildsuit.envs import tree
+from wildsuit.envs.games import tree
 from wildsuit.envs.rules.presets import PRESETS
 
 needs_openspiel = pytest.mark.extras("pyspiel")

@@ -10,7 +10,7 @@ from helpers import ROOT, play, random_move, random_rules, stacked
 import wildsuit
 from wildsuit import Game, Match, make_rules, observation_slices
 from wildsuit.envs.observations import history, summary
-from wildsuit.envs.observations.kinds import KINDS
+from wildsuit.envs.observations.kinds import OBSERVATION_KINDS
 from wildsuit.envs.observations.spaces import observation_space
 from wildsuit.envs.rules.house_rules import RULES
 
@@ -46,9 +46,15 @@ def positions():
 
 
 def test_the_floats_are_the_bytes_times_their_scales_and_all_lie_in_their_spaces(positions):
-    spaces = {(n, name): observation_space(n, KINDS[name]) for n in range(2, 11) for name in KINDS}
+    spaces = {
+        (n, name): observation_space(n, OBSERVATION_KINDS[name])
+        for n in range(2, 11)
+        for name in OBSERVATION_KINDS
+    }
     for game, seat in positions:
-        seen = {kind: game.view(seat).observation(kind) for kind in KINDS.keys() - {"v0"}}
+        seen = {
+            kind: game.view(seat).observation(kind) for kind in OBSERVATION_KINDS.keys() - {"v0"}
+        }
         scales = summary.SCALES[: len(seen["compact"])]
         assert np.array_equal(seen["summary"], seen["compact"] * scales)
         assert np.array_equal(seen["summary"], seen["history"]["summary"])

@@ -7,7 +7,7 @@ import pytest
 from helpers import legal, play, random_move, random_rules, stacked
 
 from wildsuit import Game, IllegalMove, make_rules
-from wildsuit.envs.observations.kinds import KINDS
+from wildsuit.envs.observations.kinds import OBSERVATION_KINDS
 from wildsuit.envs.observations.spaces import observation_space
 
 OTHERS = ["3C 4C 5C 6C", "3D 4D 5D 6D", "3S 4S 5S 6S"]
@@ -147,7 +147,7 @@ def assert_same_view(view, other):
     assert view.record.tobytes() == other.record.tobytes()
     assert np.array_equal(view._events, other._events)
     assert (view.history, view.information_state()) == (other.history, other.information_state())
-    for kind in KINDS:
+    for kind in OBSERVATION_KINDS:
         np.testing.assert_equal(view.observation(kind), other.observation(kind))
 
 
@@ -224,7 +224,7 @@ def test_a_set_that_fines_keep_feeding_overflows_nothing(effect, cards):
     for _ in range(cards):
         move = game.legal_moves()[0]
         game.play(move if game.hand_sizes[0] == 2 else f"{move} uno")
-    assert game.view(0).observation("history") in observation_space(3, KINDS["history"])
+    assert game.view(0).observation("history") in observation_space(3, OBSERVATION_KINDS["history"])
     assert (game.pending_penalty > 0) == (effect == "draw20")
     assert play(game, "pass").to_move == (1 + cards * (effect == "skip")) % 3
-    assert game.view(0).observation("history") in observation_space(3, KINDS["history"])
+    assert game.view(0).observation("history") in observation_space(3, OBSERVATION_KINDS["history"])

@@ -151,7 +151,7 @@ async def test_a_second_match_does_not_overwrite_the_first_ones_record(tmp_path)
 @pytest.mark.parametrize(("keys", "answer"), [("enter", "yes"), ("left enter", "discard")])
 @in_event_loop
 async def test_flags_that_skip_the_menu_still_bring_the_offer(keys, answer):
-    app = ContinueApp(left_in_mid_game().sitting)
+    app = ContinueApp(left_in_mid_game().seated_match)
     async with app.run_test() as pilot:
         await until_shown(pilot, "There is a saved game, at game 1, move 3")
         await pilot.press(*keys.split())

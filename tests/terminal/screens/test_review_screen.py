@@ -39,7 +39,7 @@ async def test_a_mistake_is_shown_jumped_to_and_tried_again():
                 ("escape w", "simple never had a choice"),
             ],
         )
-        await until(pilot, lambda: controller.sitting.costs)
+        await until(pilot, lambda: controller.seated_match.costs)
     (score,) = lifetime(print).values()
     assert (score.games, score.wins, len(score.costs)) == (1, 0, 1)
 

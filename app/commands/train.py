@@ -1,0 +1,172 @@
+"""`wildsuit train`."""
+
+import argparse
+import dataclasses
+import os
+import secrets
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wildsuit.envs.utils.messages import cause_of, printable
+
+from . import options
+from .options import AGENT_HELP, add_game_arguments, folder, names_a_game, rules_from
+from .progress import progress_bar
+
+if TYPE_CHECKING:
+    from wildsuit.agents.training.run import Run
+    from wildsuit.envs.rules import Rules
+
+FINAL_GAMES = 20_000
+_SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from", "target", "mix")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_training_arguments(parser, reward="points", settings="width=128 or threads=2")
+    parser.add_argument(
+        "--opponent", metavar="AGENT", help=f"self, {AGENT_HELP} (default: heuristic)"
+    )
+    parser.add_argument(
+        "--out", type=folder, metavar="DIR", help="the run's folder (default: a new one in runs)"
+    )
+    parser.add_argument(
+        "--resume", type=folder, metavar="DIR", help="train this run for the budget more"
+    )
+    parser.add_argument(
+        "--start-from",
+        metavar="BOT",
+        help="begin with the weights of `trained`, or of a bot's path",
+    )
+    parser.add_argument(
+        "--device", help="cpu (default), auto for a GPU if there is one, or any of torch's"
+    )
+    parser.add_argument(
+        "--mix",
+        action="store_const",
+        const=True,
+        help="train a generalist by self-play under random rules, and measure it at this game",
+    )
+    options.add_target_argument(parser)
+    add_game_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    budget = options.budget_from(args)
+    training = _resumed(args) if args.resume is not None else _created(args)
+    print(printable(f"Training for {training.rules.game} in {training.folder}"), file=sys.stderr)
+    try:
+        with progress_bar(quiet_seconds=0) as bar:
+            training.train(budget, bar.training)
+    except KeyboardInterrupt:
+        print(f"Stopped. {_how_to_resume(training)}", file=sys.stderr)
+        raise
+    except OSError as error:
+        raise OSError(f"{cause_of(error)}. {_how_to_resume(training)}") from error
+    _report(training)
+
+
+def _created(args: argparse.Namespace) -> "Run":
+    from wildsuit.agents.training.resources import defaults_from, named_bot
+    from wildsuit.agents.training.run import Run
+    from wildsuit.agents.training.settings import SELF, Settings
+
+    rules = rules_from(args)
+    given = options.settings_from(args, _flagged_settings(args))
+    given.setdefault("seed", secrets.randbelow(1 << 31))
+    if given.get("mix"):
+        given.setdefault("opponent", SELF)
+    settings, start = Settings(**given), None
+    if settings.start_from is not None:
+        start = named_bot(settings.start_from, rules, settings)
+        settings = Settings(**defaults_from(settings.start_from, start) | given)
+    with options.output_folder(args.out, rules.game) as out:
+        return Run.create(out, rules, settings, start=start)
+
+
+def _flagged_settings(args: argparse.Namespace) -> dict[str, Any]:
+    from wildsuit.agents.spec import from_anywhere
+    from wildsuit.agents.training.settings import SELF
+
+    given = options.flags_given(args, _SETTING_FLAGS)
+    for name in ("opponent", "start_from"):
+        if name in given and given[name].casefold() != SELF:
+            given[name] = from_anywhere(given[name])  # So that it resumes from any folder.
+    return given
+
+
+def _resumed(args: argparse.Namespace) -> "Run":
+    from wildsuit.agents.training.run import Run
+
+    training = Run.resume(args.resume, args.opponent)
+    asked = dataclasses.replace(training.settings, **_flagged_settings(args))
+    clashes = [
+        "--to" if name == "target" else f"--{name.replace('_', '-')}"
+        for name in _SETTING_FLAGS
+        if name != "device" and getattr(asked, name) != getattr(training.settings, name)
+    ]
+    clashes += ["--set"] * bool(args.set)
+    if args.out and os.path.realpath(args.out) != os.path.realpath(training.folder):
+        clashes += ["--out"]
+    clashes += ["the game"] * (names_a_game(args) and rules_from(args) != training.rules)
+    if clashes:
+        raise ValueError(
+            f"--resume takes its settings from the run: leave out {', '.join(clashes)}"
+        )
+    training.settings = asked
+    return training
+
+
+def _how_to_resume(training: "Run") -> str:
+    from wildsuit.agents.loader import names_code
+
+    opponent = training.settings.opponent
+    flags = ["--resume", str(training.folder), *["--opponent", opponent] * names_code(opponent)]
+    return f"{training.steps:,} steps are saved. To go on: {_command('train', *flags)}"
+
+
+def _report(training: "Run") -> None:
+    from wildsuit.agents.arena.evaluate import evaluate
+    from wildsuit.agents.arena.text import percent, signed
+    from wildsuit.agents.loader import BOT_FILE
+
+    rules, bot, target = training.rules, training.folder / BOT_FILE, training.settings.target
+    print(f"Trained for {training.steps:,} steps in {training.seconds / 60:.1f} minutes.")
+    # Steps, not the clock, set the number of games, so that a seed repeats the report.
+    games = max(min(FINAL_GAMES, training.steps // 10) // training.settings.episode_games, 200)
+    results = [
+        evaluate(bot, opponent, rules, games=games, seed=training.settings.seed, target=target)
+        for opponent in ("simple", "heuristic")
+    ]
+    episode, episodes = ("match", f"matches to {target:,}") if target else ("game", "games")
+    print(f"Over {results[0].games:,} fresh {episodes} against each, with 95% intervals:")
+    for result in results:
+        wins = percent(result.win_rate, result.win_rate_ci)
+        points = signed(result.points, result.points_ci, digits=1)
+        print(f"  v {result.opponent:9}  wins {wins}, {points} points a {episode}")
+    print(printable(f"Learning curve: {training.folder / 'curve.png'}"))
+    flags = [*_game_flags(rules), *["--to", str(target)] * bool(target)]
+    print(f"Play it: {_command('play', *flags, '--opponent', str(bot))}")
+
+
+def _game_flags(rules: "Rules") -> list[str]:
+    def typed(value: object) -> str:
+        if isinstance(value, tuple):
+            return ",".join(f"{target}={entry}" for target, entry in value)
+        return str(value).lower()
+
+    flags = ["--game", rules.game, *["--players", str(rules.players)] * (rules.players != 2)]
+    for name in rules.changes():
+        flags += ["--rule", f"{name}={typed(getattr(rules, name))}"]
+    return flags
+
+
+def _command(*words: str) -> str:
+    """The command line that runs wildsuit with these words, in this Python."""
+    python = Path(sys.executable)
+    if python.parent.parent.is_relative_to(Path.cwd()):
+        python = python.relative_to(Path.cwd())
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join([str(python), "-m", "wildsuit", *words])

@@ -1,0 +1,40 @@
+"""Loading the agents for a line-up."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from wildsuit.agents.loader import BUILT_IN, load_agent, names_code
+from wildsuit.envs.agent_api.agent import Agent
+from wildsuit.envs.utils.checks import quoted
+
+from .lineup import Lineup
+
+
+def load_bots(
+    lineup: Lineup, named: Collection[str] | None = None, loaded: Mapping[int, Agent] | None = None
+) -> dict[int, Agent]:
+    """The agent of each bot's seat, unless it is among those already `loaded`.
+
+    For a line-up from a file, `named` holds the agents that the user has typed this time. No other
+    may import code.
+    """
+    loaded = loaded or {}
+    return dict(loaded) | {
+        number: load_agent(
+            seat.name if named is None or seat.name in named else _without_code(seat.name),
+            lineup.rules,
+        )
+        for number, seat in enumerate(lineup.seats)
+        if seat.bot and number not in loaded
+    }
+
+
+def _without_code(agent: str) -> str | Path:
+    if agent.strip().partition(":")[0].casefold() in BUILT_IN:
+        return agent
+    if names_code(agent):
+        raise ValueError(
+            f"the saved game has the agent {quoted(agent)}, which runs code: "
+            "to continue, name it again with --continue --opponent"
+        )
+    return Path(agent)  # `load_agent` reads a path as weights, and never as a module.

@@ -1,0 +1,159 @@
+"""What the coach says: hints, reviews and what can be known. It never looks at a hidden card."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from wildsuit.envs.engine.state import PRESUMED, PROVED
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.games.game import Game
+from wildsuit.envs.narration.events import events_of
+from wildsuit.envs.narration.knowledge import most_held, of_suit, unseen_cards
+from wildsuit.envs.narration.sentences import (
+    card_of,
+    cards_phrase,
+    in_force,
+    known_cards,
+    move_in_words,
+    move_phrase,
+)
+from wildsuit.envs.narration.words import Phrase, counted, joined, mid_sentence
+from wildsuit.envs.rules.cards import CATCH, Deck
+
+# The first hand does not wait for the search, so it is imported where it is used.
+if TYPE_CHECKING:
+    from wildsuit.agents.search.advice import Advice
+    from wildsuit.agents.search.review import Moment, Rated, Review
+
+
+def hint(view: View, names: Sequence[str] | None = None) -> list[list["Advice"]]:
+    """The legal moves, best first, with equivalent ones in one row. It takes a moment."""
+    from wildsuit.agents.search.advice import advise, rows
+
+    return rows(advise(view, names=names))
+
+
+def chance_in_words(advice: "Advice") -> str:
+    """The win chance with its margin, which never rounds to zero."""
+    sure = "proved" if advice.proved else f"±{max(advice.win_margin, 0.001):.1%}"
+    return f"{advice.win_chance:.1%} {sure}"
+
+
+def row_in_words(deck: Deck, row: Sequence["Advice"], names: Sequence[str]) -> Phrase:
+    """Equivalent moves as one: two wilds for one suit, or a last card for any."""
+    *others, last = dict.fromkeys(card_of(each.move) for each in row)
+    if len(row) > 1 and not others:
+        return [deck.card(last)]
+    alike: list[Phrase] = [[deck.card(card)] for card in others]
+    return joined([*alike, move_in_words(deck, row[-1].move, names)], " or ")
+
+
+def hint_lines(view: View, rows: Sequence[Sequence["Advice"]]) -> Iterator[Phrase]:
+    """A line for each row, spelt as it is typed, and one for its reason."""
+    for row in rows:
+        moves = joined((move_phrase(view.rules.deck, each.move) for each in row), " or ")
+        yield [f"{chance_in_words(row[0]):>13}  {row[0].points:+6.1f} points  ", *moves]
+        yield [f"    {row[0].reason}"]
+
+
+def unseen_lines(view: View, names: Sequence[str]) -> list[Phrase]:
+    """The cards that this seat has not seen, and what each other seat has shown of its hand."""
+    deck = view.rules.deck
+    unseen = [deck.card(card) for card in unseen_cards(view)]
+    kinds = {suit: deck.suit_names[suit] for suit in deck.suits_in_play} | {None: "wilds"}
+    lines: list[Phrase] = [[f"{counted(len(unseen), 'card')} that you have not seen:"]]
+    totals = {}
+    for suit, kind in kinds.items():
+        cards = [card for card in unseen if of_suit(card, suit)]
+        totals[suit] = len(cards)
+        listing = " ".join(card.rank if suit else card.name for card in cards)
+        lines.append([f"  {kind} ({len(cards)}): {listing or 'none'}"])
+    lines.append([])
+    for seat in (seat for seat in range(view.players) if seat != view.seat):
+        size, shown = view.hand_sizes[seat], []
+        for suit, kind in kinds.items():
+            proved, presumed = (most_held(view, seat, suit, each) for each in (PROVED, PRESUMED))
+            if proved < min(size, totals[suit]):
+                shown.append(_bound(proved, kind))
+            elif presumed < proved:  # It may have held a card back.
+                shown.append(f"probably {_bound(presumed, kind)}")
+        facts = ", ".join(shown) or "nothing shown"
+        lines.append([f"{names[seat]}, with {counted(size, 'card')}: {facts}."])
+    return lines + known_cards(view, names)
+
+
+def _bound(most: int, kind: str) -> str:
+    if kind == "wilds":
+        return f"at most {counted(most, 'wild')}" if most else "no wild"
+    return f"at most {most} in {kind}" if most else f"nothing in {kind}"
+
+
+def why_lines(game: Game, bots: Iterable[int], names: Sequence[str]) -> list[Phrase]:
+    """The coach's account of each bot's last choice. It shows the bot's hand."""
+    from wildsuit.agents.search.review import judge, moves_of
+
+    parts: list[list[Phrase]] = []
+    for seat in bots:
+        choices = [each for each in moves_of(game, seat) if len(each[0].legal_moves()) > 1]
+        if choices:
+            parts.append(moment_lines(judge(*choices[-1], names), names))
+        else:
+            parts.append([[f"{names[seat]} never had a choice."]])
+    return joined(parts, []) or [["No bot played in this game."]]
+
+
+def verdict(review: "Review") -> str:
+    choices = counted(review.choices, "choice")
+    if not review.choices:
+        return "Every move was forced, so there is nothing to judge."
+    if not review.mistakes:
+        return f"Well played: the expert found no clear mistake in {choices}."
+    return f"The expert would change {len(review.mistakes)} of {choices}."
+
+
+def luck_and_skill(review: "Review") -> str:
+    sums = f"luck {review.luck:+.1%}, skill {review.skill:+.1%}"
+    return f"Win chance from {review.start:.0%} to {review.end:.0%}: {sums}."
+
+
+def review_lines(game: Game, review: "Review", names: Sequence[str]) -> list[Phrase]:
+    """Every mistake of one seat, in the order of play."""
+    lines: list[Phrase] = [[f"{names[review.seat]}: {verdict(review)}"], [luck_and_skill(review)]]
+    for mistake in review.mistakes:
+        lines += [[], *moment_lines(mistake, names)]
+    slips = list(slip_lines(game, review.seat, names))
+    return lines + ([[], *slips] if slips else [])
+
+
+def slip_lines(game: Game, seat: int, names: Sequence[str]) -> Iterator[Phrase]:
+    """The cards that the seat took for getting the call wrong."""
+    for number, event in enumerate(events_of(game), 1):
+        turn = event.turn
+        if seat in (turn.victims if turn.move == CATCH else [turn.seat] * (turn.fined > 0)):
+            cards = turn.fined or sum(owner == seat for owner, _ in turn.taken)
+            name, cost = mid_sentence(names[seat]), counted(cards, "card")
+            yield [f"Move {number}: a slip with the call cost {name} {cost}."]
+
+
+def moment_lines(moment: "Moment", names: Sequence[str]) -> list[Phrase]:
+    """The position, the move that was played, and any better one."""
+    view, deck = moment.view, moment.view.rules.deck
+
+    def rated(label: str, move: "Rated", remark: str = "") -> list[Phrase]:
+        chance = f", {move.win_chance:.1%} to win{' (proved)' * move.proved}{remark}"
+        words = move_in_words(deck, move.move, names)
+        return [[f"  {label}: ", *words, chance], [f"    {move.reason}"]]
+
+    position: Phrase = [
+        f"Move {moment.number}, on ",
+        deck.card(view.top),
+        f" with {in_force(view)} in force. {names[view.seat]} held ",
+        *cards_phrase(deck, view.hand),
+    ]
+    if not moment.better:
+        return [position, *rated("Played", moment.played, ". No move was clearly better.")]
+    grade = f". {grade_of(moment)}"
+    return [position, *rated("Played", moment.played, grade), *rated("Better", moment.better)]
+
+
+def grade_of(mistake: "Moment") -> str:
+    return f"{(mistake.grade or '').capitalize()}, {-mistake.cost:+.1%}"

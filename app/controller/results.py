@@ -1,0 +1,164 @@
+"""Lifetime results against each bot.
+
+Each match rewrites one file of its own. So matches at the same time need no lock, a game that is
+continued after a crash is not counted twice, and a damaged file loses only itself.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from wildsuit.envs.files import schema
+from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
+from wildsuit.envs.games.match import Outcome
+from wildsuit.envs.narration.sentences import game_title
+from wildsuit.envs.narration.words import counted
+from wildsuit.envs.rules.presets import PRESETS
+from wildsuit.envs.utils.checks import one_of
+from wildsuit.envs.utils.messages import printable
+
+from . import stored
+from .lineup import Lineup, Seat
+from .seated_match import SeatedMatch
+
+FORMAT, VERSION = "wildsuit-results", 2
+MAX_BYTES = 4 * MEGABYTE
+PERIODS = 5  # The reviewed games are split into so many, to show how their cost has changed.
+
+
+class _StoredResults(schema.Schema):
+    game: str
+    seats: list[stored.StoredSeat]
+    outcomes: list[stored.StoredOutcome]
+    teams: bool = False  # Version 1 lacks this and the next.
+    costs: list[stored.StoredCosts] = []
+
+
+class Results(NamedTuple):
+    """Those of one match."""
+
+    game: str
+    seats: tuple[Seat, ...]
+    teams: bool
+    outcomes: list[Outcome]
+    costs: dict[int, list[float | None]]  # By the outcome's number, from 1.
+
+
+class Rivalry(NamedTuple):
+    """What a lifetime score is kept for."""
+
+    person: str
+    game: str
+    players: int
+    bot: str
+    teams: bool = False
+
+
+@dataclass
+class Score:
+    """A person's totals. Points are those won less those paid, shared with a partner."""
+
+    games: int = 0
+    wins: int = 0
+    points: float = 0
+    costs: list[float] = field(default_factory=list)  # Of each reviewed game, oldest first.
+
+
+def write_results(seated_match: SeatedMatch) -> None:
+    """Write the match's finished games to its own file, but for those with a move taken back."""
+    rules, seats = seated_match.lineup.rules, stored.store_seats(seated_match.lineup.seats)
+    games = {
+        n: o
+        for n, o in enumerate(seated_match.match.outcomes, 1)
+        if n not in seated_match.taken_back
+    }
+    outcomes = stored.store_outcomes(list(games.values()))
+    costs = [seated_match.costs.get(number, []) for number in games]
+    results = _StoredResults(rules.game, seats, outcomes, rules.teams, costs)
+    data = schema.dump(results, FORMAT, VERSION)
+    _folder().mkdir(parents=True, exist_ok=True)
+    write_atomically(_folder() / f"{seated_match.id}.json", json.dumps(data) + "\n")
+
+
+def read_results(path: Path) -> Results:
+    with reading(path):
+        results = schema.read(path, MAX_BYTES, _StoredResults, FORMAT, VERSION)
+        game, seats = one_of("game", results.game, PRESETS), stored.load_seats(results.seats)
+        if results.teams and len(seats) not in (4, 6, 8, 10):
+            raise ValueError(f"teams needs 4, 6, 8 or 10 seats, not {len(seats)}")
+        outcomes = stored.load_outcomes(results.outcomes, len(seats))
+        costs = stored.load_costs(results.costs, len(outcomes), len(seats))
+        return Results(game, seats, results.teams, outcomes, costs)
+
+
+def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
+    """The totals of every match. `complain` hears of each file that cannot be read."""
+    scores: dict[Rivalry, Score] = defaultdict(Score)
+    for path in files():
+        try:
+            game, seats, teams, outcomes, costs = read_results(path)
+        except ValueError as error:
+            complain(f"skipped some results: {error}")
+            continue
+        for person, side, rivalry in _rivalries(game, seats, teams):
+            for number, (winner, points) in enumerate(outcomes, 1):
+                score = scores[rivalry]
+                score.games += 1
+                score.wins += winner in side
+                score.points += sum(points[seat] for seat in side) / len(side)
+                if number in costs and (cost := costs[number][person]) is not None:
+                    score.costs.append(cost)
+    return dict(sorted(scores.items()))
+
+
+def files() -> list[Path]:
+    """The file of each match in which a person has finished a game against a bot."""
+    return stored.files_in(_folder())
+
+
+def rivalries_at(lineup: Lineup) -> list[Rivalry]:
+    """The lifetime scores that a match with this line-up adds to."""
+    return [each for *_, each in _rivalries(lineup.rules.game, lineup.seats, lineup.rules.teams)]
+
+
+def _rivalries(
+    game: str, seats: tuple[Seat, ...], teams: bool
+) -> Iterator[tuple[int, range, Rivalry]]:
+    """Each person's seat and its side, paired with each kind of bot in the other seats."""
+    sides = len(seats) // 2 if teams else len(seats)
+    for number, seat in enumerate(seats):
+        side = range(number % sides, len(seats), sides)
+        bots = (other.name for n, other in enumerate(seats) if other.bot and n not in side)
+        for bot in () if seat.bot else dict.fromkeys(bots):
+            yield number, side, Rivalry(seat.name, game, len(seats), bot, teams)
+
+
+def result_lines(scores: dict[Rivalry, Score]) -> list[str]:
+    """A sentence for each rivalry."""
+    return [
+        printable(
+            f"{person} against {bot}, {game_title(game)} for {players}{' in teams' * teams}: "
+            f"won {score.wins:,} of "
+            f"{counted(score.games, 'game')} ({score.wins / score.games:.0%}), "
+            f"{score.points / score.games:+.1f} points a game{_trend(score.costs)}"
+        )
+        for (person, game, players, bot, teams), score in scores.items()
+    ] or ["No games against bots have been finished yet."]
+
+
+def _trend(costs: list[float]) -> str:
+    if not costs:
+        return ""
+    mean = f"; mistakes cost {fmean(costs):.1%} of a win a game, in {len(costs):,} reviewed"
+    count = min(PERIODS, len(costs))
+    periods = (costs[len(costs) * n // count : len(costs) * (n + 1) // count] for n in range(count))
+    trend = ", ".join(f"{fmean(period):.1%}" for period in periods)
+    return f"{mean} (first to latest: {trend})" if count > 1 else mean
+
+
+def _folder() -> Path:
+    return stored.data_folder() / "results"

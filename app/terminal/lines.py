@@ -1,0 +1,328 @@
+"""The game line by line."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from wildsuit.controller import coach, scoresheet, warm_up
+from wildsuit.controller.analysis_board import AnalysisBoard
+from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.lineup import record_names
+from wildsuit.controller.turn_loop import play_match
+from wildsuit.envs.files.record import Record
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.games.game import Game
+from wildsuit.envs.narration.events import events_of
+from wildsuit.envs.narration.sentences import (
+    cards_phrase,
+    catchable,
+    headline,
+    in_force,
+    known_cards,
+    move_phrase,
+    narrate,
+    narrate_deal,
+    seat_of,
+    title,
+    what_is_asked,
+)
+from wildsuit.envs.narration.words import YOU, Phrase, counted, holds, joined, mid_sentence
+from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
+from wildsuit.envs.rules.explain import explain_rules
+from wildsuit.envs.rules.notation import parse_move, parse_suit
+from wildsuit.envs.utils.checks import quoted
+
+from .line_io import LineIO, Quit
+
+_SHORTCUTS = {"d": "draw", "p": "pass", "h": "hint", "r": "rules"}
+_COMMANDS = {
+    "hint": "the expert's chance of winning with each move, and why",
+    "unseen": "the cards that you have not seen, and what the others have shown",
+    "undo": "take back your last choice; the game then stays out of your results",
+    "hand": "show the table and your hand again",
+    "score": "the tally",
+    "rules": "the rules in force",
+    "quit": "leave; the game is saved",
+}
+
+
+class LineGame:
+    """The front end for a `LineIO`. It waits `pace` seconds before each bot's move."""
+
+    def __init__(self, controller: Controller, io: LineIO, pace: float = 0) -> None:
+        self._controller, self._io, self.pace = controller, io, pace
+        self._say = io.say
+        self._events_told = 0
+        self._last_told: list[Phrase] = []  # Of the last event, which grows when an offer ends.
+
+    def run(self) -> None:
+        """Play until the match is decided or the player leaves, and close its files."""
+        controller = self._controller
+        try:
+            self._say(f"{controller.lineup.summary}. Type help at any time.")
+            if self._io.interactive and (guidance := controller.guidance()):
+                self._io.paragraph(guidance)
+            # These coroutines block and never suspend, so one `send` runs the whole match.
+            # `asyncio.run` would hold back a Ctrl-C until the next line of input.
+            with suppress(Quit, StopIteration):
+                play_match(controller, self).send(None)
+        finally:
+            farewell = controller.leave()
+            self._io.say_all(["", *farewell] if farewell else [])
+
+    # What the turn loop calls.
+
+    def show_game(self) -> None:
+        controller, game = self._controller, self._controller.game
+        self._say()
+        if game.history or controller.is_practice:
+            self._say(f"{controller.game_label.capitalize()}, after move {game.move_count}", "bold")
+        else:
+            self._say(joined(controller.narrate_deal(), " "), "bold")
+        self._mark_told()
+        self._io.say_all(controller.autosave.take_notices())
+
+    def show_moves(self) -> None:
+        controller, told = self._controller, self._events_told
+        for number, event in enumerate(controller.events[max(told - 1, 0) :], max(told, 1)):
+            lines = controller.narrate(event, controller.at_keyboard)
+            self._io.say_all(x for x in lines if number > told or x not in self._last_told)
+        self._mark_told()
+        self._io.say_all(controller.autosave.take_notices())
+
+    def show_thinking(self, seat: int) -> None:
+        """A line for it would only fill the screen."""
+
+    async def run_bot(self, choose: Callable[[], str]) -> str:
+        return choose()
+
+    async def pause(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def hand_over(self, seat: int) -> None:
+        controller, io = self._controller, self._io
+        if not io.interactive:  # In a pipe nobody looks, and every line is a move.
+            return
+        if controller.at_keyboard is not None:
+            io.prompt("Press Enter to hide your hand.")
+        io.clear()
+        io.prompt(f"Pass the keyboard to {mid_sentence(controller.names[seat])}, then press Enter.")
+        for event in controller.catch_up(seat):
+            io.say_all(controller.narrate(event, seat))
+
+    async def persons_move(self, view: View) -> str | None:
+        self._mark_told()  # The hand may be another person's now, who has been told already.
+        self._show_table(view)
+        if self._io.interactive:
+            warm_up.start()
+        name = self._controller.names[view.seat]
+        while True:
+            typed = self._io.prompt("Your move:" if name == YOU else f"Your move, {name}:")
+            typed = _SHORTCUTS.get(typed.casefold(), typed)
+            if self._run_command(typed.casefold(), view):
+                continue
+            if typed.casefold() == "pass" and self._has_just_passed(view):
+                self._say("That pass has been made for you.")
+                continue
+            try:
+                if typed.casefold() == "undo":
+                    self._controller.take_back()
+                    return None
+                if move := self._with_suit(view, self._named_swap(view, typed)):
+                    view.read_move(move)
+                    return move
+            except ValueError as error:
+                self._say(f"No move made: {error}.")
+
+    async def show_result(self) -> None:
+        controller = self._controller
+        _show_ending(self._io, controller.game, controller.names)
+        if not controller.seated_match.is_retry:
+            self._say(scoresheet.tally_line(controller.seated_match))
+
+    async def wants_another(self) -> bool:
+        controller, io = self._controller, self._io
+        if controller.seated_match.is_retry:
+            return False
+        if controller.counts_in_results and io.interactive:  # A script should not wait for it.
+            board = self._reviewed_board()
+            self._io.say_all(
+                f"{controller.names[seat]}: {coach.verdict(board.review(seat))}"
+                for seat in board.seats
+            )
+        question, answers = "Play again?", ["yes", "no", "review", "why", "try", "rules"]
+        if controller.match.over:
+            question, answers = "The match is over. Look at the last game?", answers[1:]
+        while io.interactive or not controller.match.over:
+            answer = io.pick(question, answers)
+            if answer in ("yes", "no"):
+                return answer == "yes"
+            if answer == "review":
+                show_review(io, controller.analysis_board())
+                self._reviewed_board()
+            elif answer == "why":
+                io.say_all(coach.why_lines(controller.game, controller.bot_seats, controller.names))
+            elif answer == "try":
+                self._try_again()
+            else:
+                self._show_rules()
+        return False
+
+    def _reviewed_board(self) -> AnalysisBoard:
+        """The finished game's, once what its mistakes cost is in the results."""
+        controller, board = self._controller, self._controller.analysis_board()
+        if controller.counts_in_results:
+            controller.keep_costs(controller.seated_match.number, board)
+        return board
+
+    def _try_again(self) -> None:
+        board = self._controller.analysis_board()
+        while (typed := self._io.prompt("From which move? (its number, or back)")) != "back":
+            try:
+                if not (typed.isdecimal() and len(typed) < 9):
+                    raise ValueError(f"{quoted(typed)} is not a move's number")
+                seat = board.seats[0] if len(board.seats) == 1 else None
+                retry = Controller.of_retry(board, int(typed), seat)
+            except ValueError as error:
+                self._say(f"Cannot try again: {error}.")
+            else:
+                LineGame(retry, self._io, self.pace).run()
+                return
+
+    def _mark_told(self) -> None:
+        controller = self._controller
+        self._events_told = len(controller.events)
+        if controller.events:
+            self._last_told = controller.narrate(controller.events[-1], controller.at_keyboard)
+
+    # Reading a move, and what a player can ask for instead.
+
+    def _has_just_passed(self, view: View) -> bool:
+        """Whether a `pass` is a script's or a habit's answer to a draw that needed none."""
+        own = [turn for turn in view.history if turn.seat == view.seat][-1:]
+        ended_a_draw = [(turn.move, turn.phase) for turn in own] == [("pass", "drew")]
+        return ended_a_draw and "pass" not in view.legal_moves()
+
+    def _named_swap(self, view: View, typed: str) -> str:
+        """A swap that is typed with a player's name or just a seat, as a move. Other text stays."""
+        if view.phase == "swap":
+            name = typed.casefold()
+            wanted = {name, re.sub(rf"^{SWAP}\b[ :]*(with )?", "", name)}
+            for seat, other in enumerate(self._controller.names):
+                if wanted & {" ".join(other.casefold().split()), str(seat)}:
+                    return f"{SWAP}:{seat}"
+        return typed
+
+    def _with_suit(self, view: View, typed: str) -> str | None:
+        """The move, after asking for the suit if it needs one. `None` if it is taken back."""
+        deck = view.rules.deck
+        card, called = parse_move(deck, typed)
+        if card == SWAP or len(choices(view).get(card, ())) < 2:
+            return typed
+        suits = "/".join(deck.suit_names[suit] for suit in deck.suits_in_play)
+        question = f"Which {deck.suit_word}? ({suits}, hint or back)"
+        while (answer := self._io.prompt(question)).casefold() != "back":
+            if self._run_command(answer.casefold(), view):
+                continue
+            # The call may come with the suit, since the move is not made until then.
+            suit, call, rest = answer.casefold().partition(CALL)
+            try:
+                move = f"{card}:{parse_suit(deck, suit + rest)}"
+            except ValueError as error:
+                self._say(f"{error}.")
+            else:
+                return f"{move} {CALL}" if called or call else move
+        return None
+
+    def _run_command(self, command: str, view: View) -> bool:
+        """Carry out what was typed if it is a command, and tell whether it was."""
+        if command in ("", "?", "help"):
+            self._show_help(view)
+        elif command == "hand":
+            self._show_table(view)
+        elif command == "score":
+            self._say(scoresheet.tally_line(self._controller.seated_match))
+        elif command == "rules":
+            self._show_rules()
+        elif command == "hint":
+            self._say("The expert's chance of winning with each move, best first:")
+            self._io.say_all(coach.hint_lines(view, coach.hint(view, self._controller.names)))
+        elif command == "unseen":
+            self._io.say_all(coach.unseen_lines(view, self._controller.names))
+        else:
+            return False
+        return True
+
+    def _show_table(self, view: View) -> None:
+        deck, names = view.rules.deck, self._controller.names
+        order = [(view.seat + n * view.direction) % view.players for n in range(1, view.players)]
+        others = (holds(names[seat], view.hand_sizes[seat]) for seat in order)
+        self._say()
+        self._say(f"Next: {', '.join(others)}. Stock: {view.stock_size}.")
+        self._say(["Top card: ", deck.card(view.top), f", with {in_force(view)} in force."])
+        self._io.draw([deck.card(card) for card in view.hand])
+        self._say(["Your hand: ", *cards_phrase(deck, view.hand)])
+        self._io.say_all(known_cards(view, names))
+        if view.phase == "swap":
+            swaps = (move for move in view.legal_moves() if move != CATCH)
+            open_to_you: list[Phrase] = [[f"{move} ({names[seat_of(move)]})"] for move in swaps]
+        else:
+            open_to_you = [move_phrase(deck, choice) for choice in choices(view)]
+        self._say([f"{what_is_asked(view)} You may: ", *joined(open_to_you, ", ")])
+        if offenders := catchable(view, names):
+            self._say(f"Type {CATCH} first, to catch {offenders} without the call.")
+        if call_may_be_due(view):
+            self._say(f"Add {CALL} to your second-to-last card.")
+
+    def _show_help(self, view: View) -> None:
+        rules, deck = view.rules, view.rules.deck
+        cards = [deck.card(card) for card in rules.all_cards()]
+        plain = min(cards, key=lambda card: (rules.names_suit(card), card.rank not in ("5", "9")))
+        self._say(["Type a card, such as ", plain, ", or draw or pass."])
+        if wild := next((card for card in cards if card.wild), None):
+            self._say([f"Add the {deck.suit_word} to a wild: ", wild, f":{deck.suits_in_play[0]}"])
+        if rules.uno_call:
+            self._say(f"Call UNO as you play your second-to-last card: {plain.name} {CALL}")
+        if rules.uno_call == "caught":
+            self._say(f"If the player before you forgets, type {CATCH} before you move.")
+        if view.phase == "swap":
+            self._say(f"Type a player's name, or {SWAP} and a seat's number.")
+        self._io.say_all(f"  {name:6} {what}" for name, what in _COMMANDS.items())
+
+    def _show_rules(self) -> None:
+        for heading, text in explain_rules(self._controller.game.rules):
+            self._io.paragraph(f"{heading}. {text}")
+
+
+def show_record(io: LineIO, record: Record) -> None:
+    """Print a whole game, with every hand open."""
+    game, names = record.game, record_names(record)
+    deck, deal = game.rules.deck, next(record.replay())
+    io.say(f"{title(game.rules)}, {counted(game.move_count, 'move')}", "bold")
+    if record.note:
+        io.say(record.note)
+    for seat, name in enumerate(names):
+        io.say([f"{name} started with ", *cards_phrase(deck, deal.hand(seat)), "."])
+    io.say(joined(narrate_deal(game, names), " "))
+    io.say()
+    for number, event in enumerate(events_of(game), 1):
+        io.say(
+            [f"{number:4}. ", *joined(narrate(event, game.rules, names, range(game.players)), " ")]
+        )
+    if game.to_move is None:
+        _show_ending(io, game, names)
+    else:
+        io.say_all(["", f"The record ends here, with {mid_sentence(names[game.to_move])} to move."])
+
+
+def show_review(io: LineIO, board: AnalysisBoard) -> None:
+    """Print every mistake of the reviewed seats."""
+    for seat in board.seats:
+        io.say_all(["", f"Reviewing the moves of {mid_sentence(board.names[seat])}..."])
+        io.say_all(coach.review_lines(board.game, board.review(seat), board.names))
+
+
+def _show_ending(io: LineIO, game: Game, names: Sequence[str]) -> None:
+    io.say_all(["", *scoresheet.hands_added_up(game, names)])
+    io.say(headline(game, names), "bold")

@@ -1,0 +1,107 @@
+"""The pages that are there to be read: help, rules, hints and the whole log."""
+
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from functools import partial
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from wildsuit.controller import coach
+from wildsuit.envs.game_state.view import View
+from wildsuit.envs.games.game import Game
+from wildsuit.envs.narration.sentences import title
+from wildsuit.envs.narration.words import Phrase
+from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.explain import explain_rules
+
+from .background import in_background
+from .board import log_entry
+from .dialogs import Page, paragraphs
+
+HINT_HEADING = "Hint: best move first, ↓ for why"
+_KEYS = {
+    "At the table": {
+        "← →  Enter": "choose a marked card and play it, or click it",
+        "d  p  c  k": "draw (or click the stock), pass, challenge, catch",
+        "u": "call UNO with your next move; again to take it back",
+        "h": "a hint: the expert's chance of winning with each move, and why",
+        "i": "the unseen cards, and what the others have shown",
+        "z": "take back your last choice; the game is then not counted",
+        "l": "the whole log, and the cards known from a swap",
+        "+  -": "faster or slower bots",
+        "↑ ↓": "scroll a very large hand",
+        "Tab": "while watching bots, look at the next hand",
+        "m": "the menu; the game is saved",
+    },
+    "After a game": {"v  w": "review it and try again, or ask why a bot moved"},
+    "In a record": {"← →  Home End": "step through it; a all hands, v the review, g try again"},
+    "In the menu": {"↑ ↓  ← →": "choose a line, and change it"},
+    "Everywhere": {
+        "r or F2": "the rules in force",
+        "t": "light or dark theme",
+        "q or Ctrl-C": "quit; the game is saved",
+    },
+}
+
+
+def help_page() -> Page:
+    """Every key."""
+    page = Text()
+    for place, keys in _KEYS.items():
+        page.append(f"{place}\n", "bold underline")
+        for key, effect in keys.items():
+            page.append(f" {key:15}", "bold").append(f"{effect}\n")
+    page.rstrip()
+    return Page("Help", page)
+
+
+def rules_page(rules: Rules) -> Page:
+    """The rules in force, in plain words."""
+    topics = (Text.assemble((f"{topic}\n", "bold"), text) for topic, text in explain_rules(rules))
+    return Page(f"The rules of {title(rules)}", Text("\n\n").join(topics))
+
+
+def log_page(moves: Iterable[list[Phrase]], notes: Sequence[Phrase] = ()) -> Page:
+    """Every move, and any notes under them, scrolled to the end."""
+    entries = [Text(f"{n:3}. ") + log_entry(move) for n, move in enumerate(moves, 1)]
+    entries += [paragraphs(["", *notes])] if notes else []
+    return Page("Log", Text("\n").join(entries or [Text("No moves yet.")]), "from-the-end")
+
+
+def hint_page(view: View, names: Sequence[str], on_ranked: Callable[[list[str]], object]) -> Page:
+    """The moves ranked, in the log's place. `on_ranked` is given them too, best first."""
+    return Page(HINT_HEADING, hint_content(view, names, on_ranked), "over-the-log")
+
+
+async def hint_content(
+    view: View, names: Sequence[str], on_ranked: Callable[[list[str]], object] = lambda _: None
+) -> AsyncIterator[RenderableType]:
+    """What the hint page says, at first and when the search is done."""
+    yield Text("The expert is thinking…")
+    rows = await in_background(partial(coach.hint, view, names))
+    on_ranked([each.move for row in rows for each in row])
+    table = Table(box=None, expand=True, pad_edge=False, collapse_padding=True)
+    table.add_column("Move", ratio=1)
+    table.add_column("Win chance", justify="right")
+    table.add_column("Points", justify="right")
+    reasons: list[Phrase] = []
+    for row in rows:
+        move = coach.row_in_words(view.rules.deck, row, names)
+        table.add_row(paragraphs([move]), coach.chance_in_words(row[0]), f"{row[0].points:+.1f}")
+        reasons += [[], [*move, f": {row[0].reason}"]]
+    yield Group(table, paragraphs(reasons))
+
+
+def unseen_page(view: View, names: Sequence[str]) -> Page:
+    return Page("What you can know", paragraphs(coach.unseen_lines(view, names)))
+
+
+def why_page(game: Game, bots: Sequence[int], names: Sequence[str]) -> Page:
+    """The coach on each bot's last choice, for a finished game."""
+
+    async def drafts() -> AsyncIterator[Text]:
+        yield Text("The expert is thinking…")
+        yield paragraphs(await in_background(partial(coach.why_lines, game, bots, names)))
+
+    return Page("Why did it do that? The coach on each bot's last choice", drafts())

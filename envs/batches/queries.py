@@ -1,0 +1,124 @@
+"""Python's entry points for the tables of a batch that wait for a move."""
+
+import numpy as np
+
+from ..compiler.intrinsics import array_at, call_at, lowest
+from ..compiler.jit import kernel
+from ..engine import piles
+from ..engine.episodes import MISCALL, Status
+from ..engine.hands import known_to
+from ..engine.options import allows, options, write_mask
+from ..engine.rng import keyed, widened
+from ..engine.seats import seat_ahead
+from ..engine.state import CARD_KINDS, NOBODY, Array
+from ..engine.views import look
+from ..observations.history import write_history
+from .kernel import (
+    describe_mover,
+    episode_at,
+    learners_seat,
+    opened,
+    outcome_of,
+    rules_of,
+    seat_agents,
+    show_learner,
+)
+
+
+@kernel
+def list_waiting(
+    setups: Array, tables: Array, numbers: Array, flags: Array, masks: Array
+) -> tuple[int, int]:
+    """Describe the tables that wait for one agent in Python, with its moves without the call.
+
+    Returns its place and their number, or nobody's place if some table has paused.
+    """
+    setup, policy, count = setups[0], NOBODY, 0
+    for index in range(setup.episodes.size):
+        status = outcome_of(setup, index).status
+        if status == Status.PAUSED:
+            return NOBODY, 0
+        if status == Status.AGENT:
+            episode = episode_at(setup, index)
+            asked = episode.policies[episode.table.public.to_move]
+            policy = asked if count == 0 else policy
+            if asked == policy:
+                tables[count] = index
+                describe_mover(setup, index, episode, numbers, flags, count)
+                write_mask(rules_of(setup, episode), episode.options, masks[count])
+                count += 1
+    return policy, count
+
+
+@kernel
+def draw_keys(streams: Array, keys: Array) -> None:
+    for row in range(len(keys)):
+        keys[row] = widened(keyed(streams[row], 0))
+
+
+@kernel
+def write_learners_masks(setups: Array, masks: Array) -> None:
+    for index in range(len(masks)):
+        status = outcome_of(setups[0], index).status
+        show_learner(setups[0], episode_at(setups[0], index), status, 0, masks[index])
+
+
+@kernel
+def observe_movers(setups: Array, observer: int, tables: Array, rows: Array) -> None:
+    for row in range(len(tables)):
+        episode = opened(setups[0], tables[row])
+        rules, table = rules_of(setups[0], episode), episode.table
+        seat = table.public.to_move
+        facts = rules, table.public, table.hands[seat], known_to(rules, table, seat)
+        call_at(observer, (*facts, options(rules, table), seat, rows[row].ctypes.data))
+
+
+@kernel
+def histories(setups: Array, tables: Array, of_learner: bool, rows: Array) -> None:
+    """The history of each table's learner, or else of its mover."""
+    for row in range(len(tables)):
+        episode = opened(setups[0], tables[row])
+        rules, public = rules_of(setups[0], episode), episode.table.public
+        seat = learners_seat(setups[0], episode) if of_learner else public.to_move
+        events = array_at(episode.table.log.events, episode.table.log.size, np.int64)
+        write_history(rules, public, events, seat, rows[row])
+
+
+@kernel
+def view_movers(setups: Array, tables: Array, views: Array) -> None:
+    for row in range(len(tables)):
+        episode = opened(setups[0], tables[row])
+        look(rules_of(setups[0], episode), episode.table, episode.table.public.to_move, views[row])
+
+
+@kernel
+def give_orders(setups: Array, tables: Array, moves: Array, orders: Array) -> int:
+    """Make an agent's moves the tables' orders. Returns the first illegal one's row, or -1."""
+    for row in range(len(tables)):
+        episode = episode_at(setups[0], tables[row])
+        if not allows(rules_of(setups[0], episode), episode.options, moves[row] % MISCALL):
+            return row
+        orders[tables[row]] = moves[row]
+    return NOBODY
+
+
+@kernel
+def reseat(setups: Array, index: int) -> None:
+    episode = episode_at(setups[0], index)
+    seat_agents(setups[0], rules_of(setups[0], episode), episode)
+
+
+@kernel
+def count_hands(setups: Array, seats: Array, counts: Array) -> None:
+    """Every hand, in the order of play from each table's seat, into rows of zeros."""
+    for index in range(len(counts)):
+        episode = episode_at(setups[0], index)
+        rules, table = rules_of(setups[0], episode), episode.table
+        for places in range(rules.players):
+            hand = table.hands[seat_ahead(rules, table.public, seats[index], places)]
+            cards = piles.held(hand)
+            while cards:
+                counts[index, places * CARD_KINDS + lowest(cards)] = piles.copies(
+                    hand, lowest(cards)
+                )
+                cards &= cards - 1

@@ -1,0 +1,1 @@
+"""How the engine and the agents become machine code. Nothing here knows of cards."""

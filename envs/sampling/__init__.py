@@ -1,0 +1,1 @@
+"""Compiled: games that agree with all that one seat has seen."""
