@@ -1,20 +1,10 @@
 """Stand-ins for a terminal without Unicode."""
 
-import codecs
-import locale
-import sys
 import unicodedata
 
 from rich.cells import cell_len
 
 _STAND_INS = dict(zip("♣♦♥♠⊘⇄★▲▼▶←→↑↓•·…░▒±✓", "CDHSSRW^v*<>^v*-.:#~x", strict=True))
-
-
-def terminal_has_unicode() -> bool:
-    """Whether both the output and the locale go beyond ASCII."""
-    # Under LC_ALL=C Python writes UTF-8 all the same, so the locale has to be asked as well.
-    written = codecs.lookup(sys.stdout.encoding or "utf-8").name
-    return written.startswith("utf") and locale.getencoding() not in ("ANSI_X3.4-1968", "US-ASCII")
 
 
 def to_ascii(text: str) -> str:

@@ -34,9 +34,9 @@ def wants_full_screen(args: argparse.Namespace) -> bool:
 
 def wants_unicode(args: argparse.Namespace) -> bool:
     """Whether the flags and the terminal both allow Unicode."""
-    from .charset import terminal_has_unicode
+    from rich.console import Console
 
-    return not args.ascii and terminal_has_unicode()
+    return not (args.ascii or Console().options.ascii_only)
 
 
 def appearance_from(args: argparse.Namespace) -> dict[str, bool]:

@@ -19,9 +19,6 @@ MAX_BYTES = 32_768
 MAX_LINE = 2_000  # Also bounds the depth of a dotted key, which costs tomllib its square.
 
 _DEFAULT_GAME = "crazy-eights"
-# Unicode counts these as letters, marks or symbols, but they show as a blank or as nothing.
-_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
-_UNSEEN_MARKS = "\u034f\ufe0e\ufe0f"
 
 
 def load_rules(path: FilePath) -> Rules:
@@ -88,14 +85,8 @@ def _commented(line: str, comment: str) -> str:
 
 def _as_it_looks(text: str) -> str:
     """Text pasted from a page or a chat, with plain spaces and nothing that has no width."""
-
-    def looks(character: str) -> str:
-        category = unicodedata.category(character)
-        if category == "Zs" or character in _BLANKS:
-            return " "
-        return "" if category == "Cf" or character in _UNSEEN_MARKS else character
-
-    return "".join(map(looks, text))
+    plain = unicodedata.normalize("NFKC", text)
+    return "".join(each for each in plain if unicodedata.category(each) not in ("Cf", "Mn"))
 
 
 def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
@@ -140,19 +131,7 @@ def _parse_toml(text: str, lines: list[str]) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         example = 'game = "uno", players = 3 or stacking = true'
-        cause = _odd_character(str(error), lines) or f"cut short or not TOML: {error}"
-        raise ValueError(f"{cause}; write lines like {example}") from error
-
-
-def _odd_character(error: str, lines: list[str]) -> str | None:
-    """Name the character at which tomllib stopped, if nobody could tell it from a plain one."""
-    if not (place := re.search(r"at line (\d+), column (\d+)", error)):
-        return None
-    rest = lines[int(place[1]) - 1].removesuffix("\r")[int(place[2]) - 1 :]
-    if not (odd := re.match(r"[\w\"'+-]*?([^\t -~])", rest)):
-        return None
-    name = unicodedata.name(odd[1], "control character").lower()
-    return f"line {place[1]}: TOML allows no U+{ord(odd[1]):04X} ({name}) here"
+        raise ValueError(f"cut short or not TOML: {error}; write lines like {example}") from error
 
 
 def _place_of(key: str, lines: list[str]) -> str:

@@ -1,31 +1,12 @@
-"""Stored JSON, checked by msgspec against a `Schema`, with refusals in plain words.
+"""Stored JSON with a format and a version, checked by msgspec against a `Schema`."""
 
-The text is parsed by `json`, because msgspec would keep the last of two equal keys in silence.
-"""
-
-import difflib
 import json
-import re
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import inspect as kinds
 
 from ..utils.checks import quoted
 from .disk import FilePath, read_text
-
-MAX_DIGITS = 1_000
-
-_KIND_NAMES: dict[type, str] = {
-    kinds.BoolType: "true or false",
-    kinds.DictType: "a table",
-    kinds.FloatType: "a number",
-    kinds.IntType: "a whole number",
-    kinds.ListType: "a list",
-    kinds.NoneType: "null",
-    kinds.StrType: "text",
-    kinds.StructType: "a table",
-}
 
 
 class Schema(msgspec.Struct, forbid_unknown_fields=True):
@@ -47,9 +28,7 @@ def load(data: object, schema: type[Stored], kind: str, version: int) -> Stored:
     try:
         return msgspec.convert(fields, schema)
     except msgspec.ValidationError as error:
-        raise ValueError(_in_plain_words(str(error), fields, schema)) from None
-    except UnicodeEncodeError as error:
-        raise ValueError(f"{quoted(error.object)} is not valid text") from None
+        raise ValueError(repr(str(error))[1:-1][:300]) from None  # It quotes the file as it is.
 
 
 def read(path: FilePath, limit: int, schema: type[Stored], kind: str, version: int) -> Stored:
@@ -70,69 +49,8 @@ def checked_version(data: object, kind: str, version: int) -> dict[str, Any]:
 
 
 def parse_json(text: str) -> Any:
+    """By `json`, as msgspec refuses the escapes that stand for a name's undecodable bytes."""
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_bounded_int)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"cut short or not JSON: {error}") from error
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise ValueError(f"the key {quoted(key)} is given twice")
-        table[key] = value
-    return table
-
-
-def _bounded_int(digits: str) -> int:
-    if len(digits) > MAX_DIGITS:
-        raise ValueError(f"a number has more than {MAX_DIGITS:,} digits")
-    return int(digits)
-
-
-def _in_plain_words(message: str, value: Any, schema: type[Schema]) -> str:
-    """Follow the path that ends msgspec's message, such as `$.seats[0].name`, to the fault."""
-    kind: Any = kinds.type_info(schema)
-    if fault := _wrong_field(kind, value):  # At the top there is no path, only the user's key.
-        return fault
-    path, places = message.rpartition("`$")[2], []
-    for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path):
-        kind = _matching(kind, value)
-        if name:
-            value, kind = value[name], next(f.type for f in kind.fields if f.name == name)
-        else:
-            value, kind = value[int(index)], kind.item_type
-        places.append(name or f"entry {int(index) + 1}")
-    if fault := _wrong_field(_matching(kind, value), value):
-        return ": ".join([*places, fault])
-    return f"{': '.join(places)} must be {_wanted(kind)}, not {quoted(value)}"
-
-
-def _matching(kind: Any, value: object) -> Any:
-    """Of a union, the member that a table or a list was read as."""
-    wanted = kinds.StructType if isinstance(value, dict) else kinds.ListType
-    return next((each for each in getattr(kind, "types", ()) if isinstance(each, wanted)), kind)
-
-
-def _wrong_field(kind: Any, table: object) -> str | None:
-    if not (isinstance(kind, kinds.StructType) and isinstance(table, dict)):
-        return None
-    names = [field.name for field in kind.fields]
-    for typed in table:
-        if typed not in names:
-            close = difflib.get_close_matches(quoted(typed).casefold().strip("'"), names, n=1)
-            hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
-            return f"unknown field {quoted(typed)}: {hint}"
-    missing = [field.name for field in kind.fields if field.required and field.name not in table]
-    return f"the field {missing[0]} is missing" if missing else None
-
-
-def _wanted(kind: Any) -> str:
-    if isinstance(kind, kinds.UnionType):
-        return " or ".join(map(_wanted, kind.types))
-    if isinstance(kind, kinds.LiteralType):
-        return " or ".join(map(str, kind.values))
-    limits = {"from": getattr(kind, "ge", None), "to": getattr(kind, "le", None)}
-    span = (f" {word} {limit:,.15g}" for word, limit in limits.items() if limit is not None)
-    return _KIND_NAMES[type(kind)] + "".join(span)

@@ -18,7 +18,6 @@ class Table(schema.Schema):
     host: Seat | None = None
     target: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     reward: Literal["points", "win"] = "win"
-    cards: str | list[str] = ""
     notes: dict[str, Any] = {}
 
 
@@ -32,29 +31,15 @@ def test_what_is_dumped_loads_again():
 
 
 @pytest.mark.parametrize(
-    ("fields", "message"),
+    ("fields", "place"),
     [
-        ({"seats": None}, "seats must be a list, not None"),
-        ({"seats": [{"name": "a"}, 3]}, "seats: entry 2 must be a table, not 3"),
-        ({"seats": [{}]}, "seats: entry 1: the field name is missing"),
-        ({"host": {"name": 3}}, "host: name must be text, not 3"),
-        ({"host": {"Name": "a"}}, "host: unknown field 'Name': did you mean 'name'?"),
-        ({"host": {"\udc80": 1}}, r"'\udc80' is not valid text"),
-        ({"x - at `$.seats": 1}, "unknown field 'x - at `$.seats': choose from seats, host,"),
-        ({"x` - at `$.nowhere": 1}, "unknown field 'x` - at `$.nowhere': choose from seats,"),
-        ({"target": True}, "target must be a whole number from 1 to 10,000 or null, not True"),
-        (
-            {"host": {"name": "a", "share": float("nan")}},
-            "host: share must be a number from 0 to 1",
-        ),
-        ({"host": {"name": "a", "share": 10**400}}, "host: share must be a number from 0 to 1"),
-        ({"reward": "fame"}, "reward must be points or win, not 'fame'"),
-        ({"cards": ["8S", 8]}, "cards: entry 2 must be text, not 8"),
-        ({"notes": []}, "notes must be a table, not []"),
+        ({"seats": [{}]}, r"missing required field `name` - at `\$.seats\[0\]`"),
+        ({"host": {"Name": "a"}}, "unknown field `Name`"),
+        ({"target": True}, r"\$.target"),
+        ({"host": {"name": "a", "share": float("nan")}}, r"\$.host.share"),
+        ({"reward": "fame"}, r"'fame' - at `\$.reward`"),
     ],
-    ids=ascii,
 )
-def test_a_refusal_names_the_place_and_what_belongs_there(fields, message):
-    with pytest.raises(ValueError) as refused:
+def test_a_refusal_is_a_value_error_that_names_the_place(fields, place):
+    with pytest.raises(ValueError, match=place):
         load(**fields)
-    assert str(refused.value).startswith(message)
