@@ -1,17 +1,14 @@
 """Where machine code is kept between runs. Whatever state it is in, the cost is one compile.
 
 Numba's own cache does not notice an edit to what a function calls, and reads its files unchecked.
-Here a file is named after every source that its function can reach, and starts with a checksum.
+Here a file is named after all the source that its function could import, and has a checksum.
 """
 
-import functools
 import hashlib
-import re
 import secrets
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +16,17 @@ import numba
 import platformdirs
 
 _config: Any = numba.config
-_IMPORT = re.compile(r"^from (\S+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
-def note_sources(function: Callable[..., Any]) -> None:
-    """Read them as the function is imported, for an edit before it is compiled is not in it."""
-    _reachable(function.__module__)
+def _digest(files: Iterable[Path]) -> bytes:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).digest()
+
+
+# Read now, since an edit that is made while a program runs is not in what it compiles.
+_ENVS, _AGENTS = (
+    _digest((Path(__file__).parents[2] / folder).rglob("[!.]*.py")) for folder in ("envs", "agents")
+)
 
 
 def load(function: Callable[..., Any], variant: object) -> bytes | None:
@@ -51,7 +52,7 @@ def save(function: Callable[..., Any], variant: object, data: bytes) -> None:
 
 
 def _file(function: Callable[..., Any], variant: object) -> Path:
-    sources = sorted(_source(name)[0] for name in _reachable(function.__module__))
+    sources = _sources(function)
     switches = bool(_config.BOUNDSCHECK), repr(_config.OPT), _config.DEBUGINFO_DEFAULT
     build = numba.__version__, sys.version, switches, variant
     digest = hashlib.sha256(repr((function.__module__, sources, build)).encode()).hexdigest()
@@ -59,24 +60,9 @@ def _file(function: Callable[..., Any], variant: object) -> Path:
     return folder / f"{function.__name__}-{digest[:24]}.nbc"
 
 
-@functools.cache
-def _reachable(module: str) -> set[str]:
-    """The module, and those of ours that it imports, however indirectly."""
-    found, waiting = set(), [module]
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += _source(name)[1]
-    return found
-
-
-@functools.cache
-def _source(name: str) -> tuple[bytes, list[str]]:
-    """A digest of the module's source, and the modules of ours that it imports."""
-    module: Any = sys.modules[name]
-    text, imported = Path(module.__file__).read_text("utf-8"), []
-    for origin, names in _IMPORT.findall(text):
-        base = resolve_name(origin, module.__package__)
-        imported += [base, *(f"{base}.{each}" for each in re.findall(r"\w+", names))]
-    ours = [each for each in imported if each.startswith("wildsuit.") and each in sys.modules]
-    return hashlib.sha256(text.encode()).digest(), ours
+def _sources(function: Callable[..., Any]) -> list[bytes]:
+    if function.__module__.startswith("wildsuit.envs."):
+        return [_ENVS]
+    if function.__module__.startswith("wildsuit.agents."):
+        return [_ENVS, _AGENTS]
+    return [_ENVS, _AGENTS, _digest([Path(function.__code__.co_filename)])]

@@ -28,8 +28,6 @@ _config: Any = config
 
 
 def make_callable(function: Callable[..., Any], *, inline: bool) -> None:
-    cache.note_sources(function)
-
     @functools.cache
     def translated(parameters: tuple[Any, ...]) -> Any:
         target = cpu_target.target_context
@@ -86,7 +84,6 @@ class _Cache(NullCache):
     """Stands between Numba and our own cache."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        cache.note_sources(function)
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:

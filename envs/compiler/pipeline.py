@@ -1,16 +1,11 @@
 """Numba's steps from a function to machine code, less those that the engine does without."""
 
-import functools
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
-from numba.core.types.functions import BaseFunction
 from numba.np import arrayobj
 
 # They are for closures, whole-array arithmetic, reference counts and the like.
@@ -30,10 +25,12 @@ class Pipeline(compiler.Compiler):
         return [manager]
 
     def compile_extra(self, func: Any) -> Any:
+        from unittest import mock  # Slow to import, and a cached start has no use for it.
+
         if self.state.library is None:
             self.state.library = _Whole(self.state.targetctx.codegen(), func.__qualname__)
             self.state.library.enable_object_caching()
-        with _without_negative_indexes(), _in_haste():
+        with mock.patch.object(arrayobj, "fix_integer_index", _index_as_given):
             return super().compile_extra(func)
 
 
@@ -86,49 +83,6 @@ def _needs(caller: _Library, listed: dict[Any, None]) -> dict[Any, None]:
     return listed
 
 
-@contextmanager
-def _replaced(owner: Any, name: str, replacement: Any) -> Iterator[None]:
-    usual = getattr(owner, name)
-    setattr(owner, name, replacement)
-    try:
-        yield
-    finally:
-        setattr(owner, name, usual)
-
-
-_usual_call_type = BaseFunction.get_call_type
-_record_in_words = functools.cache(types.Record.__repr__)  # For errors, but made at every step.
-
-
-@functools.cache
-def _known_call_type(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
-    return _usual_call_type(function, context, arguments, dict(keywords))
-
-
-def _call_type(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
-    return _known_call_type(function, context, tuple(arguments), tuple(dict(keywords).items()))
-
-
-@contextmanager
-def _in_haste() -> Iterator[None]:
-    """Work out the type of each operation once, and look for no garbage in between."""
-    collects = gc.isenabled()
-    gc.disable()
-    try:
-        with (
-            _replaced(BaseFunction, "get_call_type", _call_type),
-            _replaced(types.Record, "__repr__", _record_in_words),
-        ):
-            yield
-    finally:
-        if collects:
-            gc.enable()
-
-
-def _without_negative_indexes() -> Any:
-    """Numba tests each index for a sign, to count it from the end. Ours are never negative."""
-    return _replaced(
-        arrayobj,
-        "fix_integer_index",
-        lambda context, builder, kind, index, _size: context.cast(builder, index, kind, types.intp),
-    )
+def _index_as_given(context: Any, builder: Any, kind: Any, index: Any, _size: Any) -> Any:
+    """Numba tests each index for a sign, which slows a game by 8%. Ours are never negative."""
+    return context.cast(builder, index, kind, types.intp)

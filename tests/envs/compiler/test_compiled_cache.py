@@ -14,11 +14,11 @@ ROOT = Path(__file__).parents[3]
 PROBE = """
 from wildsuit.envs.compiler.jit import kernel
 from wildsuit.envs.engine.rng import keyed
-from .neighbour import INDEX
+import wildsuit.agents.scripted.neighbour as near
 
 @kernel
 def probe(key):
-    return keyed(key, INDEX)
+    return keyed(key, near.INDEX)
 """
 SCRIPT = """
 import json
