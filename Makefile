@@ -35,8 +35,9 @@ test-extras: install-all
 test-oldest: | $(OLDEST)/bin/pip
 	$(PYTHON) .ci/oldest.py $(EXCEPT) > $(OLDEST)/requirements.txt
 	$(OLDEST)/bin/python -m pip install --disable-pip-version-check \
-		--requirement $(OLDEST)/requirements.txt $(if $(filter torch,$(EXCEPT)),--constraint constraints.txt)
-	NUMBA_BOUNDSCHECK=0 PYTHONPATH="$(CURDIR)" $(OLDEST)/bin/python -m pytest -m "not extras" \
+		--editable . --requirement $(OLDEST)/requirements.txt \
+		$(if $(filter torch,$(EXCEPT)),--constraint constraints.txt)
+	NUMBA_BOUNDSCHECK=0 $(OLDEST)/bin/python -m pytest -m "not extras" \
 		--disable-warnings @.ci/oldest-tests.txt $(ARGS)
 
 lint: $(VENV)/.with-dev
