@@ -179,6 +179,22 @@ def test_a_version_1_file_goes_on(stored):
     assert [folder.name for folder in stored.glob("setting-*")] == ["setting-2-seed-8"]
 
 
+@pytest.mark.parametrize(
+    ("name", "varied", "values"),
+    [
+        ("sweep-v1-stopped", "width", [8, 4]),
+        ("sweep-v2-stopped", "observation", ["summary", "v0", "auto"]),
+    ],
+)
+def test_a_sweep_that_each_release_stopped_in_mid_run_goes_on(tmp_path, name, varied, values):
+    folder = shutil.copytree(STORED.with_name(name), tmp_path / "sweep")
+    (finished,), progress = SweepFile.load(folder).finished.values(), []
+    result = resume_sweep(folder, on_progress=lambda done, _: progress.append(done))
+    assert result.complete and [each.settings[varied] for each in result.settings] == values
+    assert result.settings[0].runs == (finished,)
+    assert progress[:2] == [1.5, 2]  # The second run had two of its four updates left.
+
+
 @pytest.mark.parametrize("place", ["against", "opponent", "Opponent"])
 def test_a_stored_plan_never_runs_code(stored, place):
     (stored / "trap.py").write_text(f"open({str(stored / 'ran')!r}, 'w').close()")

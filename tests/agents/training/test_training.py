@@ -19,6 +19,7 @@ import torch
 from filelock import FileLock
 from helpers import FORMATS
 from numba.core import event
+from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.summary.writer.record_writer import RecordWriter
@@ -378,6 +379,16 @@ def test_a_run_saved_by_the_first_version_goes_on(tmp_path):
     run.train(Budget(steps=1))
     assert run.steps > 5120
     assert np.array_equal(load_bot(run.folder / "best.safetensors").layers[0][0], picked)
+
+
+@pytest.mark.usefixtures("no_pictures")
+@pytest.mark.parametrize("name", ["run-v1-default", "run-v2-default"])
+def test_a_default_run_of_each_release_goes_on_from_its_weights(tmp_path, name):
+    run = Run.resume(shutil.copytree(FORMATS / name, tmp_path / "run"))
+    before = load_file(run.folder / CHECKPOINT_FILE)["layers.0.weight"]
+    run.train(Budget(steps=1))
+    moved = run.state.tensors["layers.0.weight"][:, :90] - before
+    assert run.steps == 512 + 128 and 0 < np.abs(moved).max() < 1e-3
 
 
 def test_a_run_of_version_2_goes_on_with_its_target(tmp_path):
