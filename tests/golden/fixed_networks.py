@@ -1,4 +1,4 @@
-"""Small networks whose weights never change, and what they make of seeded positions."""
+"""Small networks that eda58fc wrote, and what it made of seeded positions with them."""
 
 import random
 import sys
@@ -11,7 +11,6 @@ import wildsuit
 from wildsuit.agents.loader import load_bot
 
 DATA = Path(__file__).parent / "data"
-# Between them, these rules use every column of the features.
 NETWORKS = {
     "crazy-eights": {"game": "crazy-eights"},
     "uno": {"game": "uno", "players": 3, "stacking": True, "draw_freely": True},
@@ -36,13 +35,25 @@ def seeded_views(rules, count):
             game = wildsuit.Game(seed=seed, **rules)
 
 
+def _observation_v0(view):
+    """The first release has no other, and takes no argument."""
+    return view.observation("v0") if hasattr(wildsuit, "make_tables") else view.observation()
+
+
+def stock_moves(file):
+    """Of a stock MlpPolicy, or of the flat bot that was made from it."""
+    rules = {"game": "uno", "players": 3}
+    agent = wildsuit.load_agent(DATA / file, **rules)
+    return [agent.choose(view) for view in seeded_views(rules, 60)]
+
+
 def answers(name):
     """The network's inputs and outputs in torch, and its moves in torch and in compiled code."""
     import torch
     from sb3_contrib import MaskablePPO
 
     views = list(seeded_views(NETWORKS[name], 60))
-    observations = np.array([view.observation() for view in views])
+    observations = np.array([_observation_v0(view) for view in views])
     model = MaskablePPO.load(DATA / f"{name}.zip", device="cpu")
     masks = np.zeros((len(views), model.action_space.n), bool)
     for mask, view in zip(masks, views, strict=True):

@@ -1,25 +1,28 @@
-"""The same seeds and weights give what release 0.1.0 gave. make.py tells how the data was made."""
+"""Networks play as they did in the releases. make.py tells how the data was made."""
 
 import json
 
 import numpy as np
 import pytest
-from fixed_networks import DATA, NETWORKS, answers, expert_guided_by
-from playthroughs import PLAYTHROUGHS
+from fixed_networks import DATA, NETWORKS, answers, expert_guided_by, stock_moves
+from stored_players import MODELS, PLAYERS, TABLES, features_at, played, predicted
 
 import wildsuit
 
-RELEASED = json.loads((DATA / "playthroughs.json").read_text())
 POSITIONS = json.loads((DATA / "positions.json").read_text())
+STOCK_MOVES = json.loads((DATA / "eda58fc-stock.json").read_text())
+E10E8BD = dict(np.load(DATA / "e10e8bd.npz"))
 
 
-@pytest.mark.parametrize("name", RELEASED | PLAYTHROUGHS)
-def test_seeded_play_is_as_released(name):
-    assert PLAYTHROUGHS[name]() == RELEASED[name]
+def assert_as_in_e10e8bd(case, found):
+    released = {n.split(": ")[1]: each for n, each in E10E8BD.items() if n.startswith(f"{case}: ")}
+    assert found.keys() == released.keys()
+    for part in released:  # Moves are small whole numbers, so they have to be equal.
+        np.testing.assert_allclose(found[part], released[part], 1e-4, 1e-5, err_msg=part)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_a_released_network_sees_and_answers_the_same(name):
+def test_a_run_of_eda58fc_sees_and_answers_the_same(name):
     found = answers(name)
     with np.load(DATA / f"{name}.npz") as released:
         for part in ("features", "probabilities", "values"):
@@ -28,9 +31,26 @@ def test_a_released_network_sees_and_answers_the_same(name):
             assert found[part].tolist() == released[part].tolist(), part
 
 
-def test_the_stored_features_leave_no_column_untried():
-    features = np.concatenate([np.load(DATA / f"{name}.npz")["features"] for name in NETWORKS])
-    assert np.flatnonzero(~features.any(axis=0)).tolist() == []
+@pytest.mark.parametrize("file", STOCK_MOVES)
+def test_a_stock_model_of_eda58fc_makes_the_same_moves(file):
+    assert stock_moves(file) == STOCK_MOVES[file]
+
+
+@pytest.mark.parametrize(("name", "table"), [(n, table) for n in PLAYERS for table in PLAYERS[n]])
+def test_an_agent_plays_and_rates_as_in_e10e8bd(name, table):
+    assert_as_in_e10e8bd(f"{name} at {table}", played(name, table))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_sb3_opens_a_zip_and_predicts_as_in_e10e8bd(name):
+    assert_as_in_e10e8bd(f"{name} in SB3", predicted(name))
+
+
+def test_every_feature_varies_at_these_tables_and_has_the_mean_that_it_had():
+    rows = {table: features_at(table) for table in TABLES}
+    spread = np.ptp(np.concatenate(list(rows.values())), axis=0)
+    assert np.flatnonzero(spread == 0).tolist() == []
+    assert_as_in_e10e8bd("features", {table: rows[table].mean(0, dtype=float) for table in rows})
 
 
 @pytest.mark.parametrize("case", POSITIONS, ids=lambda case: case["position"]["hand"])
