@@ -1,7 +1,4 @@
-"""Version 0 of the observation: what a seat knows, as a row of floats.
-
-Stored bots read these columns. A change of meaning is a new version beside this one.
-"""
+"""Version 0 of the observation, which only stored bots and models read. It never changes."""
 
 from itertools import accumulate
 from typing import Any
@@ -26,9 +23,11 @@ from ..engine.state import (
     Public,
     Rulebook,
 )
+from ..rules import RULE_NAMES, RULES, Rules, checked_rule
 from .columns import TOP_RANKS, count_by_suit, ranks_lacked, suits_lacked, write_pile
 
 VERSION = 0
+ACTIONS = {"french": 67, "uno": 79}  # By deck. Its models have the first so many of today's.
 CARD = np.float32(1 / 8)  # What one card adds to the size of a hand, suit or penalty.
 STOCK_CARD = np.float32(1 / 64)
 OPTIONS = CARD_KINDS + 3  # With draw, pass and challenge.
@@ -84,6 +83,24 @@ def slices_for(players: int) -> dict[str, tuple[int, float, float]]:
     for place in range(1, players):
         parts |= {f"opponent{place}.{name}": part for name, part in OPPONENT_SLICES.items()}
     return parts
+
+
+def bounds(players: int) -> tuple[Array, Array]:
+    """The lowest and the highest value of each column."""
+    widths, lows, highs = zip(*slices_for(players).values(), strict=True)
+    return np.repeat(lows, widths).astype(np.float32), np.repeat(highs, widths).astype(np.float32)
+
+
+def cannot_show(rules: Rules, target: int | None = None) -> list[str]:
+    """The rules in force that it has no column for, or its models no action."""
+    later = RULE_NAMES[RULE_NAMES.index("ranks") :]
+    found = [n for n in later if getattr(rules, n) != checked_rule(n, RULES[n].default, rules.game)]
+    found += [name for name in ("stacking", "uno_call") if isinstance(getattr(rules, name), str)]
+    hidden = [f"{name}={rules.as_dict()[name]}" for name in found]
+    hidden += [f"the effect {each}" for _, each in rules.effects if each in ("swap", "rotate")]
+    if rules.stacking and rules.draw4 == "challenge":
+        hidden.append("stacking with draw4=challenge")
+    return hidden if target is None else [*hidden, "a target"]
 
 
 def v0(

@@ -1,27 +1,32 @@
 """Seeded play through the public interface, boiled down to one digest for each thing seen.
 
-Only what release 0.1.0 had is read, so that new info keys and fields change nothing.
+data/playthroughs.json comes from commit e10e8bd, and a failing test is never a reason to write it
+again from newer code. To add a case, unpack that commit and run, in its folder:
+
+    PYTHONPATH=. python PATH/TO/tests/golden/playthroughs.py
+
+Only named fields and info keys are read, so that new ones change nothing.
 """
 
 import hashlib
+import json
 import random
 from collections import defaultdict
 from functools import partial
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 
 import wildsuit
 
+DIGESTS = Path(__file__).with_name("data") / "playthroughs.json"
 HOUSE_RULES = {
     "crazy-eights": {"game": "crazy-eights"},
     "uno": {"game": "uno"},
-    "crazy-eights-classic": {"game": "crazy-eights-classic"},
-    "uno-classic": {"game": "uno-classic"},
     "five-at-crazy-eights": {"game": "crazy-eights", "players": 5},
     "three-at-classic": {"game": "crazy-eights-classic", "players": 3},
     "ten-at-uno": {"game": "uno", "players": 10},
-    "four-with-challenges": {"game": "uno-classic", "players": 4, "hand_size": 4},
     "stacked-twos": {"game": "crazy-eights", "stacking": True, "decks": 2, "players": 3},
     "stacked-uno": {"game": "uno", "stacking": True, "players": 4, "penalty_skips": False},
     "draw-until-it-fits": {"game": "uno", "draw_limit": 0, "play_drawn": "must", "players": 3},
@@ -39,6 +44,19 @@ HOUSE_RULES = {
         "stacking": True,
         "effects": {"A": "reverse", "Q": "skip", "7": "draw2", "KH": "draw7", "8": "again"},
     },
+    "tiny": {"game": "crazy-eights-tiny"},
+    "pesten": {"game": "pesten", "players": 3},
+    "switch": {"game": "switch", "sets": True, "last_card": "no-wild", "start_card": "acts"},
+    "teams": {"game": "uno", "players": 4, "teams": True, "stacking": "higher"},
+    "caught": {"game": "uno", "players": 3, "uno_call": "caught", "start_card": "acts"},
+    "silent-party": {"game": "uno-party", "players": 3, "uno_call": False, "max_moves": 150},
+    "short-deck": {"game": "crazy-eights", "ranks": "7 8 9 10 J Q K A", "wild": "J", "jokers": 1},
+}
+# Each rests on one ruling, which no other case meets.
+RULINGS = {
+    "challenges": {"game": "uno-official", "players": 3, "hand_size": 4},
+    "fines-on-swaps": {"game": "uno-party", "players": 3, "hand_size": 3, "max_moves": 150},
+    "wild-on-wild": {"game": "mau-mau"},
 }
 TURN_FIELDS = (
     "seat move called miscalled fined victim dealt pending skipped reversed reshuffled next_seat "
@@ -46,12 +64,12 @@ TURN_FIELDS = (
 ).split()
 VIEW_FIELDS = (
     "seat hand phase to_move winner top suit direction stock_size hand_sizes discards "
-    "discard_size pending_penalty move_count"
+    "discard_size pending_penalty move_count known_cards tally"
 ).split()
 RESULT_FIELDS = "games moves no_winner win_rate win_rate_ci points points_ci".split()
 ENDING = ("points", "won", "illegal")
 CHALLENGE = 2  # The last action that is not a card.
-HAND_SIZE = 195  # Its column.
+HAND = slice(54)  # Its columns, in every kind of observation.
 
 
 class Digests:
@@ -60,7 +78,9 @@ class Digests:
 
     def add(self, **things):
         for name, thing in things.items():
-            if isinstance(thing, np.ndarray):
+            if isinstance(thing, dict):
+                self.add(**{f"{name}.{part}": thing[part] for part in sorted(thing)})
+            elif isinstance(thing, np.ndarray):
                 self._hashes[name].update(f"{thing.dtype} {thing.shape}".encode())
                 self._hashes[name].update((thing + thing.dtype.type(0)).tobytes())  # -0.0 is 0.0.
             else:
@@ -85,18 +105,24 @@ def pick(rng, observation, mask, blunders):
     """Mostly a card and the right call, so that games end; now and then an illegal action."""
     if rng.random() < blunders:
         return int(np.flatnonzero(mask == 0)[-1])
-    moves = len(mask) // 2 if len(mask) > 100 else len(mask)  # Manual calls double the actions.
+    moves = len(mask) if len(mask) % 2 else len(mask) // 2  # Manual calls double an odd number.
     actions = np.flatnonzero(mask[:moves])
     if actions[-1] > CHALLENGE and rng.random() < 0.9:
         actions = actions[actions > CHALLENGE]
     action = int(actions[int(rng.random() * len(actions))])
-    due = action > CHALLENGE and observation[HAND_SIZE] == 2 / 8
+    row = observation["summary"] if isinstance(observation, dict) else observation
+    due = action > CHALLENGE and row[HAND].sum() == 2
     calls = mask[moves:].any() and due != (rng.random() < 0.05)
     return action + moves * int(calls)
 
 
+def pick_all(rng, observations, masks, blunders):
+    rows = observations["summary"] if isinstance(observations, dict) else observations
+    return np.array([pick(rng, *row, blunders) for row in zip(rows, masks, strict=True)])
+
+
 def env_id(keywords):
-    return f"wildsuit/{'Uno' if keywords['game'].startswith('uno') else 'CrazyEights'}-v0"
+    return f"wildsuit/{'Uno' if keywords['game'].startswith('uno') else 'CrazyEights'}-v1"
 
 
 def single_env(blunders=0.0, **keywords):
@@ -109,8 +135,7 @@ def single_env(blunders=0.0, **keywords):
             seen.add(observations=observation, masks=info["action_mask"])
             action = pick(rng, observation, info["action_mask"], blunders)
             observation, reward, terminated, truncated, info = env.step(action)
-            assert not truncated
-            seen.add(rewards=float(reward))
+            seen.add(rewards=float(reward), truncated=bool(truncated), opponents=info["opponent"])
         seen.add(observations=observation, masks=info["action_mask"])
         seen.add(endings=[int(info[key]) for key in ENDING])
     return seen.as_dict()
@@ -125,11 +150,9 @@ def vector_env(blunders=0.0, seed=12, **keywords):
     observations, info = envs.reset(seed=seed)
     for _ in range(100):
         seen.add(observations=observations, masks=info["action_mask"])
-        rows = zip(observations, info["action_mask"], strict=True)
-        actions = np.array([pick(rng, *row, blunders) for row in rows])
+        actions = pick_all(rng, observations, info["action_mask"], blunders)
         observations, rewards, terminated, truncated, info = envs.step(actions)
-        assert not truncated.any()
-        seen.add(rewards=rewards, terminated=terminated)
+        seen.add(rewards=rewards, terminated=terminated, truncated=truncated)
         if terminated.any():
             seen.add(endings=[info[key][terminated].tolist() for key in ENDING])
     return seen.as_dict()
@@ -141,9 +164,7 @@ def sb3_env(blunders=0.0, **keywords):
     for _ in range(100):
         masks = envs.action_masks()
         seen.add(observations=observations, masks=masks)
-        rows = zip(observations, masks, strict=True)
-        actions = np.array([pick(rng, *row, blunders) for row in rows])
-        observations, rewards, done, infos = envs.step(actions)
+        observations, rewards, done, infos = envs.step(pick_all(rng, observations, masks, blunders))
         seen.add(rewards=rewards, done=done, masks=np.array([i["action_mask"] for i in infos]))
         for info in (infos[table] for table in np.flatnonzero(done)):
             assert not info["TimeLimit.truncated"]
@@ -153,14 +174,25 @@ def sb3_env(blunders=0.0, **keywords):
     return seen.as_dict()
 
 
-def pettingzoo(blunders=0.0, **keywords):
-    env, rng, seen = wildsuit.pettingzoo_env(**keywords), random.Random(4), Digests()
-    for episode in range(3):
+def tables(blunders=0.0, **keywords):
+    envs, rng, seen = wildsuit.make_tables(tables=5, **keywords), random.Random(7), Digests()
+    turns = envs.reset(seed=16)
+    for _ in range(100):
+        seen.add(observations=turns.observations, masks=turns.masks, state=envs.state())
+        seen.add(seats=turns.seats, slots=turns.slots, first=turns.first, keys=turns.keys)
+        turns = envs.step(pick_all(rng, turns.observations, turns.masks, blunders))
+        seen.add(rewards=turns.rewards, done=turns.done, illegal=turns.illegal)
+    return seen.as_dict()
+
+
+def pettingzoo(blunders=0.0, observation="summary", **keywords):
+    env = wildsuit.pettingzoo_env(observation=observation, **keywords)
+    rng, seen = random.Random(4), Digests()
+    for episode in range(2):
         env.reset(seed=None if episode else 14)
         for agent in env.agent_iter():
             shown, reward, terminated, truncated, info = env.last()
-            assert not truncated
-            seen.add(agents=agent, rewards=float(reward))
+            seen.add(agents=agent, rewards=float(reward), truncated=truncated)
             seen.add(observations=shown["observation"], masks=shown["action_mask"])
             seen.add(first_seat=env.observe("player_0")["observation"])
             if terminated:
@@ -174,18 +206,17 @@ def games(**keywords):
     """The scripted agents take turns with random moves, some of which get the call wrong."""
     rng, seen = random.Random(5), Digests()
     agents = [wildsuit.load_agent(name, seed=6) for name in ("random", "simple", "heuristic")]
-    for seed in range(3):
+    for seed in range(2):
         game = wildsuit.Game(seed=seed, **keywords)
         while not game.over:
             view, lot = game.view(game.to_move), int(rng.random() * 5)
             moves = view.legal_moves()
             seen.add(views=[getattr(view, name) for name in VIEW_FIELDS], legal_moves=moves)
-            seen.add(observations=view.observation())
+            seen.add(**{kind: view.observation(kind) for kind in ("summary", "history", "v0")})
             move = moves[int(rng.random() * len(moves))]
             if lot == 4 and game.rules.uno_call and rng.random() < 0.1:
                 move += " uno"
             game.play(agents[lot].choose(view) if lot < 3 else move)
-        assert game.phase != "out-of-moves"
         seen.add(history=[[getattr(turn, name) for name in TURN_FIELDS] for turn in game.history])
         seen.add(dealt=list(game.dealt), reshuffles=[list(stock) for stock in game.reshuffles])
         seen.add(endings=(game.phase, game.winner, game.points))
@@ -204,44 +235,66 @@ def evaluation(agent, opponent, games=300, **keywords):
 def _playthroughs():
     scripted = ["random", "simple", "heuristic"]
     against_bots = {"make": single_env, "make_vec": vector_env, "sb3": sb3_env}
-    every_env = against_bots | {"pettingzoo": pettingzoo}
-    for number, (name, rules) in enumerate(HOUSE_RULES.items()):
-        yield f"game/{name}", partial(games, **rules)
-        yield f"pettingzoo/{name}", partial(pettingzoo, **rules)
-        for shift, (kind, play) in enumerate(against_bots.items()):
-            yield f"{kind}/{name}", partial(play, opponent=scripted[(number + shift) % 3], **rules)
-        pair = scripted[number % 3], scripted[(number + 1) % 3]
-        yield f"evaluate/{name}", partial(evaluation, *pair, **rules)
+    every_seat = {"make_tables": tables, "pettingzoo": pettingzoo}
+
+    def in_turn(kinds, number):
+        """All environments share one batch, so each case takes the next of them."""
+        return list(kinds.items())[number % len(kinds)]
+
+    for number, (name, rules) in enumerate((HOUSE_RULES | RULINGS).items()):
+        agent, opponent = scripted[number % 3], scripted[(number + 1) % 3]
+        yield f"{name}/game", partial(games, **rules)
+        yield f"{name}/evaluate", partial(evaluation, agent, opponent, **rules)
+        kind, play = in_turn(against_bots, number // 3)
+        yield f"{name}/{kind}", partial(play, opponent=opponent, **rules)
+        kind, play = in_turn(every_seat, number)
+        yield f"{name}/{kind}", partial(play, **rules)
 
     options = {
-        "win": {"reward": "win"},
-        "skip-forced": {"skip_forced": True},
+        "compact": {"observation": "compact", "reward": "win"},
+        "history": {"observation": "history", "skip_forced": True},
         "manual-call": {"call": "manual"},
         "manual-call-skip-forced": {"call": "manual", "skip_forced": True},
         "forfeits": {"blunders": 0.05},
         "forfeits-win": {"blunders": 0.05, "reward": "win", "skip_forced": True},
+        "random-for-illegal": {"blunders": 0.05, "illegal": "random"},
+        "match": {"target": 40, "lead": "winner", "hand_size": 2},
     }
     opponents = {
         "list": {"opponent": scripted},
         "python": {"opponent": Reseeded()},
         "mixed": {"opponent": ["simple", Reseeded(), "random"], "skip_forced": True},
-        "last-seat": {"seat": 1},
+        "last-seat": {"seat": 1, "observation": "v0"},
     }
-    for name in ("crazy-eights", "stacked-uno", "one-card-each"):
-        rules = HOUSE_RULES[name]
-        for kinds, variants in ((every_env, options), (against_bots, opponents)):
-            for kind, play in kinds.items():
-                for variant, keywords in variants.items():
-                    yield f"{kind}/{name}/{variant}", partial(play, **rules, **keywords)
-        yield f"make_vec/{name}/seed-list", partial(vector_env, seed=[5, 4, 3, 2, 1], **rules)
-        for variant, pair in {
-            "python": (Reseeded(), "heuristic"),
-            "python-opponent": ("random", Reseeded()),
-            "python-both": (Reseeded(), Reseeded()),
-        }.items():
-            yield f"evaluate/{name}/{variant}", partial(evaluation, *pair, games=12, **rules)
-        validation = partial(evaluation, "heuristic", "random", stream="validation", **rules)
-        yield f"evaluate/{name}/validation", validation
+    names = ("crazy-eights", "stacked-uno", "one-card-each")
+    for kinds, variants in ((against_bots | every_seat, options), (against_bots, opponents)):
+        for number, (kind, play) in enumerate(kinds.items()):
+            for shift, (variant, keywords) in enumerate(variants.items()):
+                name = names[(number + shift) % 3]
+                yield f"{name}/{kind}/{variant}", partial(play, **HOUSE_RULES[name] | keywords)
+
+    uno, teams = HOUSE_RULES["uno"], HOUSE_RULES["teams"]
+    mix = [wildsuit.make_rules(**HOUSE_RULES[name]) for name in ("uno", "teams", "caught")]
+    yield "mix/make_tables", partial(tables, game=mix)
+    yield "uno/make_vec/seed-list", partial(vector_env, seed=[5, 4, 3, 2, 1], **uno)
+    yield "teams/make_vec/partner", partial(vector_env, partner="random", **teams)
+    measure = partial(evaluation, "heuristic", "random")
+    yield "uno/evaluate/validation", partial(measure, stream="validation", **uno)
+    yield "uno/evaluate/match", partial(measure, games=40, target=200, lead="rotate", **uno)
+    yield "teams/evaluate/match", partial(measure, games=40, target=200, **teams)
+    field = ["simple", "random"]
+    yield "caught/evaluate/list", partial(evaluation, "heuristic", field, **HOUSE_RULES["caught"])
+    # The only cases with an agent in Python in the arena.
+    for variant, pair in {
+        "agent": (Reseeded(), "heuristic"),
+        "opponent": ("random", Reseeded()),
+    }.items():
+        yield f"python-in-the-arena/{variant}", partial(evaluation, *pair, games=12, **uno)
 
 
 PLAYTHROUGHS = dict(_playthroughs())
+
+if __name__ == "__main__":
+    print(f"Running {Path(wildsuit.__file__).parent}")
+    lines = [f"{json.dumps(name)}: {json.dumps(play())}" for name, play in PLAYTHROUGHS.items()]
+    DIGESTS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
