@@ -14,26 +14,24 @@ from unittest import mock
 import numpy as np
 
 import wildsuit
-from wildsuit.agents.training import playing, trainer
-from wildsuit.agents.training.optimiser import Muon
-from wildsuit.agents.training.rollout import Rollout
+from wildsuit.agents.training import playing, ppo, trainer
 from wildsuit.agents.training.run import Run
 from wildsuit.agents.training.settings import Budget, Settings
 
 SEEDS, GAMES = (1, 2, 3), 100_000
 
 
-def closed_by_gae(rollout: Rollout, trace: float, closed: Any = Rollout.closed) -> Any:
+def with_gae(rollout: playing.Rollout, trace: float, usual: Any = ppo.with_targets) -> Any:
     rollout.decisions["move_value"] = rollout.decisions["value"]
-    return closed(rollout, trace)
+    return usual(rollout, trace)
 
 
 # name: (settings, what to patch)
 VARIANTS: dict[str, tuple[dict[str, Any], Any]] = {
     "all": ({}, nullcontext()),
     "one seat against heuristic": ({"opponent": "heuristic"}, nullcontext()),
-    "Adam alone": ({}, mock.patch.object(Muon, "step", lambda muon: muon._adam.step())),
-    "GAE": ({}, mock.patch.object(Rollout, "closed", closed_by_gae)),
+    "Adam alone": ({}, mock.patch.object(ppo.Learner, "muon_step")),
+    "GAE": ({}, mock.patch.object(ppo, "with_targets", with_gae)),
     "rare moves kept": ({}, mock.patch.object(playing, "RARE", 0.0)),
 }
 
@@ -61,11 +59,11 @@ def main() -> None:
     args = parser.parse_args()
     trial(args.game, 0.1, 0, {}, last=False)  # So that nothing is left to compile.
     by_processor = mock.patch.object(
-        trainer, "clock_without_compiling", lambda: nullcontext(time.process_time)
+        trainer, "_clock_without_compiling", lambda: nullcontext(time.process_time)
     )
     for name, (settings, patch) in VARIANTS.items():
         if args.only in name:
-            with by_processor, patch, mock.patch.object(trainer, "validate", return_value=None):
+            with by_processor, patch, mock.patch.object(trainer.Trainer, "_validate"):
                 rows = [trial(args.game, args.seconds, s, settings, name == "all") for s in SEEDS]
             steps, *rates = np.transpose(rows)
             for label, each in zip((name, "last weights"), rates, strict=False):

@@ -13,8 +13,7 @@ from wildsuit.agents.search import beliefs
 from wildsuit.agents.search.beliefs import ODDS, WIDTH, describe_hand
 from wildsuit.agents.search.determinise import determinise
 from wildsuit.agents.training.mix import generalist_tasks
-from wildsuit.agents.training.playing import TrainingTables
-from wildsuit.agents.training.rollout import Rollout
+from wildsuit.agents.training.playing import Rollout, TrainingTables
 from wildsuit.envs.batches.kernel import opened, rules_of
 from wildsuit.envs.compiler.intrinsics import scratch
 from wildsuit.envs.compiler.jit import kernel

@@ -20,9 +20,9 @@ from forked import Program
 from wildsuit.agents.loader import load_bot
 from wildsuit.agents.training.run import Run
 
-# Small updates and short sittings, so that much of the time goes to writing files.
+# Small updates and short budgets, so that much of the time goes to writing files.
 SETTINGS = ("--opponent", "self", "--seed", "0", "--set", "tables=64", "--set", "rollout=2")
-SITTING_SECONDS = 1.0
+BUDGET_SECONDS = 1.0
 BOTS = ("bot.safetensors", "latest.safetensors", "model.zip")
 
 
@@ -53,14 +53,14 @@ def saved_steps(folder: Path, at_least: int) -> int:
 def kill_once(folder: Path, rng: random.Random) -> str:
     """Train until a random moment, and say which kind of moment it was."""
     moment = rng.choice(["starting", "training", "training", "writing", "writing"])
-    command = train_command(folder, "--minutes", str(SITTING_SECONDS / 60))
+    command = train_command(folder, "--minutes", str(BUDGET_SECONDS / 60))
     with Program(command) as program:
         said, process = [], program.process
         for line in program.output():
             said.append(line)
             if moment == "starting" or "%" in line:  # The first line, or the first progress.
                 break
-        time.sleep(rng.uniform(0, SITTING_SECONDS))
+        time.sleep(rng.uniform(0, BUDGET_SECONDS))
         while moment == "writing" and process.is_alive() and not any(folder.glob(".*.tmp")):
             pass
     if process.exitcode > 0:
@@ -75,7 +75,9 @@ def fill_disk_once(folder: Path, rng: random.Random) -> int:
     limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
     with Program(train_command(folder, "--steps", "1000"), prepare=limit) as program:
         status, said = program.finish()
-    if status != 2 or "Traceback" in said or "--resume" not in said:
+    # If TensorBoard's thread is the first to be refused, it prints a traceback of its own.
+    tracebacks = said.count("Traceback") - said.count("Exception in thread")
+    if status != 2 or tracebacks or "--resume" not in said:
         raise Fault(f"a full disk gave status {status} and said: {said}")
     if _contents(folder) != before or any(folder.glob(".*.tmp")):
         raise Fault(f"a disk with room for {room:,} bytes changed the run's files")

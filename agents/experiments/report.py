@@ -11,6 +11,7 @@ from wildsuit.envs.utils.messages import printable
 from ..arena.report import text_table
 from ..arena.statistics import Interval
 from ..arena.text import percent, signed
+from ..training.settings import REMOVED_SETTING
 from .exploit import ExploitResult
 from .sweep_result import Comparison, SweepResult
 
@@ -43,6 +44,8 @@ def sweep_report(result: SweepResult) -> Group:
     )
     if not all(each.covers_deals for each in result.settings):
         note += "\nSome ranges leave out the deals' noise: their runs are old, and their bots gone."
+    if REMOVED_SETTING in plan.grid:
+        note += f"\nThe setting {REMOVED_SETTING} has gone: all training since then reads summary."
     return Group(Text(heading, "bold"), table, Text(note), *_pairs(result.comparisons, names))
 
 

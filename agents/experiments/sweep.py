@@ -25,9 +25,15 @@ from ..arena.schedule import POLL_SECONDS, OnProgress, ScheduledMatch, play_matc
 from ..arena.workers import Threads, Workers
 from ..loader import BOT_FILE, AgentSpec, load_bot, names_code
 from ..networks.bot import NetworkAgent
-from ..training.checkpoint import Checkpoint, Validation, thinned
-from ..training.run_folder import CHECKPOINT_FILE, SETTINGS_FILE, locked
-from ..training.settings import Budget, named_settings
+from ..training.run_folder import (
+    CHECKPOINT_FILE,
+    SETTINGS_FILE,
+    Checkpoint,
+    Validation,
+    locked,
+    thinned,
+)
+from ..training.settings import REMOVED_SETTING, Budget, named_settings
 from .sweep_file import (
     MAX_CURVE_POINTS,
     SWEEP_FILE,
@@ -71,14 +77,17 @@ def sweep(
     """
     folder, rules, pool = Path(folder), make_rules(game, **house_rules), workers_from(workers)
     choices = {name: _listed(each) for name, each in named_settings(grid or {}, ["seed"]).items()}
-    if seed is None and (folder / SWEEP_FILE).exists():
-        seed = SweepFile.load(folder).plan.seed
+    if (folder / SWEEP_FILE).exists():
+        begun = SweepFile.load(folder).plan
+        seed = begun.seed if seed is None else seed
+        choices = _with_removed_setting(choices, begun.grid)
     stored = {name: [_stored(value) for value in values] for name, values in choices.items()}
     seeds, minutes, steps, games, target = map(_plain, (seeds, minutes, steps, games, target))
     seed = seed_or_new(seed)
     plan = Plan(rules, stored, seeds, seed, minutes, steps, name_of(against), games, target)
     sweep_file = _sweep_file_for(folder, plan)
-    jobs = [TrainingJob.plan(rules, {"target": target} | each) for each in combinations(choices)]
+    each_setting = map(_without_removed_setting, combinations(choices))
+    jobs = [TrainingJob.plan(rules, {"target": target} | each) for each in each_setting]
     yardstick = enter(against, rules)
     if len(sweep_file.finished) < len(plan.runs):
         smoke_test(yardstick, rules)
@@ -106,13 +115,16 @@ def resume_sweep(
 ) -> SweepResult:
     """Go on with the sweep in this folder, by the plan that is stored there."""
     plan = SweepFile.load(Path(folder)).plan
-    opponents = named_settings(plan.grid, ["seed"]).get("opponent", [])
+    grid = _without_removed_setting(plan.grid)
+    opponents = named_settings(grid, ["seed"]).get("opponent", [])
     if any(names_code(str(name)) for name in (plan.against, *opponents)):
         raise ValueError(
             f"the sweep in {folder} plays Python code, and a file never runs code by itself: "
             "repeat the command that began it, with --out naming this folder"
         )
-    arguments = {name: value for name, value in vars(plan).items() if name != "rules"}
+    arguments = {name: value for name, value in vars(plan).items() if name != "rules"} | {
+        "grid": grid
+    }
     return sweep(folder, plan.rules, **arguments, workers=workers, on_progress=on_progress)
 
 
@@ -235,6 +247,19 @@ def _sweep_file_for(folder: Path, plan: Plan) -> SweepFile:
     if combinations(plan.grid) != combinations(sweep_file.plan.grid):
         raise ValueError(f"{folder} holds this sweep with its settings in another order: keep it")
     return sweep_file
+
+
+def _with_removed_setting(grid: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    """An older sweep keeps that setting in its grid, whose combinations number its runs."""
+    items = list(grid.items())
+    if REMOVED_SETTING in stored:
+        place = list(stored).index(REMOVED_SETTING)
+        items.insert(place, (REMOVED_SETTING, stored[REMOVED_SETTING]))
+    return dict(items)
+
+
+def _without_removed_setting(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name != REMOVED_SETTING}
 
 
 def _listed(values: Any) -> list[Any]:

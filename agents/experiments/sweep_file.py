@@ -17,7 +17,7 @@ from wildsuit.envs.utils.checks import at, quoted, whole_number
 
 from ..arena.evaluate import MAX_GAMES, deals_for
 from ..arena.statistics import Interval
-from ..training.checkpoint import Points, Seconds, Steps, Validation, WinRate
+from ..training.run_folder import Points, Seconds, Steps, Validation, WinRate
 from ..training.settings import Budget
 
 FORMAT, VERSION = "wildsuit sweep", 2

@@ -12,7 +12,7 @@ from wildsuit.envs.files.disk import FilePath, write_atomically
 
 from ..arena.statistics import Interval
 from ..arena.text import csv_text, json_heading
-from ..training.checkpoint import Validation
+from ..training.run_folder import Validation
 from .sweep_file import Plan, RunResult, SweepFile, combinations
 from .sweep_statistics import mean_curve, over_seeds, within
 

@@ -8,7 +8,7 @@ import numpy as np
 from wildsuit.envs.engine.state import Array
 
 from ..arena.statistics import Interval, mean_and_spread, t_95
-from ..training.checkpoint import Validation
+from ..training.run_folder import Validation
 
 
 def over_seeds(

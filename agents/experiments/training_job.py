@@ -16,11 +16,10 @@ from ..arena.evaluate import enter, evaluate
 from ..arena.result import Interrupted
 from ..networks.bot import Bot
 from ..search.expert import Expert
-from ..training.progress import Progress
-from ..training.resources import check_usable, defaults_from, named_bot
-from ..training.run import Run
+from ..training.first_bot import defaults_from, named_bot
+from ..training.run import Run, check_usable
 from ..training.run_folder import SETTINGS_FILE
-from ..training.settings import SELF, Budget, Settings
+from ..training.settings import SELF, Budget, Progress, Settings
 
 OnTraining = Callable[[Progress], object]
 

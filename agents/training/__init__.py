@@ -1,1 +1,1 @@
-"""Training with MaskablePPO. Besides the SB3 adapter, only this package imports torch."""
+"""Training: `Run` is the way in, `ppo.py` has one update, and `trainer.py` the loop around it."""

@@ -12,7 +12,7 @@ from msgspec import structs
 from wildsuit.envs.utils.messages import printable
 
 from ..arena.text import csv_text
-from .checkpoint import Validation
+from .run_folder import Validation
 
 _DASHES = ("-", "--", ":", "-.")  # For when the ten colours are used up.
 

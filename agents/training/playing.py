@@ -1,7 +1,7 @@
-"""`TrainingTables`: the games that a learner plays, with its network run by the engine."""
+"""The games that a learner plays, with its network run by the engine, and what it decides there."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -30,14 +30,93 @@ from ..networks.layers import WORKSPACE, header_at
 from ..networks.network import RATING, rate_rows, sampled, to_probabilities
 from ..networks.objective import payoff
 from .mix import Task
-from .rollout import Rollout
 
 RARE = 0.01  # A move that is less likely than this is left out of the update, unless it is made.
 # Where players can draw for ever, undiscounted values have no end to hold on to, and self-play
 # drifts into hoarding. Discounting towards zero would still pay whoever is behind to stall.
 HAZARD = 0.015
-# Of one table. In a match too, each game has its own rewards.
+# What the last game at a table paid each seat. In a match too, each game has its own rewards.
 LEDGER = record(rewards=("f4", MAX_SEATS), objective="i1", game_ended="?")
+OPEN, LAST = -1, -2  # In place of a next decision: not yet made, or the game ended first.
+DECISION = record(
+    first_row="i8",  # Each of its moves has a row of features.
+    moves="i8",
+    chosen="i8",  # The place among them of the move that was made,
+    log_prob="f4",  # its log-probability,
+    move_value="f4",  # and the reward expected after it, Q.
+    value="f4",  # The mean of Q over the policy, V.
+    hazard="f4",  # `HAZARD` or 0: how far its target is discounted towards a loss.
+    seat="i8",
+    task="i8",
+    next="i8",  # The same seat's next decision.
+    reward="f4",  # Of a last decision.
+    target="f4",  # What Q should have been. The update fills in this and the rest.
+    advantage="f4",
+    value_weight="f4",
+)
+
+
+class Rollout:
+    """Every seat's decisions, each linked to that seat's next one.
+
+    At a large table a seat waits long for its next choice, so open decisions carry over.
+    """
+
+    def __init__(self, tables: int, width: int) -> None:
+        self._latest = np.full((tables, MAX_SEATS), OPEN)  # Each seat's open decision.
+        self._decisions, self._rows = np.empty(0, DECISION), np.empty((0, width), np.float32)
+        self._ends = [0, 0]  # Where the decisions carried over end, and then each step's.
+        self._row_count = 0
+
+    @property
+    def decisions(self) -> Array:
+        return self._decisions[: self._ends[-1]]
+
+    def room(self, decisions: int, rows: int) -> tuple[Array, Array, int]:
+        """Blank decisions, all the rows end to end with room for more, and how many are in use."""
+        start = self._ends[-1]
+        self._decisions = _grown(self._decisions, start, start + decisions)
+        # The forward pass reads a little past its last row.
+        self._rows = _grown(self._rows, self._row_count, self._row_count + rows + 1)
+        return self._decisions[start : start + decisions], self._rows.ravel(), self._row_count
+
+    def add(self, decisions: int, row_count: int) -> None:
+        """Keep what was written into the room: a decision for each table."""
+        start, self._row_count = self._ends[-1], row_count
+        self._ends.append(start + decisions)
+        self.decisions["next"][start:] = OPEN
+        seats = self.decisions["seat"][start:]
+        tables = np.flatnonzero(seats != NOBODY)
+        before = self._latest[tables, seats[tables]]
+        self._decisions["next"][before[before != OPEN]] = start + tables[before != OPEN]
+        self._latest[tables, seats[tables]] = start + tables
+
+    def end_games(self, tables: Array, rewards: Array) -> None:
+        """Pay each seat at these tables."""
+        latest = self._latest[tables]
+        self._decisions["next"][latest[latest != OPEN]] = LAST
+        self._decisions["reward"][latest[latest != OPEN]] = rewards[latest != OPEN]
+        self._latest[tables] = OPEN
+
+    def rows_of(self, decisions: Array) -> tuple[Array, Array]:
+        """These decisions' rows end to end, and where each one's begin."""
+        moves = decisions["moves"]
+        firsts = np.cumsum(moves) - moves
+        places = np.repeat(decisions["first_row"] - firsts, moves) + np.arange(moves.sum())
+        return self._rows.take(places, axis=0), firsts
+
+    def keep_open(self) -> None:
+        """Forget all but the open decisions."""
+        waiting = self._latest != OPEN
+        kept = self.decisions[self._latest[waiting]]
+        rows, kept["first_row"] = self.rows_of(kept)
+        self._decisions[: len(kept)], self._rows[: len(rows)] = kept, rows
+        self._ends, self._row_count = [0, len(kept)], len(rows)
+        self._latest[waiting] = np.arange(len(kept))
+
+    def steps_backwards(self) -> Iterator[slice]:
+        """Where each step's decisions lie, from the latest to those carried over."""
+        return map(slice, self._ends[-2::-1], self._ends[:0:-1])
 
 
 class TrainingTables:
@@ -66,8 +145,11 @@ class TrainingTables:
         for batch, _ in self.batches:
             batch.run(np.full(batch.size, DEAL))
 
-    def play(self, network: Array, rollout: Rollout) -> None:
-        """Make a move at each table, sampled from this packed network, and keep the decisions."""
+    def play(self, network: Array, rollout: Rollout) -> Array:
+        """Make a move at each table, sampled from this packed network, and keep the decisions.
+
+        Returns the outcomes of the first task's episodes that have just ended.
+        """
         moves = sum(_count_moves(batch.setups) for batch, _ in self.batches)
         decisions, rows, row_count = rollout.room(self.size, moves)
         actions = np.empty(self.size, np.int64)
@@ -81,14 +163,20 @@ class TrainingTables:
         rollout.add(self.size, row_count)
         ended = np.flatnonzero(self.ledgers["game_ended"])
         rollout.end_games(ended, self.ledgers["rewards"][ended])
-
-    def results(self) -> Array:
-        """The outcomes of the first task's episodes that the last step ended."""
         outcomes = self.batches[0][0].outcomes
         return outcomes[outcomes["done"]]
 
 
+def _grown(store: Array, used: int, wanted: int) -> Array:
+    if wanted <= len(store):
+        return store
+    larger = np.zeros((2 * wanted, *store.shape[1:]), store.dtype)
+    larger[:used] = store[:used]
+    return larger
+
+
 def _note_rewards(rules: Rulebook, episode: Struct, address: int) -> int:
+    """The batch calls this as each game ends, with the address of that table's ledger."""
     ledger = array_at(address, 1, LEDGER)[0]
     # A second game in one step had no decision of the learner's in it.
     for seat in range(rules.players * (not ledger.game_ended)):
@@ -144,7 +232,7 @@ def _decide(
 def _record(
     ratings: Array, chosen: int, rows: Array, width: int, rare: float, decision: Struct
 ) -> None:
-    """Close up the rows over those of the rare moves. That about halves the update's work."""
+    """Fill in the decision, and drop the rare moves' rows. That about halves the update's work."""
     kept, share, value = 0, 0.0, 0.0
     for place in range(len(ratings)):
         chance = ratings[place].logit

@@ -11,19 +11,18 @@ from typing import Any, Self
 from wildsuit.envs.agent_api.agent import Agent
 from wildsuit.envs.agent_api.failure import AgentFailure
 from wildsuit.envs.files import schema
-from wildsuit.envs.files.disk import MEGABYTE, FilePath, reading, write_atomically
+from wildsuit.envs.files.disk import MEGABYTE, FilePath, read_text, reading, write_atomically
 from wildsuit.envs.rules import Rules, rules_from_dict
 from wildsuit.envs.utils.checks import quoted
 from wildsuit.envs.utils.version import RELEASE
 
 from ..loader import names_code
 from ..networks.bot import Bot
-from .progress import Progress
-from .resources import check_usable, fitted_to_trained
+from .first_bot import first_bot, fitted_to_trained
 from .run_folder import SETTINGS_FILE, RunFolder, locked, require_empty
-from .settings import Budget, Settings
+from .settings import REMOVED_SETTING, Budget, Progress, Settings
 
-FORMAT, VERSION = "wildsuit run", 2
+FORMAT, VERSION = "wildsuit run", 3
 _LIBRARIES = ("numba", "numpy", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -73,7 +72,10 @@ class Run(RunFolder):
         """
         folder = Path(folder)
         with reading(folder / SETTINGS_FILE):
-            stored = schema.read(folder / SETTINGS_FILE, MEGABYTE, _StoredRun, FORMAT, VERSION)
+            data = schema.parse_json(read_text(folder / SETTINGS_FILE, MEGABYTE))
+            stored = schema.load(data, _StoredRun, FORMAT, VERSION)
+            if data["version"] == 2:
+                stored.settings.pop(REMOVED_SETTING, None)
             rules, settings = rules_from_dict(stored.rules), Settings.from_dict(stored.settings)
         if names_code(settings.opponent) and opponent != settings.opponent:
             raise ValueError(
@@ -94,3 +96,12 @@ class Run(RunFolder):
             except AgentFailure as failure:
                 failure.save_record()
                 raise
+
+
+def check_usable(
+    rules: Rules, settings: Settings, opponent: Agent | None, start: Bot | None
+) -> None:
+    """Refuse settings that cannot be trained with, before any folder is made for them."""
+    settings.load_rival(rules, opponent)
+    first_bot(rules, settings, start)
+    settings.torch_device()

@@ -1,12 +1,14 @@
-"""All that can be chosen about a training run."""
+"""What can be chosen about a training run, how long it goes on, and what it reports meanwhile."""
 
 import dataclasses
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from wildsuit.envs.agent_api.agent import Agent
 from wildsuit.envs.games.match import checked_target
+from wildsuit.envs.rules import Rules
 from wildsuit.envs.utils.checks import (
     flag,
     one_of,
@@ -16,9 +18,15 @@ from wildsuit.envs.utils.checks import (
     whole_number,
 )
 
+from ..loader import load_agent
+
+if TYPE_CHECKING:
+    import torch
+
 SELF = "self"
+REMOVED_SETTING = "observation"  # Older runs and sweeps may hold it. It has no effect.
 MAX_STEPS = 10**15
-_WINNINGS_A_GAME = 25
+_WINNINGS_A_GAME = 25  # Points, roughly.
 # These keep an update within a few gigabytes, and a checkpoint within the limit on our files.
 _PRODUCT_LIMITS = {
     ("tables", "rollout"): 1 << 20,
@@ -41,7 +49,6 @@ class Settings:
     device: str = "cpu"
     start_from: str | None = None  # `trained` or a bot's path: the weights to begin with.
     target: int | None = None  # With one, an episode is a match.
-    observation: str = "auto"  # `v0` where that can show the game, and otherwise `summary`.
     mix: bool = False  # Train a generalist, over random rules for both decks and every objective.
 
     threads: int = _setting(1, 1, 256)  # For the update, the opponent and validation.
@@ -63,8 +70,6 @@ class Settings:
         object.__setattr__(self, "reward", one_of("reward", self.reward, ("points", "win")))
         object.__setattr__(self, "seed", whole_number("seed", self.seed, 0))
         object.__setattr__(self, "target", checked_target(self.target) or None)
-        kind = one_of("observation", self.observation, ("auto", "v0", "summary"))
-        object.__setattr__(self, "observation", kind)
         object.__setattr__(self, "mix", flag("mix", self.mix))
         if self.mix and (not self.self_play or self.target):
             raise ValueError("a mix is played with opponent=self, and has its own targets")
@@ -90,6 +95,25 @@ class Settings:
     def rival(self) -> str:
         """The fixed opponent that the learner is measured against."""
         return "heuristic" if self.self_play else self.opponent
+
+    def load_rival(self, rules: Rules, given: Agent | None) -> Agent:
+        return load_agent(self.rival if given is None else given, rules, seed=self.seed)
+
+    def torch_device(self) -> "torch.device":
+        """The device, once it has been seen to work."""
+        import torch  # It takes seconds, for which a refusal of anything else need not wait.
+
+        name = self.device.strip().casefold()
+        if name == "auto":
+            found = torch.accelerator.current_accelerator(check_available=True)
+            return found or torch.device("cpu")
+        try:
+            torch.zeros(1, device=name).item()
+        except (RuntimeError, AssertionError, ImportError):
+            raise ValueError(
+                f"torch has no device {quoted(self.device)} here: try --device cpu"
+            ) from None
+        return torch.device(name)
 
     @classmethod
     def from_dict(cls, data: object) -> Self:
@@ -123,3 +147,14 @@ class Budget:
             whole_number("steps", self.steps, 1, MAX_STEPS)
         elif real_number("minutes", self.minutes, 0, 1e6) == 0:
             raise ValueError("minutes must be more than 0")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where training stands. The results are of recent training games, with exploration on."""
+
+    done: float  # The share of this budget.
+    steps: int
+    seconds: float
+    win_rate: float
+    points: float

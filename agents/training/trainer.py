@@ -1,6 +1,8 @@
-"""The training loop: learn, validate now and then, and keep the run's folder up to date."""
+"""The training loop: update, validate now and then, and keep the run's folder up to date."""
 
+import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,153 +10,163 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from numba.core import event
+from torch.utils.tensorboard import SummaryWriter
 
-from wildsuit.envs.agent_api.agent import answers_in_batches
+from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
 from wildsuit.envs.utils import seeds
 
+from ..arena.evaluate import evaluate
 from ..loader import BOT_FILE
-from ..networks.bot import Bot, layers_in, objective_of
-from .checkpoint import Checkpoint, Validation
-from .clock import clock_without_compiling
+from ..networks.bot import Bot, NetworkAgent, layers_in, objective_of
+from ..search.expert import Expert
 from .curve import curve_csv, draw_curve
-from .interrupts import deferred_ctrl_c
+from .first_bot import bot_of_run, first_bot, require_shape
 from .mix import Task, generalist_tasks
+from .model_zip import model_zip
 from .playing import TrainingTables
 from .ppo import Learner
-from .progress import Progress
-from .resources import device_for, first_bot, of_run, require_shape, rival_for, spaces_for
-from .run_folder import CHECKPOINT_FILE, RunFolder
-from .settings import Budget
-from .tensorboard_log import TensorBoardLog
-from .validation import validate
+from .run_folder import CHECKPOINT_FILE, Checkpoint, RunFolder, Validation
+from .settings import Budget, Progress
 
 CHECKPOINTS = 12  # For each budget, and at least one every five minutes.
 MAX_SECONDS_UNSAVED = 300
-AVERAGED_SHARE = 0.05  # The run's bot is a moving average over about this much of its steps.
+MIN_GAMES, MAX_GAMES = 100, 20_000  # In a validation.
+# A validation has one game for this many steps so far. Against a slow opponent there are fewer
+# games, or validating would take longer than learning.
+STEPS_PER_GAME, STEPS_PER_SLOW_GAME = 200, 2000
 
 
 class Trainer:
     """Trains a run for one budget. `run.state` moves on only when a checkpoint is on disk."""
 
     def __init__(self, run: RunFolder) -> None:
-        rules, settings, saved = run.rules, run.settings, run.state
+        settings, saved = run.settings, run.state
         self.run, self.settings = run, settings
-        self.steps, self.seconds, self.history = saved.steps, saved.seconds, list(saved.history)
-        self.rival = rival_for(rules, settings, run.opponent)
+        self.seconds, self.history = saved.seconds, list(saved.history)
+        self.rival = settings.load_rival(run.rules, run.opponent)
         # The seed includes the steps so far, so that a resumed run gets new deals.
-        seed = seeds.key(settings.seed << 64 | self.steps, "training") % (1 << 62)
-        if saved.steps:
-            first = self._stored("")
-            has_average = "average.layers.0.bias" in saved.tensors  # Version 1 has none.
-            self.average = self._stored("average.") if has_average else first
-        else:
-            first = self.average = first_bot(rules, settings, run.start)
-        tables, device = self._tables(first, seed), device_for(settings)
-        self.learner = Learner(tables, first, spaces_for(rules, settings), settings, seed, device)
-        self.learner.num_timesteps = self.steps
-        if saved.steps:
-            with reading(run.folder / CHECKPOINT_FILE):
-                self.learner.muon.load(saved.tensors)
-        self.log = TensorBoardLog(run.folder / "tensorboard", self.steps + 1)
+        seed = seeds.key(settings.seed << 64 | saved.steps, "training") % (1 << 62)
+        first = self._stored("") if saved.steps else first_bot(run.rules, settings, run.start)
 
-    def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:
-        """Spend the budget and save. Ctrl-C waits, so that no update is cut in half."""
-        with _torch_threads(self.settings.threads), deferred_ctrl_c() as interrupted:
-            with clock_without_compiling() as clock:
-                self._loop(budget, on_progress, interrupted, clock)
-            if not interrupted.is_set():
-                self._validate()
-            if self.steps:
-                self._save()
-                write_atomically(self.run.folder / "model.zip", self.learner.as_zip())
-                self._save_curve()
-
-    def _loop(
-        self,
-        budget: Budget,
-        on_progress: Callable[[Progress], object] | None,
-        interrupted: threading.Event,
-        clock: Callable[[], float],
-    ) -> None:
-        def spent() -> float:
-            return self.steps if budget.steps else self.seconds
-
-        start = spent()
-        length = budget.steps or 60 * (budget.minutes or 0)
-        recent: deque[Array] = deque(maxlen=16)
-        done, saves, saved_at, logged_at = 0.0, 1, self.seconds, -1.0
-        began = clock() - self.seconds
-        while done < 1 and not interrupted.is_set():
-            self.learner.remaining = 1 - spent() / (start + length)
-            recent.append(self.learner.collect_rollouts())
-            self.learner.train()
-            self._update_average(self.learner.num_timesteps - self.steps)
-            self.steps = self.learner.num_timesteps
-            self.seconds = clock() - began
-
-            done = min((spent() - start) / length, 1)
-            won, points = (_mean([games[name] for games in recent]) for name in ("won", "points"))
-            if self.settings.self_play and self.history:  # Against itself it only ever breaks even.
-                won, points = self.history[-1].win_rate, self.history[-1].points
-            if on_progress:
-                on_progress(Progress(done, self.steps, self.seconds, won, points))
-            if self.seconds > logged_at + 1:
-                logged_at = self.seconds
-                results = {"rollout/win_rate": won, "rollout/points": points}
-                self.log.add(self.steps, results | self.learner.logger.name_to_value)
-            due = done * CHECKPOINTS >= saves or self.seconds > saved_at + MAX_SECONDS_UNSAVED
-            if due and done < 1 and not interrupted.is_set():
-                saves, saved_at = int(done * CHECKPOINTS) + 1, self.seconds
-                self._validate()
-                if answers_in_batches(self.rival):  # Validation has overwritten any memory it has.
-                    self.learner.deal_anew()
-                self._save()
-
-    def _tables(self, bot: Bot, seed: int) -> TrainingTables:
-        settings, objective = self.settings, objective_of(bot.reward, bot.trained_on)
-        own = Task([self.run.rules], objective, settings.target, settings.tables)
+        objective = objective_of(first.reward, first.trained_on)
+        own = Task([run.rules], objective, settings.target, settings.tables)
         tasks = generalist_tasks(settings.tables, seed) if settings.mix else [own]
         name = settings.rival.removeprefix("<").removesuffix(">")
         opponent = None if settings.self_play else Entrant(name, self.rival)
-        return TrainingTables(tasks, opponent, settings.threads, seed)
+        tables = TrainingTables(tasks, opponent, settings.threads, seed)
+        self.learner = Learner(first, tables, settings, seed)
+        if saved.steps:
+            self._restore(saved)
 
-    def _update_average(self, new_steps: int) -> None:
-        weight = min(new_steps / (AVERAGED_SHARE * (self.steps + new_steps)), 1)
-        pairs = zip(self.average.layers, self.learner.bot().layers, strict=True)
-        moved = [(w + weight * (v - w), b + weight * (c - b)) for (w, b), (v, c) in pairs]
-        self.average = self.average.with_layers(moved)
+    def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:
+        """Spend the budget and save. Ctrl-C waits, so that no update is cut in half."""
+        learner, settings = self.learner, self.settings
+        with (
+            _torch_threads(settings.threads),
+            _deferred_ctrl_c() as interrupted,
+            # Purging hides the steps that a crashed run logged but never saved.
+            SummaryWriter(self.run.folder / "tensorboard", purge_step=learner.steps + 1) as log,
+            _clock_without_compiling() as clock,
+        ):
+            start = learner.steps if budget.steps else self.seconds
+            length = budget.steps or 60 * (budget.minutes or 0)
+            recent: deque[Array] = deque(maxlen=16)
+            spent, done, saves, saved_at, logged_at = start, 0.0, 1, self.seconds, -1.0
+            began = clock() - self.seconds
+            while done < 1 and not interrupted.is_set():
+                outcomes, figures = learner.update(remaining=1 - spent / (start + length))
+                recent.append(outcomes)
+                self.seconds = clock() - began
+                spent = learner.steps if budget.steps else self.seconds
+                done = min((spent - start) / length, 1)
 
-    def _validate(self) -> None:
-        if result := validate(self.average, self.rival, self.settings, self.steps):
-            won, points = result.win_rate, result.points
-            self.history.append(Validation.of(self.steps, self.seconds, result))
-            self.log.add(self.steps, {"validation/win_rate": won, "validation/points": points})
+                won, points = (_mean([each[name] for each in recent]) for name in ("won", "points"))
+                if settings.self_play and self.history:  # Against itself it only breaks even.
+                    won, points = self.history[-1].win_rate, self.history[-1].points
+                if on_progress:
+                    on_progress(Progress(done, learner.steps, self.seconds, won, points))
+                if self.seconds > logged_at + 1:
+                    logged_at = self.seconds
+                    self._log(log, "rollout", win_rate=won, points=points)
+                    self._log(log, "train", **figures)
 
-    def _save(self) -> None:
-        if "best.layers.0.bias" in self.run.state.tensors:  # The bot that version 1 had picked.
-            picked = replace(self._stored("best."), notes=self.run.state.best_notes)
-            picked.save(self.run.folder / "best.safetensors")
-        latest = self.learner.bot()
-        tensors = latest.tensors() | self.average.tensors("average.") | self.learner.muon.tensors()
-        checkpoint = Checkpoint(self.steps, self.seconds, list(self.history), tensors)
-        checkpoint.save(self.run.folder / CHECKPOINT_FILE)
-        self.run.state = checkpoint
-        notes = {"steps": self.steps, "minutes": round(self.seconds / 60, 1)}
-        replace(latest, notes=notes).save(self.run.folder / "latest.safetensors")
-        replace(self.average, notes=notes).save(self.run.folder / BOT_FILE)
+                due = done * CHECKPOINTS >= saves or self.seconds > saved_at + MAX_SECONDS_UNSAVED
+                if due and done < 1 and not interrupted.is_set():
+                    saves, saved_at = int(done * CHECKPOINTS) + 1, self.seconds
+                    self._validate(log)
+                    if answers_in_batches(self.rival):  # Validation has overwritten its memory.
+                        learner.deal()
+                    self._save_checkpoint()
+            if not interrupted.is_set():
+                self._validate(log)
+            if learner.steps:
+                self._save_checkpoint()
+                self._save_zip_and_curve()
 
-    def _save_curve(self) -> None:
-        title = f"{self.run.rules.game}, against {self.settings.rival}"
-        curve = draw_curve(self.history, title, self.run.rules.sides)
-        write_atomically(self.run.folder / "curve.png", curve)
-        write_atomically(self.run.folder / "curve.csv", curve_csv(self.history))
+    def _validate(self, log: SummaryWriter) -> None:
+        """Measure the average on deals that neither training nor `wildsuit eval` ever deals."""
+        settings, steps = self.settings, self.learner.steps
+        slow = isinstance(self.rival, Expert) or not is_compiled(self.rival)
+        games = min(MAX_GAMES, steps // (STEPS_PER_SLOW_GAME if slow else STEPS_PER_GAME))
+        if games // settings.episode_games < MIN_GAMES:
+            return
+        result = evaluate(
+            NetworkAgent("learner", self.learner.average),
+            self.rival,
+            self.run.rules,
+            games=games // settings.episode_games,
+            seed=settings.seed,
+            workers=settings.threads,
+            stream="validation",
+            target=settings.target,
+        )
+        self.history.append(Validation.of(steps, self.seconds, result))
+        self._log(log, "validation", win_rate=result.win_rate, points=result.points)
+
+    def _log(self, log: SummaryWriter, group: str, **figures: float) -> None:
+        for name, value in figures.items():
+            log.add_scalar(f"{group}/{name}", value, self.learner.steps)
+
+    def _save_checkpoint(self) -> None:
+        run, learner = self.run, self.learner
+        if "best.layers.0.bias" in run.state.tensors:  # Only version 1 has it, so it is let out.
+            best = replace(self._stored("best."), notes=run.state.best_notes)
+            best.save(run.folder / "best.safetensors")
+        tensors = learner.latest.tensors() | learner.average.tensors("average.")
+        tensors |= {name: t.cpu().numpy().copy() for name, t in learner.optimiser_state().items()}
+        checkpoint = Checkpoint(learner.steps, self.seconds, list(self.history), tensors)
+        checkpoint.save(run.folder / CHECKPOINT_FILE)
+        run.state = checkpoint
+        notes = {"steps": learner.steps, "minutes": round(self.seconds / 60, 1)}
+        replace(learner.latest, notes=notes).save(run.folder / "latest.safetensors")
+        replace(learner.average, notes=notes).save(run.folder / BOT_FILE)
+
+    def _save_zip_and_curve(self) -> None:
+        folder, rules, learner = self.run.folder, self.run.rules, self.learner
+        model = model_zip(learner.latest, self.settings, learner.steps)
+        write_atomically(folder / "model.zip", model)
+        title = f"{rules.game}, against {self.settings.rival}"
+        write_atomically(folder / "curve.png", draw_curve(self.history, title, rules.sides))
+        write_atomically(folder / "curve.csv", curve_csv(self.history))
+
+    def _restore(self, saved: Checkpoint) -> None:
+        self.learner.steps = saved.steps
+        if "average.layers.0.bias" in saved.tensors:  # Version 1 has none.
+            self.learner.average = self._stored("average.")
+        with reading(self.run.folder / CHECKPOINT_FILE):
+            for name, tensor in self.learner.optimiser_state().items():
+                if name not in saved.tensors or saved.tensors[name].shape != tensor.shape:
+                    raise ValueError("the optimiser's state does not fit the network")
+                tensor.copy_(torch.tensor(saved.tensors[name]))
 
     def _stored(self, prefix: str) -> Bot:
         with reading(self.run.folder / CHECKPOINT_FILE):
-            bot = of_run(self.run.rules, self.settings, layers_in(self.run.state.tensors, prefix))
+            layers = layers_in(self.run.state.tensors, prefix)
+            bot = bot_of_run(self.run.rules, self.settings, layers)
             require_shape(bot, self.settings)
             return bot
 
@@ -172,3 +184,34 @@ def _torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def _clock_without_compiling() -> Iterator[Callable[[], float]]:
+    """A clock that stops while Numba compiles, so a first run trains as long as any other."""
+    compiling = event.TimingListener()
+    with event.install_listener("numba:compiler_lock", compiling):
+        yield lambda: time.monotonic() - (compiling.duration if compiling.done else 0)
+
+
+@contextmanager
+def _deferred_ctrl_c() -> Iterator[threading.Event]:
+    """The first Ctrl-C sets the event, and is raised when the block ends. A second is not held."""
+    pressed = threading.Event()
+    before = signal.getsignal(signal.SIGINT)
+    # Only the main thread gets signals, and a process that ignores Ctrl-C should go on doing so.
+    if threading.current_thread() is not threading.main_thread() or not callable(before):
+        yield pressed
+        return
+
+    def defer(*_: object) -> None:
+        pressed.set()
+        signal.signal(signal.SIGINT, before)
+
+    signal.signal(signal.SIGINT, defer)
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if pressed.is_set():
+        raise KeyboardInterrupt

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import rich.progress
 
-    from wildsuit.agents.training.progress import Progress
+    from wildsuit.agents.training.settings import Progress
 
 _SECONDS_A_LINE = 10
 

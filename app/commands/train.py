@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _created(args: argparse.Namespace) -> "Run":
-    from wildsuit.agents.training.resources import defaults_from, named_bot
+    from wildsuit.agents.training.first_bot import defaults_from, named_bot
     from wildsuit.agents.training.run import Run
     from wildsuit.agents.training.settings import SELF, Settings
 

@@ -14,6 +14,7 @@ import pytest
 from filelock import FileLock
 
 from wildsuit import Interrupted, evaluate, sweep
+from wildsuit.agents.experiments.report import sweep_report
 from wildsuit.agents.experiments.sweep import resume_sweep
 from wildsuit.agents.experiments.sweep_file import MAX_BYTES, SweepFile
 
@@ -166,15 +167,11 @@ def test_two_processes_cannot_share_a_sweep(stored):
         resume_sweep(stored)
 
 
-def test_a_bot_from_a_cluster_that_was_never_entered_is_trained_again(stored):
+def test_only_the_run_without_a_result_is_trained_even_if_a_cluster_left_its_bot(stored):
     (stored / "setting-2-seed-8").mkdir()
     (stored / "setting-2-seed-8" / "bot.safetensors").write_text("left over")
     assert resume_sweep(stored).complete
-
-
-def test_a_version_1_file_goes_on(stored):
     before = json.loads(STORED.read_text())["runs"]
-    assert resume_sweep(stored).complete
     assert json.loads((stored / "sweep.json").read_text())["runs"][:3] == before
     assert [folder.name for folder in stored.glob("setting-*")] == ["setting-2-seed-8"]
 
@@ -193,6 +190,10 @@ def test_a_sweep_that_each_release_stopped_in_mid_run_goes_on(tmp_path, name, va
     assert result.complete and [each.settings[varied] for each in result.settings] == values
     assert result.settings[0].runs == (finished,)
     assert progress[:2] == [1.5, 2]  # The second run had two of its four updates left.
+    notes = [str(each) for each in sweep_report(result).renderables]
+    assert ("observation has gone" in "".join(notes)) == (varied == "observation")
+    grid = {name: each for name, each in result.plan.grid.items() if name != "observation"}
+    assert sweep(folder, **PLAN | {"grid": grid, "seeds": 1, "games": 20}) == result
 
 
 @pytest.mark.parametrize("place", ["against", "opponent", "Opponent"])
@@ -210,7 +211,7 @@ def test_a_stored_plan_never_runs_code(stored, place):
     ("text", "cause"),
     [
         ("", "empty"),
-        (STORED.read_text()[:300], "cut short"),
+        (STORED.read_text()[:300], "JSON|truncated"),
         (STORED.read_text().replace('"version": 1', '"version": 3'), "newer wildsuit"),
         (STORED.read_text().replace('"seed": 8', '"seed": 7'), "run 2: .* listed twice"),
         (STORED_2.read_text().replace('"win_rates": [', '"win_rates": [1,'), "run 1: .* blocks"),
@@ -223,7 +224,7 @@ def test_a_stored_plan_never_runs_code(stored, place):
 )
 def test_a_damaged_file_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "sweep.json").write_text(text)
-    with pytest.raises(ValueError, match=rf"sweep\.json: .*{cause}"):
+    with pytest.raises(ValueError, match=rf"sweep\.json: .*({cause})"):
         resume_sweep(tmp_path)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from wildsuit.agents.experiments.sweep_statistics import mean_curve, over_seeds
-from wildsuit.agents.training.checkpoint import Validation
+from wildsuit.agents.training.run_folder import Validation
 
 
 @pytest.mark.parametrize("seeds", [3, 5])

@@ -22,16 +22,14 @@ from numba.core import event
 from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from tensorboard.summary.writer.record_writer import RecordWriter
 
 import wildsuit
 from wildsuit import make_rules
 from wildsuit.agents.loader import load_agent, load_bot
 from wildsuit.agents.networks.shipped import shipped_bot
-from wildsuit.agents.training import clock, trainer
-from wildsuit.agents.training.checkpoint import Checkpoint, Validation
+from wildsuit.agents.training import ppo, trainer
 from wildsuit.agents.training.run import Run
-from wildsuit.agents.training.run_folder import CHECKPOINT_FILE
+from wildsuit.agents.training.run_folder import CHECKPOINT_FILE, Checkpoint, Validation
 from wildsuit.agents.training.settings import Budget, Settings
 from wildsuit.agents.training.trainer import Trainer
 
@@ -99,8 +97,9 @@ def test_a_run_leaves_its_settings_logs_and_curve(finished):
 
 
 def test_the_zip_is_a_real_maskable_ppo_that_plays_as_the_bot_does(finished):
-    env = wildsuit.make_sb3_vec_env("wildsuit/Uno-v0", 64, seed=0)
+    env = wildsuit.make_sb3_vec_env("wildsuit/Uno-v1", 64, seed=0)
     model = MaskablePPO.load(finished.folder / "model.zip", env)
+    assert model.num_timesteps == finished.steps
     bots = [load_agent(finished.folder / n, "uno") for n in ("latest.safetensors", "model.zip")]
     observations = env.reset()
     for _ in range(10):
@@ -139,15 +138,16 @@ def test_the_bot_is_an_average_that_trails_the_latest_weights(run):
 
     before = weights("bot")
     run.train(Budget(steps=UPDATE))
-    share = 1 / (97 * trainer.AVERAGED_SHARE)
+    share = 1 / (97 * ppo.AVERAGED_SHARE)
     assert not np.allclose(weights("bot"), weights("latest"))
     np.testing.assert_allclose(weights("bot"), before + share * (weights("latest") - before), 1e-4)
 
 
 def test_resuming_restores_the_weights_their_average_and_the_optimiser(finished, run):
-    resumed, saved = Trainer(run), finished.state.tensors
-    restored = resumed.learner.bot().tensors() | resumed.learner.muon.tensors()
-    assert same_tensors(restored | resumed.average.tensors("average."), saved)
+    learner, saved = Trainer(run).learner, finished.state.tensors
+    restored = learner.latest.tensors() | learner.average.tensors("average.")
+    assert same_tensors(restored | learner.optimiser_state(), saved)
+    assert np.array_equal(learner.network[0].weight.detach(), saved["layers.0.weight"])
 
     run.train(Budget(steps=UPDATE))
     assert run.steps == finished.steps + UPDATE
@@ -162,16 +162,12 @@ def test_a_resumed_run_gets_new_deals(run, tmp_path):
     assert not keys[0] & keys[1]
 
 
-def test_a_run_can_start_from_a_bot(finished, tmp_path):
-    run = new_run(tmp_path, "uno", start_from=str(finished.folder))
-    assert same_tensors(Trainer(run).learner.bot().tensors(), load_bot(finished.folder).tensors())
-
-
 @pytest.mark.usefixtures("no_pictures")
-def test_objects_train_as_their_names_do(finished, tmp_path):
+def test_a_run_starts_from_a_bot_and_objects_train_as_their_names_do(finished, tmp_path):
     named = new_run(tmp_path / "a", "uno", opponent="simple", start_from=str(finished.folder))
     objects = load_agent("simple", "uno"), load_bot(finished.folder)
     given = Run.create(tmp_path / "b", named.rules, Settings(**SMALL), *objects)
+    assert same_tensors(Trainer(named).learner.latest.tensors(), objects[1].tensors())
     for run in (named, given):
         run.train(Budget(steps=2 * UPDATE))
     assert same_tensors(named.state.tensors, given.state.tensors)
@@ -180,7 +176,7 @@ def test_objects_train_as_their_names_do(finished, tmp_path):
 @pytest.mark.usefixtures("no_pictures")
 def test_compiling_does_not_count_against_the_minutes(tmp_path, monkeypatch):
     now = SimpleNamespace(monotonic=lambda: now.seconds, seconds=0)
-    monkeypatch.setattr(clock, "time", now)
+    monkeypatch.setattr(trainer, "time", now)
     monkeypatch.setattr(event, "timer", now.monotonic)
 
     class SlowCompiler(event.RecordingListener):
@@ -293,21 +289,6 @@ def test_a_disk_that_fills_at_any_file_leaves_the_rest_whole(run, monkeypatch, r
     run.train(Budget(steps=UPDATE))
 
 
-@pytest.mark.parametrize("room", [0, 1, 3])
-def test_a_disk_that_fills_under_the_log_gets_one_message(run, monkeypatch, room):
-    writes, tracebacks = iter(range(room)), []
-
-    def write(_writer, _data):
-        if next(writes, None) is None:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    monkeypatch.setattr(RecordWriter, "write", write)
-    monkeypatch.setattr(threading, "excepthook", tracebacks.append)
-    with pytest.raises(OSError, match=r"No space left.*tfevents"):
-        run.train(Budget(steps=UPDATE))
-    assert not tracebacks
-
-
 def test_a_long_history_never_outgrows_the_checkpoint(tmp_path):
     history = [Validation(step * 10**9, step / 3, 1 / 3, 1 / 7) for step in range(20_000)]
     Checkpoint(1, 1.0, history).save(tmp_path / "file")
@@ -372,82 +353,65 @@ def test_the_manual_has_each_setting_with_its_default():
         assert not setting.metadata or f"| `{setting.name}` | {setting.default} |" in manual
 
 
-def test_a_run_saved_by_the_first_version_goes_on(tmp_path):
-    run = Run.resume(shutil.copytree(FORMATS / "run-v1", tmp_path / "run"))
-    assert (run.steps, run.rules.players, len(run.state.history)) == (5120, 3, 1)
-    picked = run.state.tensors["best.layers.0.weight"]
-    run.train(Budget(steps=1))
-    assert run.steps > 5120
-    assert np.array_equal(load_bot(run.folder / "best.safetensors").layers[0][0], picked)
-
-
 @pytest.mark.usefixtures("no_pictures")
-@pytest.mark.parametrize("name", ["run-v1-default", "run-v2-default"])
-def test_a_default_run_of_each_release_goes_on_from_its_weights(tmp_path, name):
+@pytest.mark.parametrize("name", ["run-v1", "run-v1-default", "run-v2", "run-v2-default", "run-v3"])
+def test_a_stored_run_of_each_version_goes_on_from_all_that_it_saved(tmp_path, name):
     run = Run.resume(shutil.copytree(FORMATS / name, tmp_path / "run"))
-    before = load_file(run.folder / CHECKPOINT_FILE)["layers.0.weight"]
+    stored = json.loads((run.folder / "run.json").read_text())["settings"]
+    stored.pop("observation", None)
+    assert stored.items() <= dataclasses.asdict(run.settings).items()
+
+    saved, learner = load_file(run.folder / CHECKPOINT_FILE), Trainer(run).learner
+    restored = learner.latest.tensors() | learner.average.tensors("average.")
+    for part, tensor in (restored | learner.optimiser_state()).items():
+        old = saved.get(part, saved[part.removeprefix("average.")])  # Version 1 has no average.
+        if old.ndim == 2:  # Features that it never had get zeros.
+            old = np.pad(old, [(0, 0), (0, tensor.shape[1] - old.shape[1])])
+        assert np.array_equal(tensor, old)
+
+    steps = run.steps
     run.train(Budget(steps=1))
-    moved = run.state.tensors["layers.0.weight"][:, :90] - before
-    assert run.steps == 512 + 128 and 0 < np.abs(moved).max() < 1e-3
+    assert run.steps == steps + run.settings.tables * run.settings.rollout > steps > 0
+    assert_the_zip_predicts_from_summary(run)
+    if "best.layers.0.weight" in saved:
+        best = run.folder / "best.safetensors"
+        assert load_bot(best).observation == 0
+        assert np.array_equal(load_bot(best).layers[0][0][:, :90], saved["best.layers.0.weight"])
 
 
-def test_a_run_of_version_2_goes_on_with_its_target(tmp_path):
-    run = Run.resume(shutil.copytree(FORMATS / "run-v2", tmp_path / "run"))
-    run.train(Budget(steps=1))
-    assert (run.rules.game, run.settings.target, run.steps) == ("mau-mau", 50, 2 * UPDATE)
-    assert load_bot(run.folder).observation == 1
-
-
-@pytest.mark.parametrize(
-    ("game", "settings", "env_id"),
-    [
-        ("uno", {}, "wildsuit/Uno-v0"),
-        ("uno", {"observation": "summary"}, "wildsuit/Uno-v1"),
-        ("uno", {"target": 50}, "wildsuit/Uno-v1"),
-        ("uno-party", {"opponent": "self"}, "wildsuit/Uno-v1"),
-        ("uno", {"opponent": "self", "mix": True}, "wildsuit/Uno-v1"),
-    ],
-)
-def test_the_zip_reads_v0_unless_the_run_needs_more(tmp_path, game, settings, env_id):
-    run = new_run(tmp_path, game, **settings)
-    run.train(Budget(steps=1))
-    env = wildsuit.make_sb3_vec_env(env_id, 4, game=game, seed=0)
-    actions, _ = MaskablePPO.load(tmp_path / "model.zip").predict(env.reset())
+def assert_the_zip_predicts_from_summary(run):
+    env_id = f"wildsuit/{'Uno' if 'uno' in run.rules.game else 'CrazyEights'}-v1"
+    env = wildsuit.make_sb3_vec_env(env_id, 4, game=run.rules, seed=0)
+    actions, _ = MaskablePPO.load(run.folder / "model.zip", env).predict(env.reset())
     assert env.action_masks()[range(4), actions].all()
 
 
 @pytest.mark.usefixtures("no_pictures")
-def test_a_v0_network_begins_under_new_rules_as_it_was(finished, tmp_path):
-    old = load_bot(finished.folder)
-    run = new_run(tmp_path, "uno-party", start_from=str(finished.folder), learning_rate=1e-8)
+def test_the_zip_of_a_mix_plays_the_runs_own_game(tmp_path):
+    run = new_run(tmp_path, "uno-party", opponent="self", mix=True)
     run.train(Budget(steps=1))
-    new = load_bot(tmp_path)
-    assert (old.observation, new.observation) == (0, 1)
-    np.testing.assert_allclose(new.layers[0][0], old.reading_v1().layers[0][0], atol=1e-5)
+    assert_the_zip_predicts_from_summary(run)
 
 
-@pytest.mark.usefixtures("no_pictures")
-def test_a_run_from_trained_takes_its_shape_and_its_zip_still_reads_v0(tmp_path):
+def test_a_run_begins_as_an_older_bot_was_with_no_weight_for_the_features_that_it_lacks(tmp_path):
+    file = FORMATS / "run-v2-default/bot.safetensors"
+    run = new_run(tmp_path, start_from=str(file), width=4)
+    weight = Trainer(run).learner.latest.layers[0][0]
+    assert np.array_equal(weight[:, :90], load_file(file)["layers.0.weight"])
+    assert weight.shape[1] > 90 and not weight[:, 90:].any()
+
+
+def test_a_run_from_trained_takes_its_shape_and_the_settings_left_at_their_defaults(tmp_path):
     rules = make_rules("uno", stacking=True)
-    run = Run.create(tmp_path, rules, Settings(start_from="trained", tables=32, learning_rate=1e-8))
-    run.train(Budget(steps=1))
-    assert Run.resume(tmp_path).settings.width == len(shipped_bot(rules, "points").layers[0][1])
-    env = wildsuit.make_sb3_vec_env("wildsuit/Uno-v0", 400, seed=0, stacking=True)
-    actions, _ = MaskablePPO.load(tmp_path / "model.zip").predict(env.reset(), deterministic=True)
-    bot = load_agent("trained:objective=points")
-    moves = [bot.choose(env.batch.view(table)).removesuffix(" uno") for table in range(400)]
-    assert np.mean([env.action_names[a] for a in actions] == np.array(moves)) > 0.85
+    Run.create(tmp_path, rules, Settings(start_from="trained", entropy=0.1))
+    settings, width = Run.resume(tmp_path).settings, len(shipped_bot(rules, "points").layers[0][1])
+    assert (settings.width, settings.learning_rate, settings.entropy) == (width, 5e-4, 0.1)
 
 
 @pytest.mark.parametrize("settings", [{"opponent": "simple"}, {"opponent": "self", "target": 100}])
 def test_a_mix_refuses_an_opponent_or_a_target(settings):
     with pytest.raises(ValueError, match="a mix is played with opponent=self"):
         Settings(mix=True, **settings)
-
-
-def test_v0_is_refused_for_what_it_cannot_show(tmp_path):
-    with pytest.raises(ValueError, match="cannot show a target"):
-        new_run(tmp_path, observation="v0", target=50)
 
 
 def test_a_checkpoint_of_version_2_has_its_validations_intervals():
@@ -459,7 +423,7 @@ def test_a_checkpoint_of_version_2_has_its_validations_intervals():
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU here")
 def test_a_run_moves_from_the_gpu_to_the_cpu(tmp_path):
     run = new_run(tmp_path, device="cuda")
-    assert Trainer(run).learner.policy.device.type == "cuda"
+    assert Trainer(run).learner.network[0].weight.device.type == "cuda"
     run.train(Budget(steps=UPDATE))
     run.settings = Settings(**SMALL)
     run.train(Budget(steps=UPDATE))

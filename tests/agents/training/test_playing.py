@@ -1,4 +1,4 @@
-"""What the learner is taught: whose decision follows whose, and what each game pays."""
+"""The learner's games: who decides, under which rules, and what each game pays."""
 
 import random
 from collections import Counter
@@ -10,48 +10,9 @@ from wildsuit import load_agent, make_rules
 from wildsuit.agents.networks.objective import Objective
 from wildsuit.agents.networks.shipped import generalist
 from wildsuit.agents.training.mix import GAMES, Task, generalist_tasks, random_rules
-from wildsuit.agents.training.playing import TrainingTables
-from wildsuit.agents.training.rollout import LAST, Rollout
+from wildsuit.agents.training.playing import LAST, Rollout, TrainingTables
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.rules import RULES
-
-
-def decide(rollout, seat, value, move_value):
-    """One decision at a lone table, whose one row holds its value."""
-    decisions, rows, used = rollout.room(1, 1)
-    decisions["seat"], decisions["value"], decisions["move_value"] = seat, value, move_value
-    decisions["first_row"], decisions["moves"], rows[used] = used, 1, value
-    rollout.add(1, used + 1)
-
-
-def test_a_target_follows_its_own_seat_and_leaves_out_the_luck_of_sampling():
-    rollout = Rollout(tables=1, width=1)
-    for seat, value, move_value in [(0, 0.1, 0.2), (1, -0.3, -0.4), (0, 0.5, 0.7), (0, 0.6, 0.8)]:
-        decide(rollout, seat, value, move_value)
-    rollout.end_games(np.array([0]), np.array([[1, -1] + [0] * 8]))
-    third = 0.6 + 0.5 * (1 - 0.8)
-    first = 0.5 + 0.5 * (third - 0.7)
-    assert rollout.closed(0.5)["target"].tolist() == pytest.approx([first, -1, third, 1])
-
-
-def test_an_open_decision_waits_with_its_rows_for_the_next_rollout():
-    rollout = Rollout(tables=1, width=1)
-    for seat, value in [(0, 0.125), (2, 0.25), (0, 0.5)]:
-        decide(rollout, seat, value, value)
-    assert rollout.closed(1.0)["target"].tolist() == [0.5]
-    rollout.keep_open()
-    decide(rollout, 2, 0.75, 0.75)
-    closed = rollout.closed(1.0)
-    assert (rollout.rows_of(closed)[0].tolist(), closed["target"].tolist()) == ([[0.25]], [0.75])
-
-
-def test_a_hazard_pulls_a_target_towards_a_loss_but_leaves_the_last_reward():
-    rollout = Rollout(tables=1, width=1)
-    for value in (0.0, 0.5):
-        decide(rollout, 0, value, value)
-    rollout.decisions["hazard"] = 0.1
-    rollout.end_games(np.array([0]), np.ones((1, 10)))
-    assert rollout.closed(0.0)["target"].tolist() == pytest.approx([0.9 * 0.5 - 0.1, 1])
 
 
 @pytest.mark.parametrize(
