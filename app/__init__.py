@@ -1,6 +1,6 @@
 """Crazy Eights and UNO as reinforcement-learning environments.
 
-Names are imported on first use, so that `wildsuit --help` does not wait for NumPy and Numba.
+Names are imported on first use, so that `wildsuit --help` does not wait for Numba or torch.
 """
 
 import importlib

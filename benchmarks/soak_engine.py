@@ -16,11 +16,9 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))  # The tests' own mixe
 import argparse
 import random
 from collections import Counter
-from typing import cast
 
 import numpy as np
 from engine_invariants import Fault, play_checked
-from gymnasium.spaces import Box
 from helpers import random_rules
 
 from wildsuit import Rules, load_agent
@@ -28,8 +26,8 @@ from wildsuit.envs.agent_api.agent import policy_of
 from wildsuit.envs.engine.policy import POLICY
 from wildsuit.envs.engine.state import KNOWN, MAX_SEATS, SCORE, TABLE, Array
 from wildsuit.envs.game_state.history import PHASE_NAMES
+from wildsuit.envs.observations import v0
 from wildsuit.envs.observations.kinds import OBSERVATION_KINDS
-from wildsuit.envs.observations.spaces import observation_space
 from wildsuit.envs.rules.rulebook import rulebook
 
 AGENTS = ("random", "random", "simple", "heuristic")  # `random` finds the oddest positions.
@@ -65,11 +63,10 @@ def soak(moves: int, seed: int, moves_per_mix: int = 10_000) -> Counter[str]:
 
 def bounds_of(rules: Rules) -> tuple[Array, Array, Array]:
     """Of the compact observation, and of version 0 if that can show these rules."""
-    compact, v0 = (
-        cast(Box, observation_space(rules.players, OBSERVATION_KINDS[k])) for k in ("compact", "v0")
-    )
-    columns = 0 if rules.beyond_v0() else None
-    return compact.high, v0.low[:columns], v0.high[:columns]
+    _, highest = OBSERVATION_KINDS["compact"].bounds(rules.players)
+    low, high = v0.bounds(rules.players)
+    columns = 0 if v0.cannot_show(rules) else None
+    return highest, low[:columns], high[:columns]
 
 
 def main() -> None:

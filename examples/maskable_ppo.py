@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 
 import wildsuit
 
-ENV_ID, TABLES, STEPS = "wildsuit/CrazyEights-v0", 256, 40_000
+ENV_ID, TABLES, STEPS = "wildsuit/CrazyEights-v1", 256, 40_000
 
 env = wildsuit.make_sb3_vec_env(ENV_ID, TABLES, opponent="simple", skip_forced=True)
 eval_env = wildsuit.make_sb3_vec_env(ENV_ID, TABLES, opponent="simple", seed=1)

@@ -10,7 +10,7 @@ TABLES, UPDATES = 1024, 200
 
 torch.manual_seed(0)
 envs = gymnasium.make_vec(
-    "wildsuit/Uno-v0", TABLES, opponent="random", reward="win", skip_forced=True
+    "wildsuit/Uno-v1", TABLES, opponent="random", reward="win", skip_forced=True
 )
 (width,), actions = envs.single_observation_space.shape, int(envs.single_action_space.n)
 # One output for each action, and a last one for the value of the position.

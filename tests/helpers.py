@@ -8,12 +8,13 @@ from pathlib import Path
 from wildsuit import Game, make_rules
 from wildsuit.envs.engine.log import HIDDEN, Event
 from wildsuit.envs.engine.state import Phase
+from wildsuit.envs.observations.v0 import cannot_show
 from wildsuit.envs.rules.cards import UNO
 from wildsuit.envs.rules.notation import parse_cards
 from wildsuit.envs.rules.presets import PRESETS, whole_deck
 from wildsuit.envs.rules.rulebook import cards_in, pile_of
 
-ENV_IDS = ("wildsuit/CrazyEights-v0", "wildsuit/Uno-v0")
+ENV_IDS = ("wildsuit/CrazyEights-v1", "wildsuit/Uno-v1")
 ROOT = Path(__file__).parents[1]
 V0_PRESETS = ("crazy-eights", "uno", "crazy-eights-classic", "uno-classic")
 FORMATS = ROOT / "tests/formats"
@@ -21,13 +22,13 @@ _EFFECTS = ("skip", "reverse", "again", "none", "draw1", "draw2", "draw4", "draw
 
 
 def random_rules(rng: random.Random, v0=False):
-    """Any allowed mix, often with a short stock or few moves. `v0`: one that `-v0` can show."""
+    """Any allowed mix, often with a short stock or few moves. `v0`: one that version 0 can show."""
     while True:
         with suppress(ValueError):
             rules = _released_mix(rng, rng.choice(V0_PRESETS if v0 else PRESETS))
             if not v0:
                 return _with_later_rules(rng, rules) if rng.random() < 0.85 else rules
-            if not rules.beyond_v0():
+            if not cannot_show(rules):
                 return rules
 
 

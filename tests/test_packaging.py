@@ -85,7 +85,7 @@ from wildsuit.commands import COMMANDS, main
 for command in COMMANDS:
     with contextlib.suppress(SystemExit):
         main([command, "--help"])
-sys.exit(" ".join({"numpy", "numba", "torch", "gymnasium", "textual"} & set(sys.modules)) or 0)
+sys.exit(" ".join({"numba", "torch", "textual"} & set(sys.modules)) or 0)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -9,9 +9,11 @@ import numpy as np
 
 from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled
 from wildsuit.envs.batches.batch import Batch, Entrant
-from wildsuit.envs.batches.kernel import DEAL, RESULT
+from wildsuit.envs.batches.kernel import DEAL
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.rules import Rules
+
+from .dealer import Dealer
 
 # Called whenever the engine pauses, with the games finished. It says whether to go on.
 OnPause = Callable[[int], bool]
@@ -81,9 +83,8 @@ class Pairing:
             batch.keep_logs()
             batch.episodes["listener"] = listener.address
             batch.episodes["notes"] = listener.notes.ctypes.data
-        results, setup = np.zeros((len(deals), rules.sides), RESULT), batch.setup
-        setup["results"], setup["deals_again"] = (results.ctypes.data, results.size), True
-        setup["first_deal"], setup["shuffled_deal"] = deals.start, -1
-        moves = results["moves"]
-        batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(int(np.count_nonzero(moves))))
-        return results
+        dealer, setup = Dealer(deals, rules.sides), batch.setup
+        setup["dealer"], setup["dealers_notes"] = dealer.address, dealer.notes.ctypes.data
+        setup["deals_again"] = True
+        batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(dealer.finished()))
+        return dealer.results

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wildsuit.envs.batches.kernel import RESULT
 from wildsuit.envs.engine.state import NOBODY, Array
 from wildsuit.envs.rules import Rules
 
+from .dealer import RESULT
 from .luck.ledger import STEPS
 from .sums import Sums
 
@@ -39,7 +39,7 @@ class Tally:
     def of(
         cls, results: Array, rules: Rules, target: int | None = None, luck: Array | None = None
     ) -> Self:
-        """The sums of the engine's `results[deal, side]`."""
+        """The sums of a dealer's `results[deal, side]`."""
         sides, partners = rules.sides, len(rules.side_of(0))
         shares, points = win_shares(results), results["points"].copy()
         seats = np.tile(np.arange(sides), (len(results), 1))

@@ -7,11 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wildsuit import envs
+from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.presets import PRESETS
+from wildsuit.envs.utils.checks import one_of, quoted
 
 if TYPE_CHECKING:
     from wildsuit.agents.training.settings import Budget
-    from wildsuit.envs.rules import Rules
 
 AGENT_HELP = (
     "random, beginner, simple, heuristic, trained, expert, a bot's path, or module:attribute"
@@ -21,7 +22,7 @@ DEFAULT_MINUTES = 5
 
 def add_game_arguments(parser: argparse.ArgumentParser, deals: bool = True) -> None:
     group = parser.add_argument_group("the game")
-    group.add_argument("--game", help=f"{', '.join(_presets())} (default: crazy-eights)")
+    group.add_argument("--game", help=f"{', '.join(sorted(PRESETS))} (default: crazy-eights)")
     group.add_argument("--players", type=int, metavar="N", help="2 (default) to 10")
     group.add_argument(
         "--rule", action="append", default=[], metavar="NAME=VALUE", help="a house rule; repeatable"
@@ -29,11 +30,6 @@ def add_game_arguments(parser: argparse.ArgumentParser, deals: bool = True) -> N
     group.add_argument("--rules", metavar="FILE.toml", help="house rules from a file")
     if deals:
         group.add_argument("--seed", type=seed, metavar="N", help="makes the games repeatable")
-
-
-def _presets() -> list[str]:
-    """By their files, as importing them brings in NumPy, which `--help` should not wait for."""
-    return sorted(file.stem for file in Path(envs.__file__).parent.glob("rules/presets/*.toml"))
 
 
 def add_target_argument(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +60,7 @@ def names_a_game(args: argparse.Namespace) -> bool:
     return bool(args.rule or flags_given(args, ("game", "players", "rules")))
 
 
-def rules_from(args: argparse.Namespace, players: int | None = None) -> "Rules":
+def rules_from(args: argparse.Namespace, players: int | None = None) -> Rules:
     """The rules that the flags ask for. `--rule`, `--players` and `--game` override the file.
 
     `players` is the size of the table if no flag gives one.
@@ -114,7 +110,6 @@ def settings_from(
 ) -> dict[str, Any]:
     """The settings in `--set`, and then those that came in flags of their own."""
     from wildsuit.agents.training.settings import NAMES
-    from wildsuit.envs.utils.checks import one_of, quoted
 
     given = {}
     for assignment in args.set:

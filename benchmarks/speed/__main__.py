@@ -9,7 +9,7 @@ import time
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from . import agents, growth, networks, rates, release, startup, threads, training
+from . import agents, growth, networks, rates, startup, threads, training
 from .method import Method
 
 SECTIONS = {
@@ -17,7 +17,6 @@ SECTIONS = {
     "growth": growth,
     "threads": threads,
     "networks": networks,
-    "release": release,
     "agents": agents,
     "startup": startup,
     "training": training,
@@ -36,14 +35,9 @@ def main() -> None:
         "--cpu-time", action="store_true", help="time one-core work by the CPU, on a busy machine"
     )
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the rates, as SVG or PNG")
-    parser.add_argument(
-        "--against", type=Path, metavar="DIR", help="add `release`, with this checkout of 0.1.0"
-    )
     args = parser.parse_args()
     if unknown := set(args.sections) - set(SECTIONS):
         parser.error(f"no section {unknown.pop()!r}: choose from {', '.join(SECTIONS)}")
-    if args.against and not (args.against / "wildsuit").is_dir():
-        parser.error(f"{args.against} is not a checkout of wildsuit")
     try:
         versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     except PackageNotFoundError as missing:
@@ -52,8 +46,8 @@ def main() -> None:
     print(f"{_processor()}, {os.cpu_count()} cores, {platform.system()}")
     print(f"Python {platform.python_version()}, {versions}")
     clock = time.process_time if args.cpu_time else time.perf_counter
-    method = Method(args.quick, clock, args.against and args.against.resolve())
-    for name in dict.fromkeys([*(args.sections or USUAL), *["release"] * bool(args.against)]):
+    method = Method(args.quick, clock)
+    for name in dict.fromkeys(args.sections or USUAL):
         print(f"\n## {name.capitalize()}\n\n{SECTIONS[name].__doc__}".rstrip(), flush=True)
         results = SECTIONS[name].run(method)
         if name == "rates" and args.chart:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 Clock = Callable[[], float]
 Work = Callable[[], int]  # Does some work, and returns how many moves or steps that was.
@@ -29,7 +28,6 @@ class Replay:
 class Method:
     quick: bool = False
     clock: Clock = time.perf_counter
-    release: Path | None = None  # A checkout of another version, to compare with.
 
     @property
     def rounds(self) -> int:

@@ -4,7 +4,6 @@ Random legal actions are recorded first and then replayed from the same seed, so
 the environment's and none of it a policy's.
 """
 
-import warnings
 from typing import Any
 
 import gymnasium
@@ -14,9 +13,7 @@ import wildsuit
 
 from .method import Replay, Work
 
-CRAZY_EIGHTS, UNO = "wildsuit/CrazyEights-v0", "wildsuit/Uno-v0"
-CRAZY_EIGHTS_V1 = "wildsuit/CrazyEights-v1"
-warnings.filterwarnings("ignore", ".*-v0 is out of date")
+CRAZY_EIGHTS, UNO = "wildsuit/CrazyEights-v1", "wildsuit/Uno-v1"
 
 
 def whole_games(games: int, workers: int = 1, agent: str = "random") -> Work:

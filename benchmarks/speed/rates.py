@@ -53,9 +53,9 @@ def run(method: Method) -> list[Comparison]:
             "make_tables, compact, copy=False": tables("compact"),
             "make_tables, summary, copy=False": tables("summary"),
             "make_vec, compact, copy=False": vector(
-                ours.CRAZY_EIGHTS_V1, observation="compact", copy=False
+                ours.CRAZY_EIGHTS, observation="compact", copy=False
             ),
-            "make_vec, -v0": vector(ours.CRAZY_EIGHTS),
+            "make_vec, summary": vector(ours.CRAZY_EIGHTS),
         }
         uno, uno_limit = vector(ours.UNO)
         results = [
@@ -68,7 +68,7 @@ def run(method: Method) -> list[Comparison]:
             compare(
                 f"Crazy Eights, at {TABLES:,} tables or one, steps/s",
                 {name: work for name, (work, _) in batches.items()}
-                | {"gymnasium.make, -v0": ours.single_steps(ours.CRAZY_EIGHTS, size(80_000))},
+                | {"gymnasium.make, summary": ours.single_steps(ours.CRAZY_EIGHTS, size(80_000))},
                 {
                     "OpenSpiel, NumPy observer": peers.open_spiel_steps(size(750)),
                     "OpenSpiel, observation_tensor()": peers.open_spiel_steps(size(350), True),
@@ -77,9 +77,9 @@ def run(method: Method) -> list[Comparison]:
             ),
             compare(
                 f"UNO, at {TABLES:,} tables, steps/s",
-                {"make_vec, -v0": uno},
+                {"make_vec, summary": uno},
                 {"RLCard": peers.rlcard_steps(size(5000))},
-                {"make_vec, -v0": uno_limit},
+                {"make_vec, summary": uno_limit},
             ),
         ]
     for result in results:

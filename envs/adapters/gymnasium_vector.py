@@ -12,25 +12,32 @@ from ..batches.learner import Step, checked_time_limit
 from ..batches.render import METADATA
 from ..engine.state import Array
 from ..observations.kinds import Observations
-from .one_seat import GymOneSeat, Opponents
+from ..rules import Rules
+from .base import BaseEnv, Loader, seeding
 
 Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]
 _ENDINGS = [(name, f"_{name}") for name in ("points", "won", "winner", "illegal")]
 
 
-class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
+class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
     """Many tables in one compiled call. A finished table deals again on its next step."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    np_random = seeding(VectorEnv.np_random)
 
     def __init__(
-        self, opponents: Opponents, render_mode: str | None, max_episode_steps: int | None
+        self,
+        load: Loader,
+        /,
+        num_envs: int = 1,
+        game: str | Rules = "crazy-eights",
+        max_episode_steps: int | None = None,
+        **keywords: Any,
     ) -> None:
-        self.single_observation_space, self.single_action_space = self._sit_down(
-            opponents.batch, opponents
-        )
+        super().__init__([game], num_envs, keywords, load)
+        self.batch.seed(self.np_random_seed)  # So that it repeats a run that was given no seed.
         self.num_envs = self.batch.size
-        self.render_mode = render_mode
+        self.single_observation_space, self.single_action_space = self._spaces()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self._limit = checked_time_limit(max_episode_steps)
@@ -55,10 +62,6 @@ class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
     def action_masks(self) -> Array:
         """Which actions are legal now, a row for each table."""
         return self.batch.exclusively(self.batch.masks)
-
-    def state(self) -> Array:
-        """Every hand, for a critic, a row for each table."""
-        return self.batch.exclusively(self.batch.state)
 
     def render(self) -> Any:
         return tuple(self.batch.exclusively(self._frames, range(self.num_envs)))
@@ -92,7 +95,7 @@ class GymVectorEnv(GymOneSeat, VectorEnv[Observations, Array, Array]):
         return step.observations, outcomes["reward"].copy(), terminated, truncated, info
 
     def _info(self, step: Step) -> dict[str, Any]:
-        if self.render_mode == "human":
+        if self._render_mode == "human":
             self._frames(range(self.num_envs))
         return {
             "action_mask": step.masks,

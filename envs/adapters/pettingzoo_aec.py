@@ -1,63 +1,49 @@
 """Every seat under the user's control, as a PettingZoo AEC environment."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict
 from pettingzoo import AECEnv
 
-from ..batches.actions import checked_action
-from ..batches.facade import Facade
-from ..batches.learner import KEYWORDS, LearnerBatch, Step
+from ..agent_api.actions import checked_action
+from ..batches.learner import KEYWORDS, Step
 from ..batches.render import METADATA, render
 from ..engine.state import CARD_KINDS, Array
 from ..games.game import Game
-from ..observations.kinds import kind_named
-from ..observations.spaces import observation_space
-from ..rules import Rules, make_rules, split_keywords
+from ..rules import Rules
 from ..utils.checks import quoted
-
-_KEYWORDS = (*(name for name in KEYWORDS if name not in ("copy", "threads")), "render_mode")
+from .base import BaseEnv
 
 
 def pettingzoo_env(game: str | Rules = "crazy-eights", **keywords: Any) -> "PettingZooEnv":
     """An AEC environment. Its keywords are those of the others, but for `opponent` and `seat`."""
-    options, house_rules = split_keywords({"observation": "v0"} | keywords, _KEYWORDS)
-    render_mode = options.pop("render_mode", None)
-    v0 = kind_named(options["observation"]).name == "v0"
-    batch = LearnerBatch([make_rules(game, **house_rules)], 1, v0_actions=v0, **options)
-    return PettingZooEnv(batch, render_mode)
+    return PettingZooEnv(game, keywords)
 
 
-class PettingZooEnv(Facade, AECEnv[str, dict[str, Any], Any]):
+class PettingZooEnv(BaseEnv, AECEnv[str, dict[str, Any], Any]):
     """The agent `player_N` has seat N. docs/environments.md describes the rest."""
 
     metadata = METADATA | {"name": "wildsuit_v0", "is_parallelizable": False}
+    _keywords = ("render_mode", *(name for name in KEYWORDS if name not in ("copy", "threads")))
 
-    def __init__(self, batch: LearnerBatch, render_mode: str | None = None) -> None:
-        super().__init__()
-        self.batch, self.render_mode = batch, render_mode
+    def __init__(self, game: str | Rules, keywords: Mapping[str, Any]) -> None:
+        super().__init__([game], 1, keywords)
+        batch = self.batch
         batch.keep_logs()
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
         self.agents: list[str] = []
         # A space for each agent, as each space has a random generator of its own.
-        actions = len(self.action_names)
-        self.action_spaces = {agent: Discrete(actions) for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: Dict(
-                observation=observation_space(batch.players, batch.kind),
-                action_mask=Box(0, 1, (actions,), np.int8),
-            )
-            for agent in self.possible_agents
-        }
+        self.action_spaces, self.observation_spaces = {}, {}
+        for agent in self.possible_agents:
+            seen, self.action_spaces[agent] = self._spaces()
+            mask = Box(0, 1, (len(batch.action_names),), np.int8)
+            self.observation_spaces[agent] = Dict(observation=seen, action_mask=mask)
         self.state_space = Box(0, 8, (batch.players * CARD_KINDS,), np.float32)
         self._over = False
         self._game: Game | None = None  # Once it has been asked for.
-
-    @property
-    def rules(self) -> Rules:
-        return self.batch.rules
 
     @property
     def game(self) -> Game:
@@ -69,10 +55,10 @@ class PettingZooEnv(Facade, AECEnv[str, dict[str, Any], Any]):
             self._game = self._copy_of_game()
         return self._game
 
-    def observation_space(self, agent: str) -> Dict:
+    def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Discrete:
+    def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:

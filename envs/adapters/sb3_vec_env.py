@@ -1,6 +1,5 @@
 """A batch of tables as a Stable-Baselines3 `VecEnv`."""
 
-import difflib
 import functools
 import secrets
 import warnings
@@ -12,37 +11,39 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from ..batches.facade import FIXED, SEATED
-from ..batches.learner import LearnerBatch, Step, checked_time_limit
+from ..batches.learner import Step, checked_time_limit
 from ..batches.render import METADATA
 from ..engine.state import Array
 from ..game_state.facts import copy_of
 from ..observations.kinds import Observations
+from ..rules import Rules
 from ..utils.checks import whole_number
-from .one_seat import OneSeat, Opponents
+from .base import BaseEnv, Loader
 
 _METHODS = ("action_masks", "state", "render", "set_opponents")  # Those that a table has.
 
 
-class SB3VecEnv(OneSeat, VecEnv):
+class SB3VecEnv(BaseEnv, VecEnv):
     """Many tables in one compiled call. A finished table deals again in the same step."""
 
     def __init__(
         self,
-        batch: LearnerBatch,
-        opponents: Opponents | None = None,
-        render_mode: str | None = None,
+        load: Loader,
+        size: int,
+        seed: int | None,
+        /,
+        game: str | Rules,
         max_episode_steps: int | None = None,
+        **keywords: Any,
     ) -> None:
-        spaces = self._sit_down(batch, opponents)
+        BaseEnv.__init__(self, [game], size, keywords, load)
+        VecEnv.__init__(self, self.batch.size, *self._spaces())
+        self.batch.seed(seed)
         self.batch.always_copy()  # SB3 keeps what it is given.
-        self.render_mode = render_mode
-        super().__init__(self.batch.size, *spaces)
         self.metadata = dict(METADATA)
         self._lengths = np.zeros(self.batch.size, np.int64)
         self._limit = checked_time_limit(max_episode_steps)
         self._orders: Array | None = None
-        self._own_names = frozenset(dir(self)) - {"render_mode", *SEATED, *FIXED}
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the whole batch at the next reset.
@@ -112,10 +113,6 @@ class SB3VecEnv(OneSeat, VecEnv):
         """Which actions are legal now, a row for each table."""
         return self.batch.exclusively(self.batch.masks)
 
-    def state(self) -> Array:
-        """Every hand, for a critic, a row for each table."""
-        return self.batch.exclusively(self.batch.state)
-
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
@@ -136,12 +133,6 @@ class SB3VecEnv(OneSeat, VecEnv):
         return [getattr(self, attr_name)] * len(self._tables(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """A name of the caller's own is only stored, so one that looks mistyped is refused."""
-        if attr_name in self._own_names:
-            raise AttributeError(f"{attr_name} is the batch's own, and cannot be set")
-        close = difflib.get_close_matches(attr_name, FIXED | SEATED, n=1, cutoff=0.85)
-        if close and close != [attr_name]:
-            raise AttributeError(f"the tables have no {attr_name!r}: did you mean {close[0]!r}?")
         self._require_all(indices)
         setattr(self, attr_name, value)
 

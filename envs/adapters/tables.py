@@ -4,18 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 
 from ..agent_api.turns import Turns
 from ..batches.batch import NO_REPORT, blank_movers
-from ..batches.facade import SEATED, Facade
-from ..batches.learner import KEYWORDS, LearnerBatch, Step
-from ..engine.state import Array
-from ..observations.spaces import observation_space
-from ..rules import Rules, make_rules, split_keywords
-from ..utils.checks import quoted
+from ..batches.learner import KEYWORDS, Step
+from ..rules import Rules
+from .base import SEATING, BaseEnv
 
-MAX_MIX = 4096
 _FLOAT = np.dtype(np.float32)
 
 
@@ -24,43 +19,33 @@ def make_tables(
     tables: int = 1,
     *,
     seed: int | None = None,
-    render_mode: str | None = None,
     **keywords: Any,
 ) -> "Tables":
     """So many tables, each of which shows whoever is to move there.
 
     It takes the environments' keywords. From a list of rules for one deck, each game draws one.
     """
-    if seated := keywords.keys() & {*SEATED, "seat"}:
+    if seated := keywords.keys() & set(SEATING):
         raise ValueError(f"every seat of make_tables is yours, so it takes no {min(seated)}")
-    options, house_rules = split_keywords(keywords, KEYWORDS)
-    games: Any = game if isinstance(game, list | tuple) else [game]
-    if not 1 <= len(games) <= MAX_MIX:
-        raise ValueError(f"a list of rules must have 1 to {MAX_MIX:,} of them, not {len(games):,}")
-    mix = [make_rules(each, **house_rules) for each in games]
-    if other := next((each for each in mix if each.deck.name != mix[0].deck.name), None):
-        raise ValueError(
-            f"a list of rules must be for one deck, but {quoted(mix[0].game)} is for "
-            f"{mix[0].deck.title} and {quoted(other.game)} for {other.deck.title}"
-        )
-    batch = LearnerBatch(mix, tables, **options)
-    batch.seed(seed)
-    return Tables(batch, render_mode)
+    return Tables(game if isinstance(game, list | tuple) else [game], tables, seed, keywords)
 
 
-class Tables(Facade):
+class Tables(BaseEnv):
     """A finished table deals again in the same step. docs/your-network.md describes the rest."""
 
-    def __init__(self, batch: LearnerBatch, render_mode: str | None = None) -> None:
-        self.batch, self.render_mode = batch, render_mode
-        batch.setup["deals_again"] = True
-        batch.keep_logs()
-        # Of one row.
-        self.observation_space = observation_space(batch.players, batch.kind)
-        self.action_space = Discrete(len(batch.action_names))
+    _keywords = ("render_mode", *KEYWORDS)
+
+    def __init__(
+        self, games: Any, size: int, seed: int | None, keywords: Mapping[str, Any]
+    ) -> None:
+        super().__init__(games, size, keywords)
+        self.observation_space, self.action_space = self._spaces()  # Of one row.
+        self.batch.seed(seed)
+        self.batch.setup["deals_again"] = True
+        self.batch.keep_logs()
 
     @property
-    def rules(self) -> Sequence[Rules]:
+    def rules(self) -> Sequence[Rules]:  # type: ignore[override]
         """Those that each game draws from."""
         return self.batch.mix
 
@@ -86,10 +71,6 @@ class Tables(Facade):
         """Make each table's move."""
         return self.batch.exclusively(self._step, actions)
 
-    def state(self) -> Array:
-        """Every hand, for a critic: 54 counts a seat, in the order of play from the mover."""
-        return self.batch.exclusively(self.batch.state)
-
     def render(self) -> tuple[Any, ...]:
         """Each table as its mover sees it."""
         return tuple(self.batch.exclusively(self._frames, range(len(self))))
@@ -109,6 +90,6 @@ class Tables(Facade):
         turns = batch.turns_of(batch.every_table, movers, batch.kind, masks)
         turns.observations, turns.rewards = observations, rewards
         turns.done, turns.illegal = flags[1], flags[2]
-        if self.render_mode == "human":
+        if self._render_mode == "human":
             self._frames(range(len(self)))
         return turns

@@ -2,10 +2,11 @@
 
 import copy
 import os
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, cast, runtime_checkable
 
 import numpy as np
 
+from ..compiler.jit import Function
 from ..engine import single
 from ..engine.episodes import MISCALL
 from ..engine.policy import EXTERNAL, MICROSECONDS_A_CALL, POLICY, PolicyFunction, address_of
@@ -18,6 +19,7 @@ from ..rules.cards import PLAIN_MOVES
 from ..utils import seeds
 from ..utils.checks import at, quoted, whole_number
 from ..utils.messages import error_text_with_place
+from .actions import BadActions, checked_actions
 from .turns import Turns
 
 _LOW_63 = (1 << 63) - 1
@@ -43,13 +45,22 @@ class BatchAgent(Protocol):
 Agent: TypeAlias = ViewAgent | BatchAgent
 
 
+def _read_only(method: Function) -> Function:
+    return cast(Function, property(cast(Any, method).__get__, doc=method.__doc__))
+
+
 class CompiledAgent:
     """An agent that the engine can run without coming back to Python.
 
     `settings` is an array that the function reads through its last argument, an address.
+    The engine never calls `choose` or `choose_batch`, so they cannot be replaced: wrap the agent.
     """
 
     cost = 0  # About how many microseconds a decision takes, so that Ctrl-C is heard in time.
+
+    def __init_subclass__(cls) -> None:
+        if vars(cls).keys() & {"choose", "choose_batch"}:
+            raise TypeError("the engine would not call this choose: wrap the agent instead")
 
     def __init__(
         self,
@@ -73,6 +84,7 @@ class CompiledAgent:
     def reseed(self, number: int) -> None:
         self._key = whole_number("seed", number, 0) & _LOW_63
 
+    @_read_only
     def choose(self, view: View) -> str:
         """A legal move, with the call where it is due."""
         require_turn(view)
@@ -81,10 +93,9 @@ class CompiledAgent:
         (move,) = self._moves(view.book, np.zeros(1, np.int64), view.record, np.array([key]))
         return view.with_call(move)
 
+    @_read_only
     def choose_batch(self, turns: Turns) -> Array:
         """An action's number for each row."""
-        if not answers_in_batches(self) and _replaces(self, "choose"):
-            return with_calls(turns, _answer_directly(self, turns))
         for rules in turns.rules:
             self.check_rules(rules)
         return with_calls(turns, self._moves(*turns.for_compiled_code(), policy_keys(turns)))
@@ -143,15 +154,8 @@ def name_of(agent: object) -> str:
     return str(getattr(agent, "name", type(agent).__name__))
 
 
-def _replaces(agent: Agent, method: str) -> bool:
-    """Whether a compiled agent has been given a method of a user's own."""
-    own = getattr(getattr(agent, method), "__func__", None) is getattr(CompiledAgent, method)
-    return not own or getattr(agent, method).__self__ is not agent
-
-
 def is_compiled(agent: Agent) -> bool:
-    compiled = isinstance(agent, CompiledAgent)
-    return compiled and not _replaces(agent, "choose") and not _replaces(agent, "choose_batch")
+    return isinstance(agent, CompiledAgent)
 
 
 def reads_clues(agent: Any) -> bool:
@@ -159,9 +163,8 @@ def reads_clues(agent: Any) -> bool:
 
 
 def answers_in_batches(agent: Agent) -> bool:
-    if isinstance(agent, CompiledAgent):
-        return _replaces(agent, "choose_batch")
-    return hasattr(agent, "choose_batch")
+    """Whether a batch asks it through `choose_batch`."""
+    return hasattr(agent, "choose_batch") and not is_compiled(agent)
 
 
 def observation_kind(agent: Agent) -> ObservationKind:
@@ -191,18 +194,13 @@ class BadAnswer(Exception):
 def answer(agent: Any, turns: Turns) -> Array:
     """The agent's moves, each in range and with `MISCALL` added where it got the call wrong."""
     if answers_in_batches(agent):
-        count, moves = len(turns), len(turns.rules[0].deck.moves)
-        return _checked_actions(_call(0, agent.choose_batch, turns), count, moves)
+        given = _call(0, agent.choose_batch, turns)
+        try:
+            return checked_actions(given, len(turns), len(turns.rules[0].deck.moves))
+        except BadActions as bad:
+            raise BadAnswer(bad.row, f"gave a bad answer from choose_batch: {bad}", True) from None
     keys = policy_keys(turns).tolist()
     return np.array([_choose(agent, turns.view(row), key, row) for row, key in enumerate(keys)])
-
-
-def _answer_directly(agent: Agent, turns: Turns) -> Array:
-    """`answer` for a caller that has no game to tell an `AgentFailure` with."""
-    try:
-        return answer(agent, turns) % MISCALL
-    except BadAnswer as bad:
-        raise bad.__cause__ or IllegalMove(f"{name_of(agent)} {bad.cause}") from None
 
 
 def illegal_answer(view: View, move: object, row: int, in_batch: bool) -> BadAnswer:
@@ -232,24 +230,3 @@ def _call(row: int, method: Any, argument: object) -> Any:
         return method(argument)
     except (Exception, SystemExit) as error:
         raise BadAnswer(row, f"raised {error_text_with_place(error)}", False) from error
-
-
-def _checked_actions(given: object, count: int, moves: int) -> Array:
-    def refused(cause: str, row: int = 0) -> BadAnswer:
-        return BadAnswer(row, f"gave a bad answer from choose_batch: {cause}", True)
-
-    try:
-        actions = np.asarray(given.cpu() if hasattr(given, "cpu") else given)
-    except (ValueError, TypeError, RuntimeError):
-        actions = np.empty((), object)
-    if actions.ndim == 0:
-        raise refused(f"expected an action for each of {count} rows, not {quoted(given)}")
-    if actions.shape != (count,):
-        raise refused(f"expected the shape ({count},), an action for each row, not {actions.shape}")
-    if actions.dtype.kind not in "iu":
-        first = quoted(actions.tolist()[0])
-        raise refused(f"actions are whole numbers, but row 0 has {first}, of type {actions.dtype}")
-    checked = actions.astype(np.int64)
-    if (row := single.first_outside(checked, moves)) >= 0:
-        raise refused(f"actions go from 0 to {moves - 1}, but row {row} has {actions[row]}", row)
-    return checked

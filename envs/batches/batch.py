@@ -71,8 +71,6 @@ NO_REPORT = *blank_movers(0), np.empty((0, 0), np.float32)
 class Batch:
     """The engine's arrays, and the loop that answers whatever the engine has to wait for."""
 
-    shows_proofs = False  # In a learner's observations.
-
     def __init__(
         self, rules: Sequence[Rules], size: int, target: int | None, threads: int | None = 1
     ) -> None:
@@ -131,10 +129,12 @@ class Batch:
         self.setup["opponent_count"] = max(len(opponents), 1)
         if any(policy[0] == EXTERNAL for policy, *_ in policies):
             self.keep_logs()
-        only_scripted = all(policy[2] == 0 for policy, *_ in policies)
-        self.setup["skips_proofs"] = only_scripted and not (self.events.size or self.shows_proofs)
+        # Noting what moves give away takes time, so it is left out where nobody would read it.
+        compiled_only = LEARNER not in lineup and not self.events.size
+        scripted = all(cost == 0 for (_, _, cost, _), *_ in policies)
         unread = not any(reads_clues(each.agent) for each in agents.values())
-        self.setup["skips_clues"] = unread and LEARNER not in lineup and not self.events.size
+        self.setup["skips_proofs"] = compiled_only and scripted
+        self.setup["skips_clues"] = compiled_only and unread
         self._link()
 
     def keep_logs(self) -> None:
@@ -165,12 +165,12 @@ class Batch:
         while unsettled and wanted():
             try:
                 orders, count = self._next_orders(unsettled, wanted)
-            except CancelledError:  # From a `InterruptibleAgent` whose move is no longer wanted.
+            except CancelledError:  # From an `InterruptibleAgent` whose move is no longer wanted.
                 return
             unsettled += self._call_engine(orders, rows, masks) - count
 
     def _next_orders(self, unsettled: int, wanted: Wanted) -> tuple[Array, int]:
-        """What lets some of the tables go on that the engine has left unsettled, and how many."""
+        """Orders for some of the tables that wait for an agent or have paused, and how many."""
         tables, movers = np.empty(unsettled, np.int64), blank_movers(unsettled)
         masks = np.empty((unsettled, len(self.mix[0].deck.moves)), np.int8)
         place, count = queries.list_waiting(self.setups, tables, *movers, masks)

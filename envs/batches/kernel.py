@@ -1,8 +1,12 @@
-"""Many episodes in one call: the kernel under the environments, the arena and training."""
+"""Many episodes in one call: the kernel under the environments, the arena and training.
+
+Each table gets an order, which is an action or one of those below, and is played on until its
+episode is over or Python has to answer. `_advance` is that path for one table.
+"""
 
 import numpy as np
 
-from ..compiler.intrinsics import array_at, call_at, copy_record, prefetch, scratch
+from ..compiler.intrinsics import array_at, call_at, prefetch, scratch
 from ..compiler.jit import brief_kernel, compiled, inline, kernel
 from ..engine.deal import deal, shuffle_deck
 from ..engine.episodes import (
@@ -20,7 +24,6 @@ from ..engine.options import allows, call_is_due, count_moves, is_over, list_mov
 from ..engine.policy import MICROSECONDS_A_CALL, decision_key, decision_number
 from ..engine.rng import below, keyed, skipped
 from ..engine.scoring import POINTS_PER_REWARD, has_won
-from ..engine.seats import partner_of
 from ..engine.state import (
     KNOWN,
     MAX_LEGAL_MOVES,
@@ -29,7 +32,6 @@ from ..engine.state import (
     MAY_PASS,
     NOBODY,
     RULEBOOK,
-    SECRETS,
     Array,
     Phase,
     Rulebook,
@@ -44,14 +46,16 @@ _ANY_COST = 1 << 62
 _KNOWN_BYTES = KNOWN.itemsize
 
 # Orders that stand in for an action.
-DEAL, RESUME, IDLE = -1, -2, -3
+DEAL = -1  # Begin an episode.
+RESUME = -2  # Play on after a pause.
+IDLE = -3  # Leave the table as it is.
 PREPARE = -4  # Deal and make no move, so that another game can be put in its place.
 DRAWN = -1  # In a line-up: the opponent that the episode has drawn.
 FORFEIT, RANDOM = 0, 1  # What an illegal action leads to.
 _FORFEITED = -2  # In place of a move.
 
 SLICE = record(address="i8", size="i8")  # An array that Python keeps alive.
-SETUP = record(
+SETUP = record(  # All that the kernel knows of a batch.
     books=SLICE,
     policies=SLICE,
     episodes=SLICE,
@@ -65,21 +69,19 @@ SETUP = record(
     target="i8",
     seat="i8",  # The learner's, or nobody's to draw one for each episode.
     lineup=("i4", MAX_SEATS),  # The policy of that seat, and of each higher one in turn.
-    # For a learner.
-    observer="i8",
+    deals_again="?",  # At once, when an episode ends.
+    # With 0, each table deals from its own stream. Otherwise a C function `(setup, episode, notes)`
+    # is handed each free table. It opens the episode and stacks the stock, or returns 0 to stop.
+    dealer="i8",
+    dealers_notes="i8",
+    has_learner="?",  # The rest is for one.
+    observer="i8",  # The C function that writes its observation.
     moves="i8",  # The actions without the call.
     illegal="i8",
     forfeits="i8",  # It rises with each, and falls with each episode played out.
     for_wins="?",
     manual_call="?",
     every_seat="?",  # The learner has them all, and each gets its reward.
-    deals_again="?",  # At once, when an episode ends.
-    # For the arena, which plays each deal from each side and keeps the results.
-    results=SLICE,
-    first_deal="i8",
-    begun="i8",
-    shuffled_deal="i8",
-    shuffled=SECRETS,
     opponent_count="i8",
     opponents=("i4", MAX_OPPONENTS),
 )
@@ -94,7 +96,6 @@ OUTCOME = record(
     out_of_moves="?",
     illegal="?",
 )
-RESULT = record(winner="i8", points="i8", moves="i8")  # The points of the challenger's side.
 
 
 @kernel
@@ -110,7 +111,8 @@ def advance(
 ) -> int:
     """Carry out an action or order at each table from `first`, and write what its learner sees.
 
-    `numbers`, `flags` and `rewards` are the whole batch's. They can be empty, as can `masks`.
+    `numbers` and `flags` describe each table's mover for a `Turns`, and `rewards` has every seat's.
+    Those three are the whole batch's. They can be empty, as can `masks`.
     Returns how many of the tables wait for something other than the learner.
     """
     setup, budget, unsettled = setups[0], scratch(1, BUDGET)[0], 0
@@ -180,7 +182,7 @@ def _advance(setup: Struct, index: int, episode: Struct, order: int, budget: Str
     outcome, status, move = outcome_of(setup, index), Status.LEARNER, NO_MOVE
     if order >= 0:
         episode.asked |= 1 << episode.table.public.to_move
-        if outcome.status == Status.AGENT:
+        if outcome.status == Status.AGENT:  # From an agent in Python, and already checked.
             move = order
         else:
             _clear(setup, index, outcome)
@@ -200,11 +202,9 @@ def _advance(setup: Struct, index: int, episode: Struct, order: int, budget: Str
         status, move = play_on(rules, setup.policies, episode, move, budget), NO_MOVE
         if status != Status.OVER:
             break
-        if setup.results.size:
-            _keep_result(setup, rules, episode)
-        elif episode.decided:
+        if episode.decided:
             _report(setup, index, rules, episode, outcome)
-        else:
+        elif setup.has_learner:
             status = _ask_anyway(setup, index, episode)
             if episode.scored:
                 break
@@ -217,29 +217,13 @@ def _advance(setup: Struct, index: int, episode: Struct, order: int, budget: Str
 
 @compiled
 def _begin(setup: Struct, index: int) -> Status:
-    """Seat the agents and deal, unless the arena has no more deals to play."""
+    """Seat the agents and deal, unless a dealer has no more episodes."""
     episode = episode_at(setup, index)
+    if not setup.dealer:
+        _draw_episode(setup, episode)
+    elif not call_at(setup.dealer, (setup, episode, setup.dealers_notes)):
+        return Status.OVER
     rules = rules_of(setup, episode)
-    if setup.results.size:
-        if setup.begun == setup.results.size:
-            return Status.OVER
-        deals, episode.seat = divmod(setup.begun, rules.sides)
-        episode.number = setup.first_deal + deals
-        setup.begun += 1
-        open_episode(episode, setup.target)
-        if setup.shuffled_deal != episode.number:  # One shuffle serves all sides.
-            shuffle_deck(rules, setup.shuffled, episode.deal_key)
-            setup.shuffled_deal = episode.number
-        copy_record(episode.table.secrets, setup.shuffled)
-    else:
-        episode.number += 1
-        open_episode(episode, setup.target)
-        episode.book = below(keyed(episode.agent_key, -4), setup.books.size)
-        rules = rules_of(setup, episode)
-        drawn_seat = below(keyed(episode.agent_key, -2), rules.players)
-        episode.seat = drawn_seat if setup.seat == NOBODY else setup.seat
-        episode.opponent = below(keyed(episode.agent_key, -3), setup.opponent_count)
-        shuffle_deck(rules, episode.table.secrets, episode.deal_key)
     seat_agents(setup, rules, episode)
     log = episode.table.log
     log.size, log.skips_proofs, log.skips_clues = 0, setup.skips_proofs, setup.skips_clues
@@ -247,6 +231,20 @@ def _begin(setup: Struct, index: int) -> Status:
     if not log.events:
         log.size = -1
     return Status.LEARNER
+
+
+@inline
+def _draw_episode(setup: Struct, episode: Struct) -> None:
+    """The table's next episode: its rules, the learner's seat, its opponent and its stock."""
+    episode.number += 1
+    open_episode(episode, setup.target)
+    # Moves take their keys from the places from 0 up.
+    episode.book = below(keyed(episode.agent_key, -4), setup.books.size)
+    rules = rules_of(setup, episode)
+    drawn_seat = below(keyed(episode.agent_key, -2), rules.players)
+    episode.seat = drawn_seat if setup.seat == NOBODY else setup.seat
+    episode.opponent = below(keyed(episode.agent_key, -3), setup.opponent_count)
+    shuffle_deck(rules, episode.table.secrets, episode.deal_key)
 
 
 @inline
@@ -357,15 +355,6 @@ def _forfeit(setup: Struct, index: int, episode: Struct, outcome: Struct) -> Non
     outcome.reward = -1.0 if setup.for_wins else -worst / POINTS_PER_REWARD
     if setup.every_seat:
         _pay(setup, index, episode.table.public.to_move, outcome.reward)
-
-
-@inline
-def _keep_result(setup: Struct, rules: Rulebook, episode: Struct) -> None:
-    place = (episode.number - setup.first_deal) * rules.sides + episode.seat
-    result, seat = array_at(setup.results.address, setup.results.size, RESULT)[place], episode.seat
-    result.winner = NOBODY if episode.winner == NOBODY else episode.winner % rules.sides
-    result.points = episode.points[seat] + rules.teams * episode.points[partner_of(rules, seat)]
-    result.moves = episode.moves
 
 
 @inline

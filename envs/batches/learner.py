@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from ..agent_api.actions import checked_actions
 from ..agent_api.failure import AgentFailure
 from ..engine import single
 from ..engine.episodes import LEARNER
@@ -16,11 +17,11 @@ from ..game_state.view import IllegalMove, View
 from ..games.game import Game
 from ..observations.kinds import Observations, kind_named, require_shown
 from ..rules import Rules
+from ..rules.cards import CALL
 from ..rules.notation import parse_cards
 from ..utils import seeds
 from ..utils.checks import flag, one_of, quoted, whole_number
 from . import queries
-from .actions import action_names, checked_actions
 from .batch import NO_MASKS, NO_ROWS, Batch, Entrant
 from .kernel import DEAL, DRAWN, FORFEIT, IDLE, MAX_OPPONENTS, OUTCOME, PREPARE, RANDOM, RESUME
 
@@ -29,7 +30,7 @@ _FORFEITS_TO_WARN = 50
 _HOW_TO_MASK = (
     "nearly every episode is being forfeited by an illegal action, so nothing can be learnt. "
     'Choose among the actions in info["action_mask"] (as sb3-contrib\'s evaluate_policy does), '
-    'use wildsuit.sb3_policy with a -v1 id, or pass illegal="random"'
+    'use wildsuit.sb3_policy, or pass illegal="random"'
 )
 
 
@@ -49,7 +50,6 @@ class LearnerBatch(Batch):
         rules: Sequence[Rules],
         size: int,
         *,
-        v0_actions: bool = False,
         observation: str = "summary",
         reward: str = "points",
         seat: int | None = None,
@@ -62,12 +62,12 @@ class LearnerBatch(Batch):
     ) -> None:
         super().__init__(rules, size, target, threads)
         self.rules, self.kind = self.mix[0], kind_named(observation)
-        self.shows_proofs = self.kind.name != "v0"
         for each in self.mix:
             require_shown(each, self.kind, target)
         self.illegal = one_of("illegal value", illegal, ("forfeit", "raise", "random"))
         manual_call = one_of("call value", call, ("auto", "manual")) == "manual"
-        self.action_names = action_names(self.rules, v0_actions, manual_call)
+        moves = [move.name for move in self.rules.deck.moves]
+        self.action_names = moves + [f"{move} {CALL}" for move in moves if manual_call]
         self._buffers: tuple[Array, Array] | None = None
         if not flag("copy", copy):
             rows = np.zeros((self.size, self.kind.width(self.players)), self.kind.dtype)
@@ -75,7 +75,7 @@ class LearnerBatch(Batch):
 
         setup = self.setup
         setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, self.players - 1)
-        setup["moves"] = len(self.action_names) // (2 if manual_call else 1)
+        setup["has_learner"], setup["moves"] = True, len(moves)
         setup["illegal"] = RANDOM if self.illegal == "random" else FORFEIT
         setup["for_wins"] = one_of("reward", reward, ("points", "win")) == "win"
         setup["manual_call"], setup["every_seat"] = manual_call, True
@@ -89,7 +89,8 @@ class LearnerBatch(Batch):
             self.keep_logs()
 
         self.every_table = np.arange(self.size)
-        self.dealt = self.busy = self._warned = False
+        self.dealt = False  # Whether every table waits for the learner, or has finished.
+        self.busy = self._warned = False
         self.wraps_errors = True  # Or else what an agent raises comes through as it is.
         self.seed(None)
 
@@ -191,7 +192,7 @@ class LearnerBatch(Batch):
     def warn_of_forfeits(self) -> None:
         if self._forfeits.item() >= _FORFEITS_TO_WARN and not self._warned:
             self._warned = True
-            warnings.warn(_HOW_TO_MASK, stacklevel=4)
+            warnings.warn(_HOW_TO_MASK, stacklevel=5)
 
     def masks(self) -> Array:
         """The learner's legal actions now, in a new array."""

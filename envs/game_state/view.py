@@ -118,7 +118,7 @@ class View(PublicFacts):
     def call_is_due(self, action: int) -> bool:
         return action in self.legal_actions() and self._needs_call(action)
 
-    def observation(self, kind: str = "v0") -> Observations:
+    def observation(self, kind: str = "summary") -> Observations:
         """What the environments would show this seat."""
         chosen, book = kind_named(kind), self.book
         row = np.empty(chosen.width(self.players), chosen.dtype)

@@ -1,6 +1,6 @@
 """The four kinds of observation: what writes each, and its shape."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,22 +19,47 @@ class ObservationKind(NamedTuple):
     observer: Observer
     dtype: np.dtype[Any]
     width: Callable[[int], int]  # Of the players.
+    parts: Callable[[int], Mapping[str, Any]]  # By name, each starting with its width.
+    bounds: Callable[[int], tuple[Array, Array]]  # The lowest and highest value of each column.
     has_history: bool = False
     updater: Observer | None = None  # Quicker, for a row that is used again under the same rules.
+    cannot_show: Callable[[Rules, int | None], list[str]] | None = None
+
+
+def _compact_bounds(players: int) -> tuple[Array, Array]:
+    widths, limits, _ = zip(*summary.slices_for(players).values(), strict=True)
+    highest = np.repeat(np.array(limits, np.uint8), widths)
+    return np.zeros_like(highest), highest
+
+
+def _summary_bounds(players: int) -> tuple[Array, Array]:
+    lowest, highest = _compact_bounds(players)
+    return lowest, highest * summary.SCALES[: len(highest)]
 
 
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
+_SUMMARY = ObservationKind(
+    "summary",
+    summary.summary,
+    _FLOAT,
+    summary.width,
+    summary.slices_for,
+    _summary_bounds,
+    updater=summary.update_summary,
+)
 OBSERVATION_KINDS = {
-    "summary": ObservationKind(
-        "summary", summary.summary, _FLOAT, summary.width, updater=summary.update_summary
+    "summary": _SUMMARY,
+    "compact": _SUMMARY._replace(
+        name="compact",
+        observer=summary.compact,
+        dtype=_BYTE,
+        bounds=_compact_bounds,
+        updater=summary.update_compact,
     ),
-    "compact": ObservationKind(
-        "compact", summary.compact, _BYTE, summary.width, updater=summary.update_compact
+    "history": _SUMMARY._replace(name="history", has_history=True),
+    "v0": ObservationKind(
+        "v0", v0.v0, _FLOAT, v0.width, v0.slices_for, v0.bounds, cannot_show=v0.cannot_show
     ),
-    "history": ObservationKind(
-        "history", summary.summary, _FLOAT, summary.width, True, summary.update_summary
-    ),
-    "v0": ObservationKind("v0", v0.v0, _FLOAT, v0.width),
 }
 
 
@@ -45,10 +70,9 @@ def kind_named(name: object) -> ObservationKind:
 
 def require_shown(rules: Rules, kind: ObservationKind, target: int | None = None) -> None:
     """Refuse what this kind of observation has no columns for."""
-    if kind.name == "v0" and (hidden := rules.beyond_v0() + ["a target"] * (target is not None)):
+    if kind.cannot_show and (hidden := kind.cannot_show(rules, target)):
         raise ValueError(
-            f"the v0 observation cannot show {', '.join(hidden)}: "
-            'use a -v1 id, with observation="summary"'
+            f'the {kind.name} observation cannot show {", ".join(hidden)}: use "summary"'
         )
 
 
@@ -56,17 +80,15 @@ def blank_histories(*rows: int) -> Array:
     return np.zeros((*rows, history.MOVES, len(history.COLUMNS)), np.uint8)
 
 
-def observation_slices(players: int = 2, observation: str = "v0") -> dict[str, slice]:
+def observation_slices(players: int = 2, observation: str = "summary") -> dict[str, slice]:
     """Where each part of an observation lies. `opponent1.cards` is the next player's hand size.
 
     For `history`, these are the columns of a move's row, and `summary` has those of the rest.
     """
     kind, players = kind_named(observation), whole_number("players", players, 2, MAX_SEATS)
-    parts: dict[str, Any] = (v0 if kind.name == "v0" else summary).slices_for(players)
+    parts = dict.fromkeys(history.COLUMNS, (1,)) if kind.has_history else kind.parts(players)
     slices, start = {}, 0
-    for name, (width, *_) in (
-        dict.fromkeys(history.COLUMNS, (1,)) if kind.has_history else parts
-    ).items():
+    for name, (width, *_) in parts.items():
         slices[name] = slice(start, start + width)
         start += width
     return slices

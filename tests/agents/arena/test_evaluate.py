@@ -8,12 +8,12 @@ import pytest
 from arena_agents import FirstMove, InBatches, Seeded
 
 from wildsuit import Interrupted, evaluate, load_agent, make_rules
+from wildsuit.agents.arena.dealer import RESULT
 from wildsuit.agents.arena.evaluate import enter, terms_for
 from wildsuit.agents.arena.pairing import Pairing
 from wildsuit.agents.arena.report import verdict
 from wildsuit.agents.arena.statistics import games_to_settle, mean_and_spread
 from wildsuit.agents.arena.tally import Tally
-from wildsuit.envs.batches.kernel import RESULT
 from wildsuit.envs.engine.state import NOBODY
 
 

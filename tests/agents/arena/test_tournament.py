@@ -9,9 +9,9 @@ from arena_agents import FirstMove
 from PIL import Image
 
 from wildsuit import Interrupted, evaluate, make_rules, tournament
+from wildsuit.agents.arena.dealer import RESULT
 from wildsuit.agents.arena.ratings import fit_ratings
 from wildsuit.agents.arena.tally import Tally
-from wildsuit.envs.batches.kernel import RESULT
 
 LADDER = ["heuristic", "simple", "random"]
 AWKWARD = ["=1+1", " @SUM(A1)", "-2", "[red]x[/blue] :smile:", '$\\frac{a$,"b"\n\x1b[2J', "\udcff"]

@@ -45,7 +45,7 @@ def in_the_arena(agent):
 
 
 def as_an_opponent(agent):
-    env = gymnasium.make_vec("wildsuit/CrazyEights-v0", 4, opponent=agent)
+    env = gymnasium.make_vec("wildsuit/CrazyEights-v1", 4, opponent=agent)
     seen = [env.reset(seed=0)[0].tolist()]
     for _ in range(30):
         seen.append(env.step(env.unwrapped.action_masks().argmax(axis=1))[0].tolist())

@@ -3,8 +3,6 @@
 import copy
 import pickle
 import random
-import subprocess
-import sys
 
 import gymnasium
 import numpy as np
@@ -41,9 +39,18 @@ def allowed(env, info):
     return [env.unwrapped.action_names[n] for n in np.flatnonzero(info["action_mask"])]
 
 
-@both_ids
-@pytest.mark.filterwarnings("error", "ignore:.*-v0 is out of date")
-@pytest.mark.parametrize("keywords", [{}, {"players": 4, "call": "manual", "skip_forced": True}])
+# SB3 supports no array of two dimensions without this remark, and the history is a row a move.
+@pytest.mark.filterwarnings("error", "ignore:Your observation history has an unconventional shape")
+@pytest.mark.parametrize(
+    ("env_id", "keywords"),
+    [
+        (EIGHTS, {}),
+        (UNO, {"players": 4, "call": "manual", "skip_forced": True}),
+        (EIGHTS, {"observation": "compact"}),
+        (UNO, {"observation": "history"}),
+        (UNO, {"observation": "v0"}),
+    ],
+)
 def test_both_checkers_pass_with_no_warning(env_id, keywords):
     from stable_baselines3.common.env_checker import check_env
 
@@ -51,11 +58,18 @@ def test_both_checkers_pass_with_no_warning(env_id, keywords):
     check_env(gymnasium.make(env_id, **keywords))
 
 
-@pytest.mark.parametrize("order", ["wildsuit, gymnasium", "gymnasium, wildsuit"])
-def test_the_ids_are_registered_whichever_is_imported_first(order):
-    code = f"import {order}; print(*map(gymnasium.spec, {ENV_IDS}))"
-    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
-    assert printed.stdout.count(b"wildsuit.environments:SingleEnv") == 2
+def test_an_id_of_version_0_points_to_version_1():
+    with pytest.raises(gymnasium.error.DeprecatedEnv, match="Uno-v1"):
+        gymnasium.make("wildsuit/Uno-v0")
+
+
+def test_the_default_observation_is_the_same_everywhere():
+    env, table = gymnasium.make(UNO, seat=0), wildsuit.pettingzoo_env("uno")
+    seen, _ = env.reset(seed=0)
+    table.reset(seed=0)
+    assert np.array_equal(seen, table.game.view(0).observation())
+    assert np.array_equal(seen, table.last()[0]["observation"])
+    assert max(part.stop for part in wildsuit.observation_slices().values()) == len(seen)
 
 
 class TestSeeds:
@@ -277,11 +291,11 @@ class TestBadActions:
             env.step(2)
         assert env.batch.episodes.tobytes() == before
 
-    @pytest.mark.parametrize("action", [-1, 67, 2**64, 1.0, "draw", None, [0], np.zeros(2, int)])
+    @pytest.mark.parametrize("action", [-1, 277, 2**64, 1.0, "draw", None, [0], np.zeros(2, int)])
     def test_one_outside_the_space_is_an_error(self, action):
         env = gymnasium.make(EIGHTS)
         env.reset()
-        with pytest.raises(ValueError, match="an action is a whole number from 0 to 66"):
+        with pytest.raises(ValueError, match="an action is a whole number from 0 to 276"):
             env.step(action)
 
     def test_a_step_outside_an_episode_asks_for_a_reset(self):
@@ -304,6 +318,9 @@ class TestRendering:
         env = self.dealt("ansi")
         view, words = env.batch.view(0), env.render().replace(",", " ").split()
         assert {w for w in words if w in env.rules.deck.card_number} == {view.top, *view.hand}
+
+    def test_gymnasium_can_collect_the_frames(self):
+        assert self.dealt("ansi_list").render() == [self.dealt("ansi").render()]
 
     def test_human_prints_that_text_by_itself(self, capsys):
         self.dealt("human")

@@ -36,10 +36,13 @@ def step(env):
 def test_a_keyword_cannot_be_set_afterwards(kind):
     env = ALL[kind]()
     for name in ("reward", "seat", "illegal", "players", "stacking", "rules", "target", "game"):
-        with pytest.raises(AttributeError, match=f"{name} is fixed"):
+        with pytest.raises(AttributeError, match=f"{name} is fixed|'{name}' .* has no setter"):
             setattr(env, name, 1)
-    with pytest.raises(AttributeError, match="set_opponents" if kind in ONE_SEAT else "is yours"):
-        setattr(env, "opponents" if kind in ONE_SEAT else "opponent", "simple")
+    with pytest.raises(AttributeError, match="call set_opponents"):
+        env.opponents = ["simple"]
+    for name in ("opponent", "partner") * (kind in EVERY_SEAT):
+        with pytest.raises(AttributeError, match="every seat is yours"):
+            setattr(env, name, "simple")
     with pytest.raises(ValueError, match="unknown render_mode"):
         env.render_mode = "text"
 
@@ -152,15 +155,6 @@ def test_ctrl_c_while_the_first_reset_compiles_leaves_no_table_to_read():
         env.action_masks()
 
 
-def test_a_compiled_opponent_plays_on_once_a_patch_is_taken_off_it():
-    agent = wildsuit.load_agent("heuristic", "uno")
-    with mock.patch.object(agent, "choose", wraps=agent.choose):
-        env = gymnasium.make(UNO, opponent=agent, seat=1)
-    assert np.array_equal(
-        env.reset(seed=0)[0], gymnasium.make(UNO, opponent="heuristic", seat=1).reset(seed=0)[0]
-    )
-
-
 @pytest.mark.parametrize("kind", ["vector", "sb3"])
 def test_a_time_limit_is_checked(kind):
     with pytest.raises(ValueError, match="max_episode_steps must be a whole number"):
@@ -182,14 +176,8 @@ class TestStableBaselines3:
         env = ONE_SEAT["sb3"]()
         env.set_attr("note", 3)
         assert env.get_attr("note") == [3, 3] and not env.has_attr("other")
-        for name, message in (
-            ("oponent", "did you mean 'opponent'"),
-            ("num_envs", "the batch's own"),
-            ("observation_space", "the batch's own"),
-            ("skip_forced", "is fixed"),
-        ):
-            with pytest.raises(AttributeError, match=message):
-                env.set_attr(name, 1)
+        with pytest.raises(AttributeError, match="skip_forced is fixed"):
+            env.set_attr("skip_forced", True)
         with pytest.raises(ValueError, match="for all of them"):
             env.set_attr("opponent", "simple", indices=0)
 

@@ -9,7 +9,11 @@ from pettingzoo.test import api_test, render_test, seed_test
 
 from wildsuit import IllegalMove, pettingzoo_env
 
-TABLES = [("crazy-eights", {}), ("uno", {}), ("uno-classic", {"players": 4, "call": "manual"})]
+TABLES = [
+    ("crazy-eights", {}),
+    ("uno-party", {"players": 3, "observation": "compact"}),
+    ("uno-official", {"players": 4, "call": "manual"}),
+]
 CHALLENGE = 2
 
 
@@ -28,7 +32,7 @@ def rollout(env, seed):
         assert np.array_equal(observation["observation"], view.observation())
         moves = {env.action_names[n].removesuffix(" uno") for n in np.flatnonzero(mask)}
         assert moves == set(view.legal_moves())
-        env.step(random_actions(mask[: len(env.rules.deck.v0_moves)], rng))
+        env.step(random_actions(mask[: len(env.rules.deck.moves)], rng))
     return [endings[agent] for agent in env.possible_agents]
 
 
@@ -74,7 +78,7 @@ def test_only_a_manual_call_can_be_missed(call, missed):
 
 
 def test_a_seed_deals_what_it_deals_in_gymnasium():
-    ours, single = pettingzoo_env("uno"), gymnasium.make("wildsuit/Uno-v0", seat=0)
+    ours, single = pettingzoo_env("uno"), gymnasium.make("wildsuit/Uno-v1", seat=0)
     for seed in (4, None, None):
         ours.reset(seed=seed)
         assert np.array_equal(ours.last()[0]["observation"], single.reset(seed=seed)[0])
@@ -102,7 +106,7 @@ def test_misuse_is_refused():
     env.reset(seed=0)
     with pytest.raises(IllegalMove, match="you cannot challenge now"):
         env.step(CHALLENGE)
-    with pytest.raises(ValueError, match="from 0 to 78, not None"):
+    with pytest.raises(ValueError, match="from 0 to 88, not None"):
         env.step(None)
     with pytest.raises(ValueError, match="unknown keyword 'opponent'"):
         pettingzoo_env("uno", opponent="random")

@@ -17,6 +17,9 @@ MIXES = [
     (EIGHTS, {"hand_size": 1, "skip_forced": True}),
     (UNO, {"players": 3, "call": "manual", "reward": "win", "opponent": ["random", "simple"]}),
     (UNO, {"opponent": [FirstMove(), "heuristic"], "max_moves": 30}),
+    (UNO, {"observation": "history", "game": "uno-party", "players": 3, "max_moves": 30}),
+    (UNO, {"illegal": "random", "target": 10, "hand_size": 1}),
+    (UNO, {"observation": "compact", "max_episode_steps": 4, "hand_size": 2}),
 ]
 
 
@@ -57,9 +60,11 @@ class TestGymnasium:
         assert ours.action_space == theirs.action_space
         seed, endings = [9, 2, 4, 1], 0
         for mine, expected in zip(run(ours, 80, seed), run(theirs, 80, seed), strict=True):
-            np.testing.assert_equal(mine, expected)
+            np.testing.assert_equal(mine[:-1], expected[:-1])
+            np.testing.assert_equal({name: mine[-1][name] for name in expected[-1]}, expected[-1])
+            assert mine[-1].keys() - expected[-1].keys() <= {"illegal", "_illegal"}
             assert np.array_equal(ours.action_masks(), mine[-1]["action_mask"])
-            endings += "points" in mine[-1]
+            endings += len(mine) > 2 and (mine[2] | mine[3]).any()
         assert endings > 3
 
     def test_neighbouring_seeds_share_no_deal(self):
@@ -90,14 +95,12 @@ class TestGymnasium:
     @pytest.mark.parametrize(
         ("actions", "message"),
         [
-            ([0], "expected 2 whole-number actions"),
-            ([0.0, 1.0], "expected 2 whole-number actions"),
-            ([[0], [1]], "expected 2 whole-number actions"),
-            ([[0], 1], "expected 2 whole-number actions"),
-            (None, "expected 2 whole-number actions"),
-            ([0, -1], "from 0 to 78, not -1"),
-            ([79, 0], "from 0 to 78, not 79"),
-            (np.array([0, 2**63], np.uint64), "from 0 to 78, not 9223372036854775808"),
+            ([0], r"expected the shape \(2,\)"),
+            ([0.0, 1.0], "whole numbers, but row 0 has 0.0"),
+            (None, "expected an action for each of 2 rows"),
+            ([0, -1], "from 0 to 88, but row 1 has -1"),
+            ([89, 0], "from 0 to 88, but row 0 has 89"),
+            (np.array([0, 2**63], np.uint64), "row 1 has 9223372036854775808"),
             ([CHALLENGE] * 2, "illegal at table 0"),
         ],
     )
@@ -152,6 +155,7 @@ class TestStableBaselines3:
         np.testing.assert_equal(*next(steps))
         for (*arrays, infos), (*expected, their_infos) in steps:
             np.testing.assert_equal(arrays, expected)
+            np.testing.assert_equal(ours.reset_infos, theirs.reset_infos)
             assert np.array_equal([info["action_mask"] for info in infos], ours.action_masks())
             for table in np.flatnonzero(arrays[2]):
                 mine, other = infos[table], their_infos[table]
@@ -191,5 +195,5 @@ class TestStableBaselines3:
         assert len(rewards) == 8
 
     def test_a_mistyped_id_gets_a_suggestion(self):
-        with pytest.raises(ValueError, match="did you mean 'wildsuit/Uno-v0'"):
-            wildsuit.make_sb3_vec_env("wildsuit/Unno-v0")
+        with pytest.raises(ValueError, match="did you mean 'wildsuit/Uno-v1'"):
+            wildsuit.make_sb3_vec_env("wildsuit/Uno-v0")

@@ -6,7 +6,7 @@ from collections import Counter
 import gymnasium
 import numpy as np
 import pytest
-from helpers import FirstMove, random_actions, random_rules
+from helpers import random_actions, random_rules
 
 import wildsuit
 from wildsuit import AgentFailure, evaluate, load_agent
@@ -75,11 +75,13 @@ def test_a_built_in_agent_plays_the_same_from_python_as_inside_the_engine(name):
         assert outcome(Batched(agent.choose_batch), rules) == outcome(agent, rules), rules
 
 
-def test_a_replaced_choose_answers_batches_too():
-    agent, mine = load_agent("heuristic"), FirstMove()
-    agent.choose = mine.choose
-    turns = wildsuit.make_tables("crazy-eights", 5, seed=0).reset()
-    assert list(agent.choose_batch(turns)) == [view.legal_actions()[0] for view in mine.views]
+@pytest.mark.parametrize("method", ["choose", "choose_batch"])
+def test_a_method_that_the_engine_would_not_call_cannot_be_replaced(method):
+    agent = load_agent("heuristic")
+    with pytest.raises(AttributeError):
+        setattr(agent, method, first_legal)
+    with pytest.raises(TypeError, match="wrap the agent"):
+        type("Mine", (type(agent),), {method: first_legal})
 
 
 @pytest.mark.parametrize("kind", ["summary", "compact", "history", "v0"])

@@ -43,8 +43,8 @@ def test_a_real_position_typed_in_gives_the_same_moves_and_counts():
             game.rules, hand=real.hand, top=game.top, suit=game.suit, opponents=sizes, played=under
         )
         assert typed.legal_moves() == real.legal_moves()
-        timeless = slice(observation_slices()["passes"].start)
-        assert np.array_equal(typed.observation()[timeless], real.observation()[timeless])
+        timeless = slice(observation_slices(2, "v0")["passes"].start)
+        assert np.array_equal(typed.observation("v0")[timeless], real.observation("v0")[timeless])
         compared += 1
     assert compared > 50
 

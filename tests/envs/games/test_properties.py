@@ -63,12 +63,12 @@ def test_what_a_seat_cannot_see_changes_nothing_that_it_is_given():
 def test_the_mask_is_the_legal_moves_and_the_observation_is_the_views(call):
     rng, actions = random.Random(4), np.random.default_rng(4)
     for seed in range(40):
-        rules = random_rules(rng, v0=True)
-        env = gymnasium.make("wildsuit/Uno-v0", game=rules, call=call, illegal="raise").unwrapped
+        rules = random_rules(rng)
+        env = gymnasium.make("wildsuit/Uno-v1", game=rules, call=call, illegal="raise").unwrapped
         observation, info = env.reset(seed=seed)
         for _ in range(40):
             view, mask = env.batch.view(0), info["action_mask"]
-            legal = set(view.legal_moves())
+            legal = {rules.deck.moves[action].name for action in view.legal_actions()}
             if call == "manual" and rules.uno_call:
                 legal |= {f"{move} uno" for move in legal}
             assert {env.action_names[n] for n in np.flatnonzero(mask)} == (legal or {"pass"})
@@ -99,7 +99,7 @@ def test_what_the_observation_says_an_opponent_lacks_is_true(name):
                 "lacks_wild": [len(cards) - len(plain)],
             }
             for part, held in most.items():
-                ruled_out = np.rint(seen[slices[f"opponent1.{part}"]] * len(cards))
+                ruled_out = seen[slices[f"opponent1.{part}"]] * 8
                 assert (ruled_out + held <= len(cards)).all(), (seed, game.move_count, part)
                 told += ruled_out.any()
             game.play(agent.choose(game.view(game.to_move)))

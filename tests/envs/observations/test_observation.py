@@ -1,4 +1,4 @@
-"""What each slice of the observation holds. Stored bots depend on every column."""
+"""What each slice of version 0 holds. Stored bots depend on every column."""
 
 from pathlib import Path
 
@@ -11,8 +11,8 @@ from wildsuit import make_rules, observation_slices
 
 
 def parts(game, seat):
-    row = game.view(seat).observation()
-    return {name: row[columns] for name, columns in observation_slices(game.players).items()}
+    row = game.view(seat).observation("v0")
+    return {name: row[columns] for name, columns in observation_slices(game.players, "v0").items()}
 
 
 def named(values, names):
@@ -21,10 +21,16 @@ def named(values, names):
 
 @pytest.mark.parametrize("players", [2, 3, 10])
 def test_the_slices_cover_the_space(players):
-    space = gymnasium.make("wildsuit/Uno-v0", players=players).observation_space
-    columns = [n for part in observation_slices(players).values() for n in range(1000)[part]]
+    space = gymnasium.make("wildsuit/Uno-v1", observation="v0", players=players).observation_space
+    columns = [n for part in observation_slices(players, "v0").values() for n in range(1000)[part]]
     assert columns == list(range(space.shape[0]))
     assert (space.shape, space.dtype) == ((205 + 25 * (players - 1),), np.float32)
+
+
+@pytest.mark.parametrize("keywords", [{"sets": True}, {"target": 50}])
+def test_what_it_cannot_show_is_refused(keywords):
+    with pytest.raises(ValueError, match=r"v0 observation cannot show (sets|a target)"):
+        gymnasium.make("wildsuit/Uno-v1", observation="v0", **keywords)
 
 
 def test_a_seats_own_slices():
@@ -93,7 +99,7 @@ def test_opponents_come_in_playing_order():
 def test_the_manual_gives_the_columns_of_every_slice():
     manual = (Path(__file__).parents[3] / "docs" / "observations.md").read_text("utf-8")
     manual = manual.partition("## Version 0")[2]
-    slices = observation_slices()
+    slices = observation_slices(2, "v0")
     for name, columns in slices.items():
         block, _, part = name.rpartition(".")
         offset = slices["opponent1.cards"].start if block else 0

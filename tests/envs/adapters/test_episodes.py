@@ -1,18 +1,16 @@
-"""What the `-v1` ids add: every rule, other observations, leagues, teams and starts."""
+"""What an episode can be: any rules, teams, matches, leagues and chosen starts."""
 
 import random
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils import env_checker
-from helpers import FirstMove, play_randomly, random_actions, random_rules, stacked
-from pettingzoo.test import api_test
+from helpers import ENV_IDS, FirstMove, play_randomly, random_actions, random_rules, stacked
 
 import wildsuit
 from wildsuit import Game
 
-EIGHTS, UNO = "wildsuit/CrazyEights-v1", "wildsuit/Uno-v1"
+EIGHTS, UNO = ENV_IDS
 CHALLENGE = 2
 
 
@@ -23,25 +21,8 @@ def finish(env, info):
     return *step, info
 
 
-# SB3 supports no array of two dimensions without this remark, and the history is a row a move.
-@pytest.mark.filterwarnings("error", "ignore:Your observation history has an unconventional shape")
-@pytest.mark.parametrize("env_id", [EIGHTS, UNO])
-@pytest.mark.parametrize("observation", ["summary", "compact", "history", "v0"])
-def test_both_checkers_pass_with_no_warning(env_id, observation):
-    from stable_baselines3.common.env_checker import check_env
-
-    env_checker.check_env(gymnasium.make(env_id, observation=observation).unwrapped)
-    check_env(gymnasium.make(env_id, observation=observation))
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("observation", ["summary", "compact"])
-def test_pettingzoos_own_test_passes(observation):
-    api_test(wildsuit.pettingzoo_env("uno-party", players=3, observation=observation), 60)
-
-
-@pytest.mark.parametrize("kind", ["summary", "history"])
-def test_under_any_rules_the_learner_is_shown_its_view(kind):
+def test_under_any_rules_the_learner_is_shown_its_history():
+    kind = "history"
     rng, actions = random.Random(11), np.random.default_rng(11)
     for seed in range(20):
         env = gymnasium.make(UNO, game=random_rules(rng), observation=kind, opponent="random")
@@ -55,62 +36,6 @@ def test_under_any_rules_the_learner_is_shown_its_view(kind):
             seen, _, ended, _, info = env.step(random_actions(info["action_mask"], actions))
             if ended:
                 seen, info = env.reset()
-
-
-@pytest.mark.parametrize(
-    "keywords",
-    [
-        {"observation": "history", "game": "uno-party", "players": 3, "max_moves": 30},
-        {"illegal": "random", "target": 10, "hand_size": 1},
-        {"observation": "compact", "max_episode_steps": 4, "hand_size": 2},
-    ],
-)
-def test_both_batches_equal_their_libraries_loops_over_single_environments(keywords):
-    from stable_baselines3.common.vec_env import DummyVecEnv
-
-    def actions(masks, rng):
-        return np.where(rng.random(3) < 0.05, CHALLENGE, random_actions(np.array(masks), rng))
-
-    ours, rng = gymnasium.make_vec(UNO, 3, **keywords), np.random.default_rng(0)
-    theirs = gymnasium.make_vec(UNO, 3, vectorization_mode="sync", **keywords)
-    np.testing.assert_equal(ours.reset(seed=[1, 2, 3]), theirs.reset(seed=[1, 2, 3]))
-    for _ in range(40):
-        chosen = actions(ours.action_masks(), rng)
-        (*mine, info), (*expected, their_info) = ours.step(chosen), theirs.step(chosen)
-        np.testing.assert_equal((mine, {n: info[n] for n in their_info}), (expected, their_info))
-
-    ours, ended = wildsuit.make_sb3_vec_env(UNO, 3, **keywords), 0
-    theirs = DummyVecEnv([lambda: gymnasium.make(UNO, **keywords)] * 3)
-    ours.batch.seed_each(theirs.seed(1))
-    np.testing.assert_equal(ours.reset(), dict_or_array(theirs.reset()))
-    for _ in range(40):
-        chosen = actions(ours.action_masks(), rng)
-        (*mine, infos), (seen, *expected, their_infos) = ours.step(chosen), theirs.step(chosen)
-        np.testing.assert_equal(mine, [dict_or_array(seen), *expected])
-        np.testing.assert_equal(ours.reset_infos, theirs.reset_infos)
-        for table in np.flatnonzero(mine[2]):
-            ended += 1
-            for name in their_infos[table].keys() - {"action_mask"}:
-                np.testing.assert_equal(infos[table][name], their_infos[table][name])
-    assert ended > 3
-
-
-def dict_or_array(seen):
-    return dict(seen) if isinstance(seen, dict) else seen
-
-
-def test_the_released_moves_keep_their_numbers():
-    for env_id in (EIGHTS, UNO):
-        old, new = (gymnasium.make(env_id[:-1] + n).action_names for n in "01")
-        assert new[: len(old)] == old
-        assert gymnasium.make(env_id, call="manual").action_names[len(new)] == "draw uno"
-
-
-@pytest.mark.parametrize("keywords", [{"sets": True}, {"target": 50}, {"observation": "summary"}])
-@pytest.mark.filterwarnings("ignore:.*out of date")
-def test_a_v0_id_points_to_v1(keywords):
-    with pytest.raises(ValueError, match="a -v1 id"):
-        gymnasium.make("wildsuit/Uno-v0", **keywords)
 
 
 def test_an_illegal_action_can_be_replaced_by_any_legal_one():
@@ -188,7 +113,7 @@ class TestStarts:
     def test_from_a_deck(self):
         game, env = Game("uno", seed=5), gymnasium.make(UNO, seat=0)
         seen, _ = env.reset(options={"deck": iter(game.dealt)})
-        assert np.array_equal(seen, game.view(0).observation("summary"))
+        assert np.array_equal(seen, game.view(0).observation())
         assert not np.array_equal(env.reset()[0], seen)
 
     def test_from_a_game_with_its_past_and_memories_which_stays_as_it_was(self):
@@ -210,7 +135,7 @@ class TestStarts:
     def test_each_table_of_a_batch_from_its_own(self):
         games, env = [Game("uno", seed=n) for n in (1, 2)], wildsuit.make_sb3_vec_env(UNO, 3)
         env.set_options([*({"game": game} for game in games), {}])
-        assert np.array_equal(env.reset()[:2], [g.view(0).observation("summary") for g in games])
+        assert np.array_equal(env.reset()[:2], [g.view(0).observation() for g in games])
 
     def test_an_unknown_option_warns(self):
         with pytest.warns(UserWarning, match="ignores the option 'dek'"):

@@ -1,0 +1,145 @@
+"""`BaseEnv`: from keywords to a batch of tables. Each adapter adds one library's way to step it."""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NoReturn, Self
+
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from ..agent_api.agent import Agent, name_of
+from ..batches.batch import Entrant
+from ..batches.learner import KEYWORDS, LearnerBatch
+from ..batches.render import checked_render_mode, render
+from ..engine.state import Array
+from ..observations.spaces import observation_space
+from ..rules import RULE_NAMES, Rules, make_rules, split_keywords
+from ..utils.checks import quoted
+
+Loader = Callable[[Any, Rules], Agent]  # From whatever names an agent. This folder knows none.
+SEATING = ("opponent", "partner", "seat")
+MAX_MIX = 4096
+
+
+def _unsettable(cause: str) -> property:
+    def refuse(_env: object, _value: object) -> NoReturn:
+        raise AttributeError(cause)
+
+    return property(fset=refuse)
+
+
+class BaseEnv:
+    """With a loader the learner has one seat, and agents the others. Without, it has them all."""
+
+    _keywords: ClassVar[tuple[str, ...]] = ("game", "render_mode", *SEATING, *KEYWORDS)
+    opponents = _unsettable("there is no opponents to set: call set_opponents")
+
+    def __init__(
+        self,
+        games: Sequence[str | Rules],
+        size: int,
+        keywords: Mapping[str, Any],
+        load: Loader | None = None,
+    ) -> None:
+        options, house_rules = split_keywords(keywords, self._keywords)
+        self.render_mode = options.pop("render_mode", None)
+        agents = options.pop("opponent", "heuristic"), options.pop("partner", None)
+        self.batch, self._load = LearnerBatch(_mix(games, house_rules), size, **options), load
+        self.batch.wraps_errors = False
+        if load:
+            self._seat_agents(*agents)
+
+    @property
+    def rules(self) -> Rules:
+        return self.batch.rules
+
+    @property
+    def action_names(self) -> list[str]:
+        return list(self.batch.action_names)
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._render_mode = checked_render_mode(mode)
+
+    @property
+    def opponent(self) -> Any:
+        return self._opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self._seat_agents(opponent, getattr(self, "partner", None))
+
+    @property
+    def partner(self) -> Any:
+        return self._partner
+
+    @partner.setter
+    def partner(self, partner: Any) -> None:
+        self._seat_agents(getattr(self, "opponent", None), partner)
+
+    def set_opponents(self, opponents: Any) -> None:
+        """Each episode that begins from now on draws one of these agents."""
+        self.opponent = opponents
+
+    def state(self) -> Array:
+        """Every hand, for a critic: 54 counts a seat, from the learner's, in a row a table."""
+        return self.batch.exclusively(self.batch.state)
+
+    def __copy__(self) -> Self:
+        """Two environments that shared their tables would each lose track of them."""
+        return copy.deepcopy(self)
+
+    def _seat_agents(self, opponent: Any, partner: Any) -> None:
+        if (load := self._load) is None:
+            raise AttributeError("there is no agent to set: every seat is yours")
+
+        def enter(role: str, spec: Any) -> Entrant:
+            return Entrant(f"the {role} {name_of(spec)}", load(spec, self.batch.rules))
+
+        pool = opponent if isinstance(opponent, list | tuple) else [opponent]
+        self.batch.set_opponents(
+            [enter("opponent", spec) for spec in pool],
+            None if partner is None else enter("partner", partner),
+        )
+        self._opponent, self._partner = opponent, partner
+
+    def _spaces(self) -> tuple[Any, Discrete[Any]]:
+        """The observation space and the action space of one table."""
+        batch = self.batch
+        return observation_space(batch.players, batch.kind), Discrete(len(batch.action_names))
+
+    def _frames(self, tables: Iterable[int]) -> list[Any]:
+        return [render(self.batch.view(table), self.render_mode) for table in tables]
+
+
+def seeding(np_random: Any) -> Any:
+    """Gymnasium's property, such that a generator that is set decides the episodes to come."""
+
+    def set_generator(env: BaseEnv, generator: object) -> None:
+        if not isinstance(generator, np.random.Generator):
+            raise ValueError(f"np_random must be a NumPy Generator, not {quoted(generator)}")
+        env.batch.exclusively(env.batch.seed, int(generator.integers(1 << 63)))
+        np_random.fset(env, generator)
+
+    return np_random.setter(set_generator)
+
+
+def _mix(games: Sequence[str | Rules], house_rules: Mapping[str, Any]) -> list[Rules]:
+    if not 1 <= len(games) <= MAX_MIX:
+        raise ValueError(f"a list of rules must have 1 to {MAX_MIX:,} of them, not {len(games):,}")
+    mix = [make_rules(each, **house_rules) for each in games]
+    if other := next((each for each in mix if each.deck.name != mix[0].deck.name), None):
+        raise ValueError(
+            f"a list of rules must be for one deck, but {quoted(mix[0].game)} is for "
+            f"{mix[0].deck.title} and {quoted(other.game)} for {other.deck.title}"
+        )
+    return mix
+
+
+# As plain attributes these could be set, and the tables would play on as before.
+for _name in (*KEYWORDS, *RULE_NAMES, "game", "seat", "max_episode_steps"):
+    setattr(BaseEnv, _name, _unsettable(f"{_name} is fixed when the environment is made"))
