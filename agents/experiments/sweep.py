@@ -122,9 +122,8 @@ def resume_sweep(
             f"the sweep in {folder} plays Python code, and a file never runs code by itself: "
             "repeat the command that began it, with --out naming this folder"
         )
-    arguments = {name: value for name, value in vars(plan).items() if name != "rules"} | {
-        "grid": grid
-    }
+    arguments = {name: value for name, value in vars(plan).items() if name != "rules"}
+    arguments["grid"] = grid
     return sweep(folder, plan.rules, **arguments, workers=workers, on_progress=on_progress)
 
 

@@ -133,7 +133,7 @@ class Trainer:
 
     def _save_checkpoint(self) -> None:
         run, learner = self.run, self.learner
-        if "best.layers.0.bias" in run.state.tensors:  # Only version 1 has it, so it is let out.
+        if "best.layers.0.bias" in run.state.tensors:  # Version 1's pick gets a file of its own.
             best = replace(self._stored("best."), notes=run.state.best_notes)
             best.save(run.folder / "best.safetensors")
         tensors = learner.latest.tensors() | learner.average.tensors("average.")
