@@ -63,7 +63,7 @@ class Behaviour:
         return {miscalled(node.game.rules, action) if wrong else action: 1.0}
 
     def _statement(self, node: Decision) -> Odds:
-        view = node.game.view(node.view.seat)  # The agent is free to scribble on its own.
+        view = node.game.view(node.view.seat)  # A copy, as the agent might change it.
         try:
             given = self.agent.probabilities(view)
         except (Exception, SystemExit) as error:

@@ -379,6 +379,13 @@ def test_a_stored_run_of_each_version_goes_on_from_all_that_it_saved(tmp_path, n
         assert np.array_equal(load_bot(best).layers[0][0][:, :90], saved["best.layers.0.weight"])
 
 
+def test_only_an_older_run_may_have_the_setting_observation(run):
+    file = run.folder / "run.json"
+    file.write_text(file.read_text().replace('"mix"', '"observation": "v0", "mix"'))
+    with pytest.raises(ValueError, match="unknown setting 'observation'"):
+        Run.resume(run.folder)
+
+
 def assert_the_zip_predicts_from_summary(run):
     env_id = f"wildsuit/{'Uno' if 'uno' in run.rules.game else 'CrazyEights'}-v1"
     env = wildsuit.make_sb3_vec_env(env_id, 4, game=run.rules, seed=0)
