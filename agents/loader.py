@@ -16,7 +16,7 @@ from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.envs.utils.checks import one_of, quoted, whole_number
 from wildsuit.envs.utils.messages import error_text
 
-from .networks.bot import Bot, NetworkAgent
+from .networks.bot import FLAT, Bot, NetworkAgent
 from .networks.shipped import Trained
 from .scripted.baselines import simple
 from .scripted.beginner import Beginner
@@ -70,16 +70,13 @@ def load_agent(
     return _built_in(one_of("agent", spec.name, BUILT_IN), spec.options, rules, seed)
 
 
-def load_bot(path: str | os.PathLike[str], rules: Rules | None = None) -> Bot:
-    """The network in a bot file, a run's folder or a zip that the engine can run.
-
-    `rules` stand in for the house rules that a stock zip does not store.
-    """
+def load_bot(path: str | os.PathLike[str]) -> Bot:
+    """The network in a bot file, a run's folder or a run's zip."""
     path = Path(path)
     if _is_zip(path):
         from .networks.models.zip_agent import zip_bot  # Brings torch with it.
 
-        return zip_bot(path, rules or make_rules())
+        return zip_bot(path)
     if path.suffix.casefold() == ".py":
         raise ValueError(f"{path}: name the agent in it too, as in {path}:MyAgent")
     return Bot.load(path / BOT_FILE if path.is_dir() else path)
@@ -116,7 +113,11 @@ def _from_file(path: Path, name: str, options: str, rules: Rules, seed: int | No
         from .networks.models.zip_agent import zip_agent  # Brings torch with it.
 
         return _fitted(zip_agent(path, name, rules, temperature, seed), rules)
-    return _fitted(NetworkAgent(name, load_bot(path), temperature, seed), rules)
+    if (bot := load_bot(path)).architecture == FLAT:
+        from .networks.models.flat import FlatAgent  # Brings torch with it.
+
+        return _fitted(FlatAgent(name, bot, temperature, seed), rules)
+    return _fitted(NetworkAgent(name, bot, temperature, seed), rules)
 
 
 def _from_object(found: Any, name: str, options: str, rules: Rules, seed: int | None) -> Agent:
@@ -168,7 +169,7 @@ def _temperature(options: dict[str, str]) -> float:
 def _fitted(agent: Any, rules: Rules) -> Agent:
     """Refuse a network that cannot play here, and warn of one that learnt other rules."""
     agent.check_rules(rules)
-    if not isinstance(agent, NetworkAgent) or agent.is_generalist:
+    if not hasattr(agent, "trained_for") or getattr(agent, "is_generalist", False):
         return agent
     theirs, ours = agent.trained_for.as_dict(), rules.as_dict()
     differences = [

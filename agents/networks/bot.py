@@ -26,10 +26,10 @@ from wildsuit.envs.rules import Rules, rules_from_dict
 from wildsuit.envs.rules.rulebook import rulebook
 from wildsuit.envs.utils.checks import one_of, quoted, real_number
 
-from . import features, features_v1, layers
-from .habits import learnt_phases
+from . import features, layers
 from .network import network, rate_views
 from .objective import Objective
+from .overrides import learnt_phases
 
 FORMAT, VERSION = "wildsuit bot", 2
 MAX_BYTES = 256 * MEGABYTE
@@ -51,7 +51,11 @@ class _StoredBot(schema.Schema):
 
 @dataclass(frozen=True, eq=False)
 class Bot:
-    """A dense network. A `move-scorer` rates a described move; a `flat` one reads observations."""
+    """A dense network, as its file has it.
+
+    A `move-scorer` rates one move from its features. A `flat` one, which is no longer made, maps a
+    `v0` observation to all actions, and plays in torch: see models/flat.py.
+    """
 
     rules: Rules
     layers: list[tuple[Array, Array]]  # (weight, bias), shaped as torch's are.
@@ -65,10 +69,10 @@ class Bot:
         if not 1 <= len(self.layers) <= layers.MAX_HIDDEN_LAYERS + 1:
             raise ValueError(f"a bot has 1 to {layers.MAX_HIDDEN_LAYERS + 1} layers")
         if self.architecture == SCORER:
-            widths, outputs = [features.WIDTH, features_v1.WIDTH], [2]
+            widths, outputs = [features.BASIC_WIDTH, features.WIDTH], [2]
         else:
             widths = [v0.width(players) for players in range(2, MAX_SEATS + 1)]
-            outputs = [len(self.rules.deck.v0_moves), 2 * len(self.rules.deck.v0_moves)]
+            outputs = [times * v0.ACTIONS[self.rules.deck.name] for times in (1, 2)]
         for number, (weight, bias) in enumerate(self.layers):
             fits = weight.ndim == 2 and bias.shape == weight.shape[:1] and weight.shape[1] in widths
             if not fits or (number == len(self.layers) - 1 and len(bias) not in outputs):
@@ -84,13 +88,13 @@ class Bot:
     @property
     def observation(self) -> int:
         """The version of the observation that it reads."""
-        reads_v1 = self.architecture == SCORER and self.layers[0][0].shape[1] == features_v1.WIDTH
-        return summary.VERSION if reads_v1 else v0.VERSION
+        reads_all = self.architecture == SCORER and self.layers[0][0].shape[1] == features.WIDTH
+        return summary.VERSION if reads_all else v0.VERSION
 
-    def reading_v1(self) -> Self:
-        """The same scorer, with a weight of zero for each feature that version 1 adds."""
+    def padded(self) -> Self:
+        """The same scorer, with a weight of zero for each feature that it lacks."""
         (weight, bias), *rest = self.layers
-        wider = np.pad(weight, [(0, 0), (0, features_v1.WIDTH - weight.shape[1])])
+        wider = np.pad(weight, [(0, 0), (0, features.WIDTH - weight.shape[1])])
         return replace(self, layers=[(wider, bias), *rest])
 
     def with_layers(self, layers: list[tuple[Array, Array]]) -> Self:
@@ -99,9 +103,10 @@ class Bot:
     def packed(self, temperature: float = 0.0, objective: Objective | None = None) -> Array:
         """The block of memory that compiled code reads."""
         own = objective_of(self.reward, self.trained_on)
+        if self.architecture != SCORER:
+            raise ValueError("a flat bot can only play, and only through load_agent")
         return layers.pack(
-            self.layers,
-            scores_moves=self.architecture == SCORER,
+            self.padded().layers,
             observation=self.observation,
             objective=own if objective is None else objective,
             play_key=rulebook(self.rules)[0]["play_key"],
@@ -164,11 +169,10 @@ class NetworkAgent(CompiledAgent):
     ) -> None:
         self.temperature = real_number("temperature", temperature, 0, MAX_TEMPERATURE)
         super().__init__(name, network, bot.packed(self.temperature), seed)
-        self.trained_for, self._flat = bot.rules, bot.architecture == FLAT
-        self.is_generalist = bot.trained_on == MIX
+        self.trained_for, self.is_generalist = bot.rules, bot.trained_on == MIX
 
     def rate(self, turns: Turns) -> tuple[Array, Array]:
-        """Each action's probability, and each row's expected reward. A flat network expects 0.
+        """Each action's probability, and each row's expected reward.
 
         An agent that does not sample gives those of temperature 1.
         """
@@ -196,8 +200,6 @@ class NetworkAgent(CompiledAgent):
             raise ValueError(
                 f"{self.name} was trained for {self.trained_for.game} and cannot play {rules.game}"
             )
-        if self._flat and (unknown := rules.beyond_v0()):
-            raise ValueError(f"{self.name} has the actions of -v0, and cannot play {unknown[0]}")
 
 
 def layers_in(tensors: dict[str, Array], prefix: str = "") -> list[tuple[Array, Array]]:

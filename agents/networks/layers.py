@@ -24,15 +24,14 @@ _BLOCKS = MAX_LAYER_WIDTH // SLAB
 HEADER_BYTES = 192
 
 NETWORK = record(
-    scores_moves="?",  # It reads a move's description. Otherwise, the observation.
     tanh="?",
-    observation="i1",  # Its version.
-    objective="i1",
+    observation="i1",  # The version that it was trained on.
+    objective="i1",  # An `Objective`.
     temperature="f4",  # At 0 it plays its favourite.
-    learnt_phases="i8",  # See habits.py.
+    learnt_phases="i8",  # See overrides.py.
     play_key="i8",  # Of the rules that it was trained for.
     for_matches="?",  # It was trained on matches, rather than on single games.
-    otherwise="i8",  # How far ahead a network for other games lies, or 0.
+    next_offset="i8",  # The bytes from here to the next network of a chain, or 0.
     inputs="i8",
     outputs="i8",
     weight_count="i8",
@@ -66,7 +65,7 @@ def chained(networks: Sequence[Array]) -> Array:
     """Packed networks as one block, in which each leads to the next."""
     blocks = [np.pad(each, (0, -len(each) % 64)) for each in networks]
     for block in blocks[:-1]:
-        block[: NETWORK.itemsize].view(NETWORK)["otherwise"] = len(block)
+        block[: NETWORK.itemsize].view(NETWORK)["next_offset"] = len(block)
     return aligned(b"".join(block.tobytes() for block in blocks))
 
 

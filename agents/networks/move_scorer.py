@@ -10,7 +10,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from .choices import Choices
+from .legal_moves import LegalMoves
 from .network import LOGIT, VALUE
 
 _NEVER = -1e8  # The logit of an action that may not be taken.
@@ -29,10 +29,10 @@ class MoveScorer(nn.ModuleList):
             nn.init.zeros_(layer.get_parameter("bias"))
 
     def forward(
-        self, choices: Choices, recall: Callable[[Tensor], Tensor] | None = None
+        self, legal: LegalMoves, recall: Callable[[Tensor], Tensor] | None = None
     ) -> "Ratings":
         """`recall` may add what a memory holds to the first hidden layer."""
-        activations = choices.rows
+        activations = legal.rows
         *hidden, last = self
         for layer in hidden:
             activations = self.__dict__["activation"](layer(activations))
@@ -40,31 +40,31 @@ class MoveScorer(nn.ModuleList):
                 activations = recall(activations)
         # Two long rows are far quicker to multiply, and to pick from, than many short ones.
         outputs = torch.addmm(last.bias[:, None], last.weight, activations.T)  # type: ignore[index, arg-type]
-        return Ratings(choices, outputs[LOGIT], outputs[VALUE])
+        return Ratings(legal, outputs[LOGIT], outputs[VALUE])
 
 
 class Ratings:
     """Each legal move's log-probability and value."""
 
-    def __init__(self, choices: Choices, logits: Tensor, values: Tensor) -> None:
-        if choices.barred is not None:
-            logits = logits.masked_fill(choices.barred, _NEVER)
-        logits = logits - choices.spread(choices.highest(logits.detach()))
-        self.choices, self.values = choices, values
-        self.log_probs = logits - choices.spread(choices.total(logits.exp()).log())
+    def __init__(self, legal: LegalMoves, logits: Tensor, values: Tensor) -> None:
+        if legal.barred is not None:
+            logits = logits.masked_fill(legal.barred, _NEVER)
+        logits = logits - legal.spread(legal.highest(logits.detach()))
+        self.legal, self.values = legal, values
+        self.log_probs = logits - legal.spread(legal.total(logits.exp()).log())
 
     @property
     def position_values(self) -> Tensor:
-        return self.choices.total(self.log_probs.exp() * self.values)
+        return self.legal.total(self.log_probs.exp() * self.values)
 
     def act(self, noise: Tensor | float) -> tuple[Tensor, Tensor, Tensor]:
         """Actions, values and log-probabilities. With Gumbel noise, the actions are samples."""
-        choices, scores = self.choices, self.log_probs + noise
+        legal, scores = self.legal, self.log_probs + noise
         # As floats, since MPS cannot take the maximum of whole numbers by group.
         places = torch.arange(len(scores), dtype=scores.dtype, device=scores.device)
-        best = torch.where(scores == choices.spread(choices.highest(scores)), places, 0)
-        chosen = choices.highest(best).long()
-        return choices.actions[chosen], self.position_values, self.log_probs[chosen]
+        best = torch.where(scores == legal.spread(legal.highest(scores)), places, 0)
+        chosen = legal.highest(best).long()
+        return legal.actions[chosen], self.position_values, self.log_probs[chosen]
 
     def sample(self, deterministic: bool) -> tuple[Tensor, Tensor, Tensor]:
         """As `forward` of SB3's policies."""
@@ -74,12 +74,12 @@ class Ratings:
 
     def evaluate(self, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The values and log-probabilities of these actions, and each position's entropy."""
-        choices = self.choices
-        taken = (choices.actions == choices.spread(actions.flatten())).to(self.values.dtype)
-        entropy = -choices.total(self.log_probs.exp() * self.log_probs)
-        return choices.total(self.values * taken), choices.total(self.log_probs * taken), entropy
+        legal = self.legal
+        taken = (legal.actions == legal.spread(actions.flatten())).to(self.values.dtype)
+        entropy = -legal.total(self.log_probs.exp() * self.log_probs)
+        return legal.total(self.values * taken), legal.total(self.log_probs * taken), entropy
 
     def logits(self, actions: int) -> Tensor:
         """A row for each position, over all actions."""
-        others = self.values.new_full([self.choices.positions], _NEVER)
-        return self.choices.by_action(self.log_probs, others, actions)
+        others = self.values.new_full([self.legal.positions], _NEVER)
+        return self.legal.by_action(self.log_probs, others, actions)

@@ -6,21 +6,19 @@ import numpy as np
 
 from wildsuit.envs.compiler.intrinsics import scratch
 from wildsuit.envs.compiler.jit import compiled, inline, kernel
-from wildsuit.envs.engine.options import call_is_due, list_moves
+from wildsuit.envs.engine.options import list_moves
 from wildsuit.envs.engine.rng import fraction
 from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array, Known, Pile, Public, Rulebook, record
 from wildsuit.envs.observations import v0
 
-from . import features_v1
-from .describing import describe_turn
-from .habits import always_catch, follow_habits
+from .features import WIDTH, describe_turn
 from .layers import WORKSPACE, forward, header_at, output
 from .objective import Objective
+from .overrides import always_catch, override_unlearnt
 from .simd import SLAB, TILE
 
-LOGIT, VALUE = 0, 1  # A move scorer's outputs.
-_ROWS = MAX_LEGAL_MOVES * features_v1.WIDTH + SLAB
-_OBSERVATION = v0.MAX_WIDTH + SLAB
+LOGIT, VALUE = 0, 1  # A network's outputs.
+_ROWS = MAX_LEGAL_MOVES * WIDTH + SLAB
 RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that it expects.
 
 
@@ -84,30 +82,24 @@ def rate_moves(
     ratings, hidden = room[: len(moves)], scratch(WORKSPACE, np.float32)
     for place in range(len(ratings)):
         ratings[place].move = moves[place]
-    if header.scores_moves:
-        rows = scratch(_ROWS, np.float32)
-        describe_turn(
-            rules, public, hand, known, legal, header.objective, moves, header.inputs, rows
-        )
-        rate_rows(address, rows, hidden, ratings)
-    else:
-        _rate_by_observation(rules, public, hand, legal, address, hidden, ratings)
-    if header.observation == v0.VERSION:
-        learnt = header.learnt_phases
-        follow_habits(rules, public, hand, legal, learnt, header.scores_moves, ratings)
+    rows, version = scratch(_ROWS, np.float32), header.observation
+    describe_turn(rules, public, hand, known, legal, header.objective, version, moves, rows)
+    rate_rows(address, rows, hidden, ratings)
+    if version == v0.VERSION:
+        override_unlearnt(rules, public, hand, legal, header.learnt_phases, ratings)
     always_catch(rules, public, hand, legal, ratings)
     return len(ratings)
 
 
 @inline
 def _suited(rules: Rulebook, public: Public, address: int) -> int:
-    """Pass over the specialists in a chain that are for other rules, or for the other aim."""
+    """The first network of a chain that is for these rules and this aim, or else the last."""
     header = header_at(address)
     in_a_match = header.objective == Objective.MATCH and public.score.target > 0
-    while header.otherwise and (
+    while header.next_offset and (
         header.for_matches != in_a_match or header.play_key != rules.play_key
     ):
-        address += header.otherwise
+        address += header.next_offset
         header = header_at(address)
     return address
 
@@ -119,35 +111,11 @@ def rate_rows(address: int, rows: Array, hidden: Array, ratings: Array) -> None:
     for tiles_left in range((len(ratings) + TILE - 1) // TILE, 0, -1):
         # In even parts, as a lone row takes nearly as long as two.
         tile = ratings[first : first + (len(ratings) - first) // tiles_left]
-        forward(address, rows[first * header_at(address).inputs :], len(tile), hidden)
+        forward(address, rows[first * WIDTH :], len(tile), hidden)
         for row in range(len(tile)):
             tile[row].logit = output(address, hidden, row, LOGIT)
             tile[row].value = output(address, hidden, row, VALUE)
         first += len(tile)
-
-
-@inline
-def _rate_by_observation(
-    rules: Rulebook,
-    public: Public,
-    hand: Pile,
-    legal: int,
-    address: int,
-    hidden: Array,
-    ratings: Array,
-) -> None:
-    seen = scratch(_OBSERVATION, np.float32)
-    v0.observe(rules, public, hand, public.to_move, legal, seen)
-    # A network from a larger table sees its missing opponents as zeros.
-    for column in range(v0.width(rules.players), header_at(address).inputs):
-        seen[column] = 0
-    forward(address, seen, 1, hidden)
-    has_call_actions = header_at(address).outputs > rules.v0_move_count
-    for place in range(len(ratings)):
-        rating = ratings[place]
-        called = has_call_actions and call_is_due(rules, public, rating.move)
-        rating.logit = output(address, hidden, 0, rating.move + called * rules.v0_move_count)
-        rating.value = 0.0
 
 
 @inline

@@ -18,15 +18,16 @@ from torch import Tensor, nn
 
 from wildsuit.envs.utils.checks import quoted
 
-from .choices import Choices, V1Reader
+from .initial_weights import start_reluctant_to_draw
+from .legal_moves import LegalMoves
 from .move_scorer import MoveScorer, Ratings
-from .prior import start_reluctant_to_draw
+from .readers import SummaryReader
 
 Memory = tuple[Tensor, Tensor]
 
 
 def sb3_policy(algorithm: type) -> type:
-    """The policy class to give PPO, A2C, DQN, RecurrentPPO or MaskablePPO on a `-v1` environment.
+    """The policy class to give PPO, A2C, DQN, RecurrentPPO or MaskablePPO.
 
     In `policy_kwargs` it takes `net_arch` as one list, `activation_fn` and the optimiser.
     """
@@ -77,11 +78,11 @@ class _ScoresMoves:
         )
 
     def _reader(self: Any) -> Any:
-        return V1Reader(self.observation_space, self.action_space)
+        return SummaryReader(self.observation_space, self.action_space)
 
     def _rate(self: Any, obs: Any, masks: Any = None) -> Ratings:
-        choices = obs if isinstance(obs, Choices) else self.read(obs, self.device)
-        return self.layers(choices.within(masks))
+        legal = obs if isinstance(obs, LegalMoves) else self.read(obs, self.device)
+        return self.layers(legal.within(masks))
 
     def _distribution(self: Any, ratings: Ratings) -> Any:
         return self.action_dist.proba_distribution(ratings.logits(self.action_space.n))
@@ -125,16 +126,16 @@ class RecurrentMovePolicy(_ScoresMoves, RecurrentActorCriticPolicy):
 
     def _remember(self, obs: Any, memory: Any, starts: Tensor) -> tuple[Ratings, Memory]:
         scorer: Any = self
-        choices = scorer.read(obs, self.device)
+        legal = scorer.read(obs, self.device)
 
         def recall(moves: Tensor) -> Tensor:
             nonlocal memory
             held, memory = self._process_sequence(
-                choices.mean(moves), memory, starts, self.lstm_actor
+                legal.mean(moves), memory, starts, self.lstm_actor
             )
-            return moves + choices.spread(self.from_memory(held))
+            return moves + legal.spread(self.from_memory(held))
 
-        return scorer.layers(choices, recall), memory
+        return scorer.layers(legal, recall), memory
 
     def forward(  # type: ignore[override]
         self, obs: Any, lstm_states: RNNStates, episode_starts: Tensor, deterministic: bool = False
@@ -161,17 +162,17 @@ class MoveQNetwork(QNetwork):
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
         del self.q_net
-        self.read = V1Reader(self.observation_space, self.action_space)
+        self.read = SummaryReader(self.observation_space, self.action_space)
         self.layers = MoveScorer(self.read.width, self.net_arch, self.activation_fn())
 
     def forward(self, obs: Any) -> Tensor:
-        choices = self.read(obs, self.device)
-        ratings = self.layers(choices)
-        values, advantages = choices.mean(ratings.values), ratings.log_probs
-        moves = advantages + choices.spread(values - choices.mean(advantages))
+        legal = self.read(obs, self.device)
+        ratings = self.layers(legal)
+        values, advantages = legal.mean(ratings.values), ratings.log_probs
+        moves = advantages + legal.spread(values - legal.mean(advantages))
         # DQN explores among all actions. Under illegal="random" an illegal one is worth the mean
         # of the legal ones, and a hair less keeps it from being chosen.
-        return choices.by_action(moves, values - 1e-4, int(self.action_space.n))
+        return legal.by_action(moves, values - 1e-4, int(self.action_space.n))
 
 
 class MoveDQNPolicy(DQNPolicy):

@@ -19,9 +19,9 @@ from wildsuit.envs.games.game import Game
 from wildsuit.envs.utils import seeds
 from wildsuit.envs.utils.checks import one_of
 
+from .coach_kernels import OUTCOME, deal_worlds, roll_out_line, solve
 from .endgame import MAX_DEPTH, UNSOLVED
 from .expert import Expert
-from .trials import TRIAL, deal_worlds, solve, try_line
 
 POSITIONS = 500_000  # The solver's budget for one move.
 DOUBT = 0.001  # A chance that is not proved stays this far from 0 and 1.
@@ -68,24 +68,26 @@ class Analysis:
 
         firsts: dict[Hashable, int] = {}
         # The first of the moves that are equivalent to each.
-        self.first_like = {m: firsts.setdefault(_essence(view, m), m) for m in view.legal_actions()}
+        self.first_like = {
+            m: firsts.setdefault(_equivalence_key(view, m), m) for m in view.legal_actions()
+        }
         self.moves = list(firsts.values())
-        self._trials: dict[int, Array] = defaultdict(lambda: np.empty(0, TRIAL))
+        self._outcomes: dict[int, Array] = defaultdict(lambda: np.empty(0, OUTCOME))
         self._solved: dict[tuple[int, bool], tuple[float, Array]] = {}
 
     def try_moves(self, moves: Sequence[int], worlds: int) -> None:
         """Roll these moves out until each has had so many worlds. So far they have had the same."""
         worlds = 1 if self.all_is_known else worlds  # They would all be alike.
-        done = len(self._trials[moves[0]])
+        done = len(self._outcomes[moves[0]])
         for move in moves:
-            self._trials[move] = np.resize(self._trials[move], max(worlds, done))
+            self._outcomes[move] = np.resize(self._outcomes[move], max(worlds, done))
         address = self._expert.settings.ctypes.data
         for first in range(done, worlds, _WORLDS_PER_CALL):
             tables, _ = self._deal(first, min(_WORLDS_PER_CALL, worlds - first))
             for move in moves:
                 line = np.array(self.run(move) or [move % MISCALL]), move >= MISCALL
-                trials = self._trials[move][first:]
-                try_line(self.view.book, tables, *line, address, self._to_the_end, trials)
+                outcomes = self._outcomes[move][first:]
+                roll_out_line(self.view.book, tables, *line, address, self._to_the_end, outcomes)
 
     def proved(self, move: int) -> bool:
         return self._solve(move, True)[0] != UNSOLVED
@@ -142,8 +144,8 @@ class Analysis:
         return (chance, hope, points) if self.for_wins else (points, chance)
 
     def share_of_worlds(self, move: int, fact: str) -> float:
-        """How often one of `TRIAL`'s flags was set."""
-        return float(self._trials[move][fact].mean())
+        """How often one of `OUTCOME`'s flags was set."""
+        return float(self._outcomes[move][fact].mean())
 
     def imagined_game(self) -> Game:
         """A game in the first world, to see what a move does in public."""
@@ -171,11 +173,11 @@ class Analysis:
         return (win_reward * (sides - 1) + 1) / sides
 
     def _wins(self, move: int) -> Array:
-        return self._share(self._trials[move]["estimate" if self.for_wins else "win_reward"])
+        return self._share(self._outcomes[move]["estimate" if self.for_wins else "win_reward"])
 
     def _points(self, move: int) -> Array:
-        trials = self._trials[move]
-        return trials["points"] if self.for_wins else trials["estimate"] * POINTS_PER_REWARD
+        outcomes = self._outcomes[move]
+        return outcomes["points"] if self.for_wins else outcomes["estimate"] * POINTS_PER_REWARD
 
     @functools.cached_property
     def _points_at_stake(self) -> float:
@@ -197,7 +199,7 @@ class Analysis:
         return _Z95 * math.sqrt(squares / (count * (count + 1))) + unfinished * reach
 
 
-def _essence(view: View, action: int) -> Hashable:
+def _equivalence_key(view: View, action: int) -> Hashable:
     """Equal for moves that the rules cannot tell apart, such as two 8s that name one suit."""
     move = view.rules.deck.moves[action]
     if (card := move.card) and len(view.hand) == 1:

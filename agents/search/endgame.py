@@ -105,7 +105,7 @@ def assured_reward(
             if depth == 0:
                 return frame.low
             depth -= 1
-            _learn(stack[depth], seat, frame.low if mine else frame.high)
+            _back_up(stack[depth], seat, frame.low if mine else frame.high)
             continue
         if depth + 1 == MAX_DEPTH or (patience_at and not shared_number(patience_at)):
             break
@@ -115,9 +115,9 @@ def assured_reward(
         move = frame.moves[frame.untried]
         step(rules, child.table, move, False)
         if hidden and not _run_holds(rules, frame.table, move, child.table, seat, hidden):
-            _learn(frame, seat, WORST)
+            _back_up(frame, seat, WORST)
         elif is_over(child.table.public):
-            _learn(frame, seat, reward(rules, child.table, seat, for_wins))
+            _back_up(frame, seat, reward(rules, child.table, seat, for_wins))
             if hidden:  # A search that succeeds ends at the last card of a run.
                 for place in range(depth + 1):
                     run[place] = stack[place].moves[stack[place].untried]
@@ -133,7 +133,8 @@ def assured_reward(
 
 
 @inline
-def _learn(frame: Struct, seat: int, value: float) -> None:
+def _back_up(frame: Struct, seat: int, value: float) -> None:
+    """Narrow the frame's alpha-beta window by the value of one of its moves."""
     if frame.table.public.to_move == seat:
         frame.low = max(frame.low, value)
     else:

@@ -15,7 +15,7 @@ from .rollout import PLAN, PLAN_BYTES
 from .search import search
 
 SIMULATIONS = 4000  # Divided by the players, as each of them lengthens a playout.
-PATIENCE = 16_000  # Divided likewise. So many take about a quarter of a second on a slow core.
+PATIENCE = 16_000  # Divided likewise. A longer search moves to a thread that Ctrl-C can stop.
 MAX_SIMULATIONS = 1_000_000
 
 

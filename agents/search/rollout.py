@@ -24,7 +24,7 @@ EARLY_SHARE = 0.25  # Weight of each earlier value estimate, as in TD(lambda).
 
 # A search's settings. Its networks follow in memory, on the next cache line, and then its beliefs.
 PLAN = record(
-    patience="i8",  # In playouts. `InterruptibleAgent` needs it to come first.
+    patience="i8",  # Playouts before it moves to a thread. `InterruptibleAgent` reads it first.
     objective="i8",
     simulations="i8",
     beliefs_offset="i8",
@@ -48,13 +48,13 @@ def beliefs_at(address: int) -> int:
 
 @inline
 def plays_for_game(plan: Struct, public: Public) -> bool:
-    """Or else for points or the match. Between two players, those rank a game's ends alike."""
+    """Whether only winning this game counts, and not its points or the match."""
     in_a_match = plan.objective == Objective.MATCH and public.score.target > 0
     return plan.objective != Objective.POINTS and not in_a_match
 
 
 @inline
-def forget(transpositions: Array) -> None:
+def clear(transpositions: Array) -> None:
     for place in range(len(transpositions)):
         transpositions[place].key = -1
 

@@ -34,7 +34,7 @@ from .rollout import (
     TRANSPOSITION,
     TRANSPOSITIONS,
     beliefs_at,
-    forget,
+    clear,
     plan_at,
     plays_for_game,
     rollout,
@@ -144,9 +144,9 @@ def _race(
     world, table, rivals = tables[0], tables[1], candidates[1:]
     racing, spent, worlds = len(rivals), 0, 0
     rated = scratch(TRANSPOSITIONS, TRANSPOSITION)
-    forget(rated)
+    clear(rated)
     while racing > 0 and spent + racing < plan.simulations:
-        if spent >= shared_number(address):  # Its patience.
+        if spent >= shared_number(address):  # `PLAN.patience`, which another thread may set to 0.
             return UNDECIDED
         determinise(rules, public, hand, known, legal, odds, keyed(key, worlds), world)
         usual = rollout(rules, world, candidates[0].move, False, address, False, table, rated)

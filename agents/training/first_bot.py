@@ -13,14 +13,11 @@ from wildsuit.envs.utils.checks import at
 
 from ..loader import load_bot
 from ..networks.bot import GAMES, MATCHES, MIX, SCORER, Bot, NetworkAgent
-from ..networks.features_v1 import WIDTH
-from ..networks.prior import start_reluctant_to_draw
+from ..networks.features import BASIC_WIDTH, WIDTH
+from ..networks.initial_weights import start_reluctant_to_draw
 from ..networks.shipped import generalist, shipped_bot
 from .settings import Settings
 
-# The features that every game uses come first. The others start with no weight, so that one which
-# a run's rules never use does not sway its bot under other rules.
-_COMMON_FEATURES = 90
 _GENTLE = {"learning_rate": 5e-4, "entropy": 0.02}  # The defaults would undo its training.
 
 
@@ -34,7 +31,7 @@ def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot:
     bot = _narrowed(bot, settings.width) if _is_trained(name or "") else bot
     with at(name or "start"):
         require_shape(bot, settings)
-    return bot_of_run(rules, settings, bot.reading_v1().layers)
+    return bot_of_run(rules, settings, bot.padded().layers)
 
 
 def bot_of_run(rules: Rules, settings: Settings, layers: list[tuple[Array, Array]]) -> Bot:
@@ -44,15 +41,19 @@ def bot_of_run(rules: Rules, settings: Settings, layers: list[tuple[Array, Array
 
 
 def with_all_features(weight: Array) -> Array:
-    """A first layer with only the common features, as in older runs, gets zeros for the rest."""
-    is_short = weight.shape[1:] == (_COMMON_FEATURES,)
-    return np.pad(weight, [(0, 0), (0, WIDTH - _COMMON_FEATURES)]) if is_short else weight
+    """A first layer with only the basic features, as in older runs, gets zeros for the rest."""
+    is_short = weight.shape[1:] == (BASIC_WIDTH,)
+    return np.pad(weight, [(0, 0), (0, WIDTH - BASIC_WIDTH)]) if is_short else weight
 
 
 def _new_layers(settings: Settings) -> list[tuple[Array, Array]]:
-    """Random weights, whose outputs are so small that it plays any card alike."""
+    """Random weights, whose outputs are so small that it plays any card alike.
+
+    Only the basic features get any, so that one which a run's rules never use does not sway its
+    bot under other rules.
+    """
     rng = np.random.default_rng(seeds.key(settings.seed, "training") % (1 << 64))
-    shapes = pairwise([_COMMON_FEATURES, *[settings.width] * settings.depth, 2])
+    shapes = pairwise([BASIC_WIDTH, *[settings.width] * settings.depth, 2])
     weights = [rng.normal(0, inputs**-0.5, (outputs, inputs)) for inputs, outputs in shapes]
     weights[0] = with_all_features(weights[0])
     weights[-1] *= 0.01
@@ -63,7 +64,7 @@ def _new_layers(settings: Settings) -> list[tuple[Array, Array]]:
 def named_bot(name: str, rules: Rules, settings: Settings) -> Bot:
     """The network that `trained` or a path stands for."""
     if not _is_trained(name):
-        return load_bot(name, rules)
+        return load_bot(name)
     if settings.mix:
         return generalist(settings.reward)
     return shipped_bot(rules, settings.reward, settings.target)

@@ -23,9 +23,10 @@ from wildsuit.envs.engine.state import (
     Struct,
     record,
 )
+from wildsuit.envs.observations import summary
 
 from ..arena.luck.ledger import LISTENER
-from ..networks.describing import describe_turn
+from ..networks.features import describe_turn
 from ..networks.layers import WORKSPACE, header_at
 from ..networks.network import RATING, rate_rows, sampled, to_probabilities
 from ..networks.objective import payoff
@@ -214,7 +215,7 @@ def _decide(
         public, moves = table.public, listed[: list_moves(rules, legal, listed)]
         hand, known = table.hands[public.to_move], known_to(rules, table, public.to_move)
         own, ratings = rows[row_count * width :], room[: len(moves)]
-        describe_turn(rules, public, hand, known, legal, objective, moves, width, own)
+        describe_turn(rules, public, hand, known, legal, objective, summary.VERSION, moves, own)
         rate_rows(network, own, hidden, ratings)
         to_probabilities(ratings, 1.0)
         chosen = sampled(ratings, decision_key(episode.agent_key, public))

@@ -5,9 +5,9 @@ from typing import Any
 from wildsuit.envs.observations import v0
 from wildsuit.envs.rules import rules_from_dict
 
+from ..networks import features as columns
 from ..networks.bot import GAMES, Bot, objective_of
-from ..networks.choices import V0Reader, V1Reader
-from ..networks.describing import WIDTHS
+from ..networks.readers import SummaryReader, V0Reader
 from ..networks.sb3_policies import MaskableMovePolicy
 
 
@@ -19,7 +19,11 @@ def keywords_for(bot: Bot) -> dict[str, Any]:
 
 
 class MovePolicy(MaskableMovePolicy):
-    """It is told its rules, so that it can read version 0 of the observation too."""
+    """Its keywords say what the bot was trained for, so that the zip can stand for the bot.
+
+    It predicts from `summary`. A zip that was stored with the spaces of `v0` predicts from that,
+    and its `features` is the version of the observation that its first layer is sized for.
+    """
 
     def __init__(
         self,
@@ -40,8 +44,9 @@ class MovePolicy(MaskableMovePolicy):
         rules, space = rules_from_dict(self._own["rules"]), self.observation_space
         objective = objective_of(self._own["reward"], self._own["trained_on"])
         if space.shape == (v0.width(rules.players),):
-            return V0Reader(space, rules, WIDTHS[self._own["features"]], objective)
-        return V1Reader(space, self.action_space, objective)
+            width = columns.BASIC_WIDTH if self._own["features"] == v0.VERSION else columns.WIDTH
+            return V0Reader(rules, width, objective)
+        return SummaryReader(space, self.action_space, objective)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | self._own

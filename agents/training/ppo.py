@@ -9,7 +9,7 @@ from torch import Tensor
 from wildsuit.envs.engine.state import Array
 
 from ..networks.bot import Bot
-from ..networks.choices import Choices
+from ..networks.legal_moves import LegalMoves
 from ..networks.move_scorer import MoveScorer
 from .playing import LAST, OPEN, Rollout, TrainingTables
 from .settings import Settings
@@ -24,7 +24,7 @@ NEWTON_SCHULZ = 3.4445, -4.775, 2.0315  # The coefficients that Muon's authors t
 
 
 class Minibatch(NamedTuple):
-    choices: Choices  # The moves of all its decisions, end to end. The rest is one a decision.
+    choices: LegalMoves  # The moves of all its decisions, end to end. The rest is one a decision.
     chosen: Tensor  # The place in `choices` of the move that was made,
     log_prob: Tensor  # and its log-probability at the time.
     target: Tensor
@@ -156,7 +156,7 @@ def minibatch(rollout: Rollout, decisions: Array, device: torch.device) -> Minib
     rows, firsts = rollout.rows_of(decisions)
     columns = firsts + decisions["chosen"], *(decisions[name] for name in Minibatch._fields[2:])
     tensors = (torch.from_numpy(column.copy()).to(device) for column in columns)
-    return Minibatch(Choices.of(decisions["moves"], rows, firsts, device), *tensors)
+    return Minibatch(LegalMoves.of(decisions["moves"], rows, firsts, device), *tensors)
 
 
 def ppo_loss(

@@ -126,7 +126,7 @@ def test_a_bad_name_gets_its_cause(name, message):
 
 def test_a_v0_network_that_loves_to_draw_stops_at_a_large_hand():
     rules = wildsuit.make_rules("uno-classic")
-    weight = np.zeros((2, features.WIDTH), np.float32)
+    weight = np.zeros((2, features.BASIC_WIDTH), np.float32)
     weight[0, 0] = 1  # The logit is whether the move is `draw`.
     hoarder = NetworkAgent("hoarder", Bot(rules, [(weight, np.zeros(2, np.float32))]))
     hand = "r1 r2 r3 r4 r5 r6 r7 r8 r9 b1".split()

@@ -26,13 +26,7 @@ def _by_name(classes: Iterable[type]) -> dict[str, type]:
     return {f"{each.__module__}.{each.__qualname__}": each for each in classes}
 
 
-_ALGORITHMS = (PPO, MaskablePPO, RecurrentPPO, DQN)  # A2C and TRPO have PPO's policies.
-_POLICIES = _by_name(map(sb3_policy, _ALGORITHMS)) | _by_name(
-    policy
-    for algorithm in (*_ALGORITHMS, QRDQN)
-    for alias, policy in algorithm.policy_aliases.items()
-    if not alias.startswith("Cnn")
-)
+_STOCK = (PPO, MaskablePPO, RecurrentPPO, DQN, QRDQN)  # A2C and TRPO have PPO's policies.
 _ACTIVATIONS = (
     "CELU ELU GELU Hardsigmoid Hardswish Hardtanh Identity LeakyReLU LogSigmoid Mish PReLU ReLU "
     "ReLU6 SELU SiLU Sigmoid Softplus Softsign Tanh Tanhshrink"
@@ -51,7 +45,7 @@ def rebuild(saved: SavedModel) -> BasePolicy:
     """The policy, or a `ValueError` that says why it cannot play."""
     options = _options(saved)
     spaces = saved.spaces
-    policy_class = _known("policy", saved.policy_class, _POLICIES)
+    policy_class = _policy_class(saved)
     if not all(np.isfinite(tensor).all() for tensor in saved.tensors.values()):
         raise ValueError("it holds NaN or infinite weights")
     seen = observation_space(spaces.players, spaces.kind)
@@ -69,6 +63,23 @@ def rebuild(saved: SavedModel) -> BasePolicy:
     policy.skip_forced = saved.data.get("skip_forced", "lstm_actor.weight_ih_l0" not in tensors)
     policy.set_training_mode(False)
     return policy
+
+
+def _policy_class(saved: SavedModel) -> Any:
+    """A zip names the class's module in plain text. Its spaces and tensors tell the rest."""
+    if saved.policy_module == sb3_policy.__module__:
+        parts = {name.partition(".")[0] for name in saved.tensors}
+        return sb3_policy(
+            DQN if "q_net" in parts else RecurrentPPO if "lstm_actor" in parts else PPO
+        )
+    prefix = "MultiInput" if saved.spaces.kind.has_history else "Mlp"
+    stock = {
+        f"a class in {policy.__module__}": policy
+        for algorithm in _STOCK
+        for alias, policy in algorithm.policy_aliases.items()
+        if alias.startswith(prefix)
+    }
+    return _known("policy", f"a class in {saved.policy_module}", stock)
 
 
 def _options(saved: SavedModel) -> dict[str, Any]:

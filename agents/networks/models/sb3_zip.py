@@ -1,29 +1,26 @@
 """`SavedModel`: what a Stable-Baselines3 zip holds, read without running its pickles."""
 
-import base64
 import io
 import pickle
-import pickletools
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import torch
 
 from wildsuit.agents.networks.bot import MAX_BYTES
-from wildsuit.envs.engine.state import CARD_KINDS, Array
+from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import read_bytes
 from wildsuit.envs.files.schema import parse_json
 from wildsuit.envs.utils.checks import quoted
 
 from .spaces import Part, Parts, Spaces
 
-_MAX_TEXT = 100_000  # Characters in the description of a class or a space.
+_MAX_TEXT = 100_000  # Characters in the description of a space.
 # How Gymnasium prints a Dict's entries: the name, then the bounds, the shape and the type.
 _NAME, _SHAPE_AND_TYPE = r"'(\w{1,99})'[:,] ", r"\((\d[\d, ]{0,99})\), (\w{1,99})\)"
 
@@ -53,12 +50,14 @@ class SavedModel:
         return {name: value for name, value in stored.items() if not name.startswith(":")}
 
     @property
-    def policy_class(self) -> str:
-        """The module and the name, which are all that is in the pickle of an importable class."""
-        words = [each for each in self._pickled("policy_class") if isinstance(each, str)]
-        if len(words) == 2:
-            return ".".join(words)
-        return f"a class in {self._entry('policy_class').get('__module__', 'no module')}"
+    def policy_module(self) -> str:
+        """Where the policy's class was defined. A subclass of a stock one has its own module."""
+        return str(self._entry("policy_class").get("__module__", "no module"))
+
+    @property
+    def had_vec_normalize(self) -> bool:
+        """Known only of on-policy algorithms: the others keep this attribute in any case."""
+        return self.data.get("_last_original_obs") is not None and "buffer_size" not in self.data
 
     @property
     def spaces(self) -> Spaces:
@@ -68,17 +67,6 @@ class SavedModel:
                 "it was not trained on a wildsuit environment: it has no Discrete actions"
             )
         return Spaces.of(self._parts(), int(count))
-
-    def read_normalised_rows(self, width: int) -> bool:
-        """Whether it last saw fewer than no cards in a hand, as only `VecNormalize` can show."""
-        tables = self.data.get("n_envs")
-        size = 4 * width * tables if isinstance(tables, int) else None
-        for stored in self._pickled("_last_obs"):
-            if isinstance(stored, bytes | bytearray) and len(stored) == size:
-                return bool(
-                    (np.frombuffer(stored, "f4").reshape(-1, width)[:, :CARD_KINDS] < 0).any()
-                )
-        return False
 
     def _parts(self) -> Parts:
         space = self._entry("observation_space")
@@ -91,14 +79,6 @@ class SavedModel:
     def _entry(self, name: str) -> dict[str, Any]:
         entry = self.data.get(name)
         return entry if isinstance(entry, dict) else {}
-
-    def _pickled(self, name: str) -> list[object]:
-        """The constants in an attribute's pickle. Listing them runs nothing."""
-        with suppress(ValueError):
-            stream = base64.b64decode(str(self._entry(name).get(":serialized:")))
-            steps = zip(range(_MAX_TEXT), pickletools.genops(stream), strict=False)
-            return [constant for _, (_, constant, _) in steps]
-        return []
 
 
 def class_name(printed: object) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from wildsuit.envs.engine.state import MAX_SEATS
+from wildsuit.envs.observations import v0
 from wildsuit.envs.observations.kinds import OBSERVATION_KINDS, ObservationKind, blank_histories
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.cards import FRENCH, UNO, Deck
@@ -25,7 +26,7 @@ Parts = dict[str, Part]  # A `Box` has one, whose name is empty.
 
 @dataclass(frozen=True)
 class Actions:
-    """One of the four numberings of a deck's moves."""
+    """What a model's actions stand for. One for `v0` has only the first of the deck's moves."""
 
     deck: Deck
     moves: int
@@ -33,9 +34,9 @@ class Actions:
 
     @classmethod
     def counted(cls, count: int) -> Self | None:
-        """No two numberings are of one length."""
+        """The number of actions tells it all."""
         for deck in (FRENCH, UNO):
-            for moves in (len(deck.v0_moves), len(deck.moves)):
+            for moves in (v0.ACTIONS[deck.name], len(deck.moves)):
                 if count in (moves, 2 * moves):
                     return cls(deck, moves, count > moves)
         return None
@@ -49,8 +50,8 @@ class Actions:
             raise ValueError(
                 f"{name} was trained for {self.deck.title} and cannot play {rules.game}"
             )
-        if self.of_v0 and (unknown := rules.beyond_v0()):
-            raise ValueError(f"{name} has the actions of -v0, and cannot play {unknown[0]}")
+        if self.of_v0 and (unknown := v0.cannot_show(rules)):
+            raise ValueError(f"{name} has the actions of v0, and cannot play {unknown[0]}")
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,11 @@
-"""The agent in a zip: compiled where the engine can run its network, and otherwise in torch."""
+"""The agent in a zip: compiled if a run of ours wrote it, and otherwise in torch."""
 
 import dataclasses
 import warnings
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from wildsuit.agents.networks.bot import FLAT, GAMES, TRAINED_ON, Bot, NetworkAgent, layers_in
-from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files.disk import reading
 from wildsuit.envs.observations import v0
@@ -17,6 +14,7 @@ from wildsuit.envs.rules.presets import PRESETS, whole_deck
 from wildsuit.envs.utils.checks import one_of
 
 from .agent import ModelAgent
+from .flat import FlatAgent
 from .sb3_zip import SavedModel, class_name
 from .spaces import Actions
 
@@ -29,53 +27,33 @@ def zip_agent(
         saved = SavedModel.read(path)
         if "rules" in saved.options:
             return NetworkAgent(name, _our_bot(saved), temperature, seed)
-        agent: NetworkAgent | ModelAgent
-        if bot := _flat_bot(saved, rules):
-            agent = _CompiledZip(name, bot, temperature, seed, saved)
-            width = v0.width(bot.rules.players)
+        agent: ModelAgent
+        if flat := _flat_network(saved, rules):
+            agent = FlatAgent(name, flat[0], temperature, seed, critic=flat[1])
         else:
-            agent = _in_torch(name, saved, temperature, seed)
-            width = saved.spaces.kind.width(saved.spaces.players)
-    if saved.read_normalised_rows(width):
+            agent = _rebuilt(name, saved, temperature, seed)
+    # The policies of `sb3_policy` refuse to train on normalised observations.
+    if saved.had_vec_normalize and not saved.policy_module.startswith("wildsuit."):
         warnings.warn(
             f"{path} was trained behind VecNormalize, whose statistics are not in the zip, "
-            "so it will play badly: pass the live model, which has them, as the agent",
+            "so unless norm_obs was off it will play badly: "
+            "pass the live model, which has them, as the agent",
             stacklevel=4,
         )
     return agent
 
 
-def zip_bot(path: Path, rules: Rules) -> Bot:
-    """The zip's network, if it is one that the engine runs."""
+def zip_bot(path: Path) -> Bot:
+    """The network in a run's zip."""
     with reading(path):
         saved = SavedModel.read(path)
-        if bot := _our_bot(saved) if "rules" in saved.options else _flat_bot(saved, rules):
-            return bot
-        raise ValueError("only a bot that wildsuit trained can be trained further")
+        if "rules" not in saved.options:
+            raise ValueError("only a bot that wildsuit trained can be trained further")
+        return _our_bot(saved)
 
 
-class _CompiledZip(NetworkAgent):
-    """The engine runs the actor. Only `rate` needs the critic."""
-
-    def __init__(
-        self, name: str, bot: Bot, temperature: float, seed: int | None, saved: SavedModel
-    ) -> None:
-        super().__init__(name, bot, temperature, seed)
-        self._saved, self._tanh = saved, bot.activation == "tanh"
-
-    def rate(self, turns: Turns) -> tuple[Array, Array]:
-        chances, _ = super().rate(turns)
-        *hidden, (last, bias) = _layers(self._saved, "value_net", "value_net")
-        width = v0.width(self.trained_for.players)  # As in the engine, missing opponents are zeros.
-        units = np.pad(turns.observe("v0"), [(0, 0), (0, width)])[:, :width]
-        for weight, offset in hidden:
-            units = units @ weight.T + offset
-            units = np.tanh(units) if self._tanh else np.maximum(units, 0)
-        return chances, units @ last[0] + bias
-
-
-def _in_torch(name: str, saved: SavedModel, temperature: float, seed: int | None) -> ModelAgent:
-    # Stable-Baselines3 takes seconds to import, which a compiled zip need not wait for.
+def _rebuilt(name: str, saved: SavedModel, temperature: float, seed: int | None) -> ModelAgent:
+    # Stable-Baselines3 takes seconds to import, which the other kinds of zip need not wait for.
     from .rebuilding import rebuild
     from .sb3_model import SB3Agent
 
@@ -89,8 +67,8 @@ def _our_bot(saved: SavedModel) -> Bot:
     return Bot(rules, layers_in(saved.tensors), reward=reward, trained_on=trained_on)
 
 
-def _flat_bot(saved: SavedModel, rules: Rules) -> Bot | None:
-    """The actor of an `MlpPolicy` with the spaces of `-v0`, if the engine can run it."""
+def _flat_network(saved: SavedModel, rules: Rules) -> tuple[Bot, list[tuple[Array, Array]]] | None:
+    """The actor and critic of a plain `MlpPolicy` for `v0`, which plays at a table of any size."""
     options = saved.options
     extractor = class_name(options.get("features_extractor_class", ".FlattenExtractor"))
     activation = class_name(options.get("activation_fn", "Tanh")).rpartition(".")[2]
@@ -105,7 +83,8 @@ def _flat_bot(saved: SavedModel, rules: Rules) -> Bot | None:
             games = [game for game in PRESETS if whole_deck(game).name == actions.deck.name]
             assumed = rules if rules.game in games else make_rules(games[0])
             assumed = dataclasses.replace(assumed, players=tables[0])
-            return Bot(assumed, layers, FLAT, activation.lower())
+            critic = _layers(saved, "value_net", "value_net")
+            return Bot(assumed, layers, FLAT, activation.lower()), critic
     return None
 
 

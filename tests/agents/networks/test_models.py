@@ -16,16 +16,15 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
-from test_stock_maskable_ppo import LeavesAMark, repacked
+from test_zips import LeavesAMark, repacked, with_v0_spaces
 from torch import nn
 
 import wildsuit
 from wildsuit import AgentFailure, evaluate, load_agent
-from wildsuit.envs.agent_api.agent import is_compiled
 from wildsuit.envs.batches.batch import blank_movers
 from wildsuit.envs.observations import summary
 
-V0, V1 = "wildsuit/Uno-v0", "wildsuit/Uno-v1"
+UNO = "wildsuit/Uno-v1"
 WIDTH, ACTIONS = summary.width(2), 89
 SMALL = {"net_arch": [8]}
 LSTM = SMALL | {"lstm_hidden_size": 8}
@@ -41,7 +40,7 @@ class OwnPolicy(ActorCriticPolicy):
 
 def made(algorithm, env=None, policy=None, **options):
     """An untrained model whose moves depend clearly on what it sees."""
-    env = env or wildsuit.make_sb3_vec_env(V1, 16, seed=0, illegal="random")
+    env = env or wildsuit.make_sb3_vec_env(UNO, 16, seed=0, illegal="random")
     if policy is None:
         by_name = isinstance(env.observation_space, gymnasium.spaces.Dict)
         policy = ("MultiInput" if by_name else "Mlp") + "Lstm" * (algorithm is RecurrentPPO)
@@ -97,20 +96,18 @@ def by_sb3(model, observations, state, starts):
 pytestmark = pytest.mark.filterwarnings("ignore:You have specified a mini-batch size")
 
 MODELS = [
-    (PPO, V1, {}, {}),
-    (PPO, V0, {"call": "manual"}, {"activation_fn": nn.GELU}),
-    (A2C, V1, {"observation": "compact", "players": 3}, {"net_arch": [np.int64(5)]}),
-    (A2C, V0, {}, {}),
-    (DQN, V0, {}, {}),
-    (DQN, V1, {"observation": "history"}, {}),
-    (QRDQN, V1, {"observation": "v0"}, {"n_quantiles": 3}),
-    (MaskablePPO, V0, {"call": "manual"}, {"activation_fn": nn.ReLU}),
-    (MaskablePPO, V1, {"observation": "history", "call": "manual"}, {}),
-    (MaskablePPO, V1, {"game": "mau-mau"}, {"net_arch": {"pi": [4], "vf": []}}),
-    (RecurrentPPO, V0, {}, {"n_lstm_layers": 2, "share_features_extractor": False}),
-    (RecurrentPPO, V1, {"observation": "history"}, {}),
-    (RecurrentPPO, V1, {}, {"enable_critic_lstm": False}),
-    (RecurrentPPO, V1, {}, {"enable_critic_lstm": False, "shared_lstm": True}),
+    (PPO, {}, {}),
+    (PPO, {"call": "manual"}, {"activation_fn": nn.GELU}),
+    (A2C, {"observation": "compact", "players": 3}, {"net_arch": [np.int64(5)]}),
+    (DQN, {}, {}),
+    (DQN, {"observation": "history"}, {}),
+    (QRDQN, {"observation": "v0"}, {"n_quantiles": 3}),
+    (MaskablePPO, {"observation": "history", "call": "manual"}, {}),
+    (MaskablePPO, {"game": "mau-mau"}, {"net_arch": {"pi": [4], "vf": []}}),
+    (RecurrentPPO, {}, {"n_lstm_layers": 2, "share_features_extractor": False}),
+    (RecurrentPPO, {"observation": "history"}, {}),
+    (RecurrentPPO, {}, {"enable_critic_lstm": False}),
+    (RecurrentPPO, {}, {"enable_critic_lstm": False, "shared_lstm": True}),
 ]
 
 
@@ -160,11 +157,9 @@ def plays_as_sb3_would(model, keywords, folder):
     assert games
 
 
-@pytest.mark.parametrize(("algorithm", "env_id", "keywords", "options"), MODELS)
-def test_a_model_and_its_zip_play_and_rate_as_sb3_would(
-    algorithm, env_id, keywords, options, tmp_path
-):
-    env = wildsuit.make_sb3_vec_env(env_id, 8, seed=0, hand_size=3, **keywords)
+@pytest.mark.parametrize(("algorithm", "keywords", "options"), MODELS)
+def test_a_model_and_its_zip_play_and_rate_as_sb3_would(algorithm, keywords, options, tmp_path):
+    env = wildsuit.make_sb3_vec_env(UNO, 8, seed=0, hand_size=3, **keywords)
     plays_as_sb3_would(made(algorithm, env, **options), keywords, tmp_path)
 
 
@@ -179,13 +174,8 @@ def test_a_model_and_its_zip_play_and_rate_as_sb3_would(
     ],
 )
 def test_so_does_a_model_with_our_policy(algorithm, keywords, tmp_path):
-    env = wildsuit.make_sb3_vec_env(V1, 8, seed=0, hand_size=3, **keywords)
+    env = wildsuit.make_sb3_vec_env(UNO, 8, seed=0, hand_size=3, **keywords)
     plays_as_sb3_would(made(algorithm, env, wildsuit.sb3_policy(algorithm)), keywords, tmp_path)
-
-
-def test_a_stock_v0_zip_runs_compiled(tmp_path):
-    model = made(MaskablePPO, wildsuit.make_sb3_vec_env(V0))
-    assert is_compiled(load_agent(saved(model, tmp_path), "uno"))
 
 
 @pytest.mark.parametrize("temperature", [0, 1])
@@ -193,7 +183,7 @@ def test_a_stock_v0_zip_runs_compiled(tmp_path):
 def test_memory_and_samples_are_the_same_through_choose_and_choose_batch(
     temperature, skip_forced, tmp_path
 ):
-    model = made(RecurrentPPO, wildsuit.make_sb3_vec_env(V1, players=3))
+    model = made(RecurrentPPO, wildsuit.make_sb3_vec_env(UNO, players=3))
     model.skip_forced = skip_forced
     for name, weights in model.policy.named_parameters():  # So that its memory decides its moves.
         weights.data *= 0 if "bias" in name else 1 if "weight_ih" in name else 5
@@ -246,7 +236,7 @@ def test_a_module_reads_its_own_kind_in_its_own_precision_and_may_give_values():
 
         def __init__(self):
             super().__init__()
-            self.head = nn.Linear(16, 79).double()  # The actions of -v0.
+            self.head = nn.Linear(16, 79).double()  # The actions of v0.
 
         def forward(self, seen):
             return self.head(seen["history"][:, -1]), seen["summary"][:, :54].sum(1, keepdim=True)
@@ -254,7 +244,7 @@ def test_a_module_reads_its_own_kind_in_its_own_precision_and_may_give_values():
     turns = some_turns(observation="compact")
     _, values = load_agent(Critic(), "uno").rate(turns)
     assert values.tolist() == [len(turns.view(row).hand) for row in range(len(turns))]
-    with pytest.raises(AgentFailure, match="actions of -v0, and cannot play sets"):
+    with pytest.raises(AgentFailure, match="actions of v0, and cannot play sets"):
         evaluate(Critic(), "simple", "uno", sets=True, games=2)
 
 
@@ -282,11 +272,14 @@ def test_a_model_learns_against_itself_and_its_agent_keeps_up(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
-def test_a_live_model_has_its_normalisation_and_a_zip_warns_that_it_has_not(algorithm, tmp_path):
+def test_a_zip_that_had_no_normaliser_loads_without_a_warning(algorithm, tmp_path):
     with warnings.catch_warnings(action="error", category=UserWarning):
         load_agent(saved(made(algorithm).learn(64), tmp_path), "uno")
-    env = VecNormalize(wildsuit.make_sb3_vec_env(V1, 16, seed=0, illegal="random"))
-    model, turns = made(algorithm, env).learn(64), some_turns()
+
+
+def test_a_live_model_has_its_normalisation_and_a_zip_warns_that_it_has_not(tmp_path):
+    env = VecNormalize(wildsuit.make_sb3_vec_env(UNO, 16, seed=0, illegal="random"))
+    model, turns = made(PPO, env).learn(64), some_turns()
     count = env.obs_rms.count
     scores = by_sb3(model, env.normalize_obs(turns.observations), None, None)[0].numpy()
     expected = np.where(turns.masks, scores, -np.inf).argmax(axis=1)
@@ -299,7 +292,7 @@ def test_a_live_model_has_its_normalisation_and_a_zip_warns_that_it_has_not(algo
 @pytest.mark.usefixtures("no_pictures")
 def test_a_model_is_an_agent_in_environments_tournaments_and_exploit(tmp_path):
     model = made(RecurrentPPO)
-    env = gymnasium.make(V1, opponent=model, seat=1)
+    env = gymnasium.make(UNO, opponent=model, seat=1)
     env.step(env.reset(seed=0)[1]["action_mask"].argmax())
     field = wildsuit.tournament([model, linear(), "random"], "uno", games=2, seed=0)
     assert {each.agent for each in field.standings} == {"RecurrentPPO", "Linear", "random"}
@@ -322,18 +315,18 @@ def test_a_zip_goes_by_the_name_that_it_was_saved_under(name, tmp_path):
     assert load_agent(tmp_path / f"{name}:temperature=1", "uno").temperature == 1
 
 
-def uno(env_id=V1, **keywords):
-    return wildsuit.make_sb3_vec_env(env_id, 2, **keywords)
+def uno(**keywords):
+    return wildsuit.make_sb3_vec_env(UNO, 2, **keywords)
 
 
 def wrapped(wrapper, *arguments, **keywords):
-    return wrapper(gymnasium.make(V1, **keywords), *arguments)
+    return wrapper(gymnasium.make(UNO, **keywords), *arguments)
 
 
 @pytest.mark.parametrize(
     ("make_env", "rules", "cause"),
     [
-        (lambda: VecFrameStack(uno(V0), 4), {}, "stack of 4 frames"),
+        (lambda: VecFrameStack(uno(), 4), {}, "stack of 4 frames"),
         (lambda: VecFrameStack(uno(observation="history"), 2), {}, "stack of 2 frames"),
         (lambda: wrapped(gymnasium.wrappers.FrameStackObservation, 3), {}, "stack of 3 frames"),
         (
@@ -345,7 +338,7 @@ def wrapped(wrapper, *arguments, **keywords):
         (lambda: gymnasium.make("MountainCarContinuous-v0"), {}, "Discrete"),
         (lambda: uno(game="crazy-eights"), {}, "French deck and cannot play uno"),
         (lambda: uno(players=4), {}, "table of 4 players, and cannot play at one of 2"),
-        (lambda: uno(V0), {"sets": True}, "actions of -v0, and cannot play sets"),
+        (with_v0_spaces, {"sets": True}, "actions of v0, and cannot play sets"),
         (lambda: uno(observation="v0"), {"sets": True}, "v0 observation cannot show sets"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -361,7 +354,7 @@ def test_a_model_that_cannot_play_is_refused_for_its_cause(make_env, rules, caus
     ("options", "cause"),
     [
         ({"features_extractor_class": OwnExtractor}, "custom features extractor.*OwnExtractor"),
-        ({"policy": OwnPolicy}, "custom policy.*OwnPolicy"),
+        ({"policy": OwnPolicy}, "custom policy.*a class in .*test_models"),
         ({"activation_fn": lambda: nn.LeakyReLU(0.5)}, "custom activation"),
     ],
 )

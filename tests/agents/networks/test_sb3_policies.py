@@ -11,12 +11,12 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 import wildsuit
-from wildsuit.agents.networks import features, features_v1
+from wildsuit.agents.networks import features
 from wildsuit.agents.networks.bot import Bot, NetworkAgent, layers_in
-from wildsuit.agents.networks.choices import V0Reader, V1Reader
 from wildsuit.agents.networks.objective import Objective
+from wildsuit.agents.networks.observed_rules import COLUMNS, observed_rules
+from wildsuit.agents.networks.readers import SummaryReader, V0Reader
 from wildsuit.agents.networks.shipped import shipped_bot
-from wildsuit.agents.networks.shown_rules import COLUMNS, shown_rules
 from wildsuit.envs.observations import v0
 from wildsuit.envs.rules.rulebook import rulebook
 
@@ -84,7 +84,7 @@ def test_a_stricter_mask_is_obeyed():
     ("wrap", "keywords", "cause"),
     [
         (lambda env: VecFrameStack(env, 2), {}, "no frames stacked"),
-        (lambda env: env, {"observation": "v0"}, "observation of a -v1 id"),
+        (lambda env: env, {"observation": "v0"}, "as it comes"),
         (VecNormalize, {}, "norm_obs=False"),
     ],
 )
@@ -104,7 +104,7 @@ def test_an_observation_shows_every_rule_that_bears_on_play():
         rules = random_rules(rng)
         row = wildsuit.Game(rules, seed=0).view(0).observation("compact")
         root = "uno" if rules.deck.name == "uno" else "crazy-eights"
-        shown, true = rulebook(shown_rules(root, row[COLUMNS].tobytes()))[0], rulebook(rules)[0]
+        shown, true = rulebook(observed_rules(root, row[COLUMNS].tobytes()))[0], rulebook(rules)[0]
         in_play = true["copies"] > 0
         assert np.array_equal(shown["value"][in_play], true["value"][in_play])
         # The values of absent cards and the limit on moves bear on no choice.
@@ -112,20 +112,18 @@ def test_an_observation_shows_every_rule_that_bears_on_play():
             assert np.array_equal(shown[name], true[name]), (name, rules)
 
 
-def test_the_first_features_are_those_of_version_0():
+def test_v0_gives_the_basic_features_that_summary_does():
     tables = wildsuit.make_tables("crazy-eights", 64, players=3, seed=0)
     turns, rng = tables.reset(), np.random.default_rng(0)
     for _ in range(20):
         turns = tables.step(random_actions(turns.masks, rng))
-    old_rows = turns.observe("v0")
-    space = np.empty(old_rows.shape[1])
-    old = V0Reader(space, tables.rules[0], features.WIDTH, Objective.GAME)(old_rows, "cpu")
-    new = V1Reader(tables.observation_space, tables.action_space)(turns.observations, "cpu")
-    assert torch.equal(old.actions, new.actions)
-    assert (
-        torch.isclose(old.rows, new.rows[:, : features.WIDTH], atol=1e-4).all(1).float().mean()
-        > 0.99
+    old = V0Reader(tables.rules[0], features.BASIC_WIDTH, Objective.GAME)(
+        turns.observe("v0"), "cpu"
     )
+    new = SummaryReader(tables.observation_space, tables.action_space)(turns.observations, "cpu")
+    assert torch.equal(old.actions, new.actions)
+    alike = torch.isclose(old.rows, new.rows[:, : features.BASIC_WIDTH], atol=1e-4).all(1)
+    assert alike.float().mean() > 0.99  # Rounding can put two suits that tie in another order.
 
 
 def test_torch_and_compiled_code_rate_alike_under_a_mix_of_rules():
@@ -162,5 +160,5 @@ def test_a_network_samples_what_it_says_it_does():
 def test_rows_that_no_game_could_give_still_get_features():
     rules = wildsuit.make_rules()
     rows = np.ones((1, v0.width(2)), np.float32)
-    choices = V0Reader(rows[0], rules, features_v1.WIDTH, Objective.GAME)(rows, "cpu")
-    assert choices.rows.shape[1] == features_v1.WIDTH and len(choices.rows) > 50
+    legal = V0Reader(rules, features.WIDTH, Objective.GAME)(rows, "cpu")
+    assert legal.rows.shape[1] == features.WIDTH and len(legal.rows) > 50

@@ -9,8 +9,8 @@ import pytest
 from helpers import random_move, random_rules, stacked
 
 from wildsuit import Game, advise, load_agent, position
+from wildsuit.agents.search.coach_kernels import OUTCOME, deal_worlds, roll_out_line
 from wildsuit.agents.search.expert import Expert
-from wildsuit.agents.search.trials import TRIAL, deal_worlds, try_line
 from wildsuit.commands import main
 from wildsuit.envs.engine.state import TABLE
 from wildsuit.envs.rules.rulebook import cards_in
@@ -40,7 +40,7 @@ def test_worlds_agree_with_the_view_under_any_rules_and_after_reshuffles():
                         view.seat
                     )
                     assert (seen.hand, seen.legal_moves()) == (view.hand, view.legal_moves())
-                    assert np.array_equal(seen.observation(), view.observation())
+                    assert np.array_equal(seen.observation("summary"), view.observation("summary"))
                     assert [len(hand) for hand in hands] == view.hand_sizes
                     everything = Counter(sum(hands, stock + view.discards))
                     assert everything == Counter(game.rules.all_cards())
@@ -59,10 +59,10 @@ def test_worlds_that_share_a_transposition_table_play_out_as_each_does_alone():
         view, expert = game.view(game.to_move), Expert(game.rules)
         worlds = np.concatenate([table for _, _, table in worlds_for(view, 40)])
         task = np.array(view.legal_actions()[:1]), False, expert.settings.ctypes.data, False
-        together, alone = np.zeros((2, len(worlds)), TRIAL)
-        try_line(view.book, worlds, *task, together)
+        together, alone = np.zeros((2, len(worlds)), OUTCOME)
+        roll_out_line(view.book, worlds, *task, together)
         for place in range(len(worlds)):
-            try_line(view.book, worlds[place : place + 1], *task, alone[place:])
+            roll_out_line(view.book, worlds[place : place + 1], *task, alone[place:])
         assert together["estimate"].tolist() == alone["estimate"].tolist(), game.rules
 
 

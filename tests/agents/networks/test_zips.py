@@ -1,4 +1,4 @@
-"""A user's own MaskablePPO: it trains on our environments, and its zip plays as an agent."""
+"""Zips as files: those with the spaces of `v0`, and what is refused or never run."""
 
 import base64
 import io
@@ -16,13 +16,20 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import SubprocVecEnv
 
 import wildsuit
 from wildsuit.agents.networks.bot import MAX_BYTES
 
-UNO = "wildsuit/Uno-v0"
+UNO = "wildsuit/Uno-v1"
+
+
+def with_v0_spaces(**keywords):
+    """An environment that is only good for making a model such as the releases stored."""
+    env = gymnasium.Wrapper(gymnasium.make(UNO, observation="v0", **keywords))
+    actions = 67 if "crazy" in keywords.get("game", "") else 79
+    env.action_space = gymnasium.spaces.Discrete(actions)
+    return env
 
 
 class LeavesAMark:
@@ -36,7 +43,7 @@ class LeavesAMark:
 
 
 def saved(file, env=None, **policy):
-    env = env or wildsuit.make_sb3_vec_env(UNO)
+    env = env or with_v0_spaces()
     model = MaskablePPO("MlpPolicy", env, policy_kwargs=policy, seed=0)
     model.save(file)
     return model
@@ -83,44 +90,28 @@ def test_it_trains_in_subprocesses(file):
         ({"game": "crazy-eights"}, {}),
         ({"game": "uno", "players": 4}, {"activation_fn": torch.nn.ReLU, "net_arch": [100] * 8}),
         ({"game": "crazy-eights-classic"}, {"net_arch": {"pi": [], "vf": [8]}}),
-        ({"game": "uno-classic"}, {"features_extractor_class": FlattenExtractor}),
-        ({"game": "crazy-eights", "players": 10, "hand_size": 3}, {"net_arch": [65]}),
+        ({"game": "uno-classic"}, {"activation_fn": torch.nn.GELU}),
     ],
 )
-def test_the_zip_makes_the_moves_that_the_model_predicts(file, game, policy):
-    env = wildsuit.make_sb3_vec_env(UNO, 32, seed=0, **game)
-    model = saved(file, env, **policy)
+def test_a_v0_zip_makes_the_moves_that_its_model_predicts(file, game, policy):
+    model = saved(file, with_v0_spaces(**game), **policy)
     with warnings.catch_warnings(action="error"):
         agent = wildsuit.load_agent(file, **game)
-    observations = env.reset()
+    tables = wildsuit.make_tables(tables=32, seed=0, **game)
+    turns = tables.reset()
     for _ in range(10):
-        actions, _ = model.predict(
-            observations, action_masks=env.action_masks(), deterministic=True
-        )
-        for table, action in enumerate(actions):
-            if not (view := env.batch.view(table)).over:
-                assert agent.choose(view).removesuffix(" uno") == env.action_names[action]
-        observations, *_ = env.step(actions)
+        masks = turns.masks[:, : model.action_space.n]
+        actions, _ = model.predict(turns.observe("v0"), action_masks=masks, deterministic=True)
+        assert agent.choose_batch(turns).tolist() == actions.tolist()
+        turns = tables.step(actions)
 
 
-def test_a_model_that_learnt_the_call_plays(file):
-    saved(file, wildsuit.make_sb3_vec_env(UNO, call="manual"))
-    assert wildsuit.evaluate(file, "random", "uno", games=20).games == 20
-
-
-def test_the_zip_tells_its_deck_and_table_size(file):
+def test_a_v0_zip_tells_its_deck_and_table_size(file):
     saved(file)
     with pytest.raises(ValueError, match="trained for uno and cannot play crazy-eights"):
         wildsuit.load_agent(file, "crazy-eights")
     with pytest.warns(wildsuit.RulesWarning, match=r"rules: players=2 \(here 3\)$"):
         wildsuit.load_agent(file, "uno", players=3, stacking=True)
-
-
-def test_normalised_observations_get_a_warning(file):
-    env = VecNormalize(wildsuit.make_sb3_vec_env(UNO, 8))
-    MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=1).learn(1).save(file)
-    with pytest.warns(UserWarning, match="VecNormalize"):
-        wildsuit.load_agent(file, "uno")
 
 
 def test_no_pickle_in_the_zip_is_run(file, tmp_path):
@@ -178,10 +169,7 @@ def test_a_zip_that_unpacks_too_large_is_refused(file):
         wildsuit.load_agent(repacked(file, padding=bytes(MAX_BYTES)), "uno")
 
 
-def test_a_model_of_another_environment_or_with_nans_is_refused(file):
-    saved(file, gymnasium.make("CartPole-v1"))
-    with pytest.raises(ValueError, match="not trained on a wildsuit environment"):
-        wildsuit.load_agent(file, "uno")
+def test_a_model_with_nans_is_refused(file):
     model = saved(file)
     model.policy.action_net.bias.data[0] = np.nan
     model.save(file)

@@ -1,4 +1,4 @@
-"""The rules that an observation of version 1 shows, read back from its columns."""
+"""The rules that a `summary` observation shows, read back from its columns."""
 
 import functools
 from typing import Any
@@ -20,7 +20,7 @@ COLUMNS = slice(_SLICES["copies"].start, _SLICES["draw_limit"].stop)
 
 
 @functools.lru_cache(maxsize=4096)
-def shown_rules(game: str, columns: bytes) -> Rules:
+def observed_rules(game: str, columns: bytes) -> Rules:
     """Rules that play as those in these compact `COLUMNS`, but for their limit on moves.
 
     `game` says only which deck it is.

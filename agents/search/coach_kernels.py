@@ -1,4 +1,4 @@
-"""The search's parts as Python calls them for the coach: a world, the solver and the rollouts."""
+"""The kernels behind advice and reviews: they deal worlds, solve a move and roll it out."""
 
 from wildsuit.envs.compiler.intrinsics import copy_record, scratch
 from wildsuit.envs.compiler.jit import compiled, kernel
@@ -23,10 +23,10 @@ from ..networks.objective import payoff
 from .beliefs import ODDS, believe
 from .determinise import determinise
 from .endgame import UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
-from .rollout import TRANSPOSITION, TRANSPOSITIONS, beliefs_at, forget, plan_at, rollout
+from .rollout import TRANSPOSITION, TRANSPOSITIONS, beliefs_at, clear, plan_at, rollout
 
-# One move in one world.
-TRIAL = record(
+# How one move turned out in one world.
+OUTCOME = record(
     estimate="f8",  # Of the reward that the search is for.
     win_reward="f8",
     points="f8",
@@ -65,37 +65,37 @@ def solve(
 
 
 @kernel
-def try_line(
+def roll_out_line(
     book: Array,
     worlds: Array,
     line: Array,
     miscalled: bool,
     address: int,
     to_the_end: bool,
-    trials: Array,
+    outcomes: Array,
 ) -> None:
-    """Fill in a trial for each world. `line` is one move to roll out, or all of a run's moves."""
+    """Fill in an outcome for each world. `line` is one move to roll out, or a whole run."""
     rules, plan, table = book[0], plan_at(address), scratch(1, TABLE)[0]
-    rated = scratch(TRANSPOSITIONS, TRANSPOSITION)
-    forget(rated)
+    transpositions = scratch(TRANSPOSITIONS, TRANSPOSITION)
+    clear(transpositions)
     for place in range(len(worlds)):
-        world, trial = worlds[place], trials[place]
+        world, outcome = worlds[place], outcomes[place]
         seat, uses_values = world.public.to_move, len(line) == 1
-        trial.bluffed = world.secrets.bluffed
-        trial.answered = _is_answered(rules, world, line[0], table)
+        outcome.bluffed = world.secrets.bluffed
+        outcome.answered = _is_answered(rules, world, line[0], table)
         if uses_values:
-            trial.estimate = rollout(
-                rules, world, line[0], miscalled, address, to_the_end, table, rated
+            outcome.estimate = rollout(
+                rules, world, line[0], miscalled, address, to_the_end, table, transpositions
             )
         else:
             _follow(rules, world, line, table)
-        trial.unfinished = not is_over(table.public) and (to_the_end or not uses_values)
+        outcome.unfinished = not is_over(table.public) and (to_the_end or not uses_values)
         if not is_over(table.public):
             end_game(table.public, Phase.OUT_OF_MOVES, lowest_hand(rules, table))
         if not uses_values:
-            trial.estimate = payoff(rules, table, seat, plan.objective)
-        trial.win_reward = reward(rules, table, seat, True)
-        trial.points = points(rules, table, seat)
+            outcome.estimate = payoff(rules, table, seat, plan.objective)
+        outcome.win_reward = reward(rules, table, seat, True)
+        outcome.points = points(rules, table, seat)
 
 
 @compiled

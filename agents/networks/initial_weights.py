@@ -1,4 +1,4 @@
-"""What a new network is told before it learns."""
+"""The one thing that a new network knows before it learns."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,7 @@
-"""Fixed answers for choices that a network cannot have learnt.
+"""Fixed answers that override a network's, for choices that it cannot have learnt.
 
-A network for version 0 of the observation is not shown the rules. Stored bots of that kind play
-under any rules by these habits.
+A network for the `v0` observation was never shown the rules. With these, a stored bot of that kind
+still plays sensibly under rules other than its own.
 """
 
 from wildsuit.envs.compiler.jit import inline
@@ -11,11 +11,11 @@ from wildsuit.envs.rules import Rules
 
 from ..scripted.heuristic import habitual_move
 
-HOARD = 10  # Cards.
+HOARD = 10  # With so many cards, it no longer draws by choice from an endless stock.
 
 
 def learnt_phases(rules: Rules) -> int:
-    """The set of those in which these rules offer a choice other than which card."""
+    """The set of phases in which these rules offer more than a choice among cards."""
     offers = {
         Phase.TURN: rules.draw_freely,
         Phase.DREW: rules.play_drawn == "may",
@@ -33,20 +33,15 @@ def always_catch(rules: Rulebook, public: Public, hand: Pile, legal: int, rating
 
 
 @inline
-def follow_habits(
-    rules: Rulebook,
-    public: Public,
-    hand: Pile,
-    legal: int,
-    learnt: int,
-    may_hoard: bool,
-    ratings: Array,
+def override_unlearnt(
+    rules: Rulebook, public: Public, hand: Pile, legal: int, learnt: int, ratings: Array
 ) -> None:
+    """For a `v0` network. `learnt` is the `learnt_phases` of the rules that it was trained for."""
     if public.phase == Phase.SWAP:
         _prefer(habitual_move(rules, public, hand, legal), ratings)
     elif legal & ~ANY_CARD:
         endless = rules.draw_freely and rules.reshuffle
-        hoarding = may_hoard and endless and public.hand_sizes[public.to_move] >= HOARD
+        hoarding = endless and public.hand_sizes[public.to_move] >= HOARD
         if hoarding or not learnt >> public.phase & 1:
             _prefer_cards(rules, ratings)
 
