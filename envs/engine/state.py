@@ -168,8 +168,6 @@ RULEBOOK = record(
     card_bytes=("u1", 3 * CARD_KINDS),
     rule_bytes=("u1", 50),
     # Moves, and their kinds, options and suits.
-    move_count="i8",
-    v0_move_count="i8",
     kind_of=("i1", MAX_MOVE_KINDS),
     option_of=("i1", MAX_MOVE_KINDS),
     needs=("i1", MAX_MOVE_KINDS),  # Its option or, if these rules never allow it, `OPTIONS`.

@@ -51,22 +51,16 @@ class Deck:
         return tuple(suit for suit in self.suits if suit in present)
 
     @cached_property
-    def v0_moves(self) -> tuple[Move, ...]:
-        """The moves of the `-v0` environments."""
-        wilds = [card for card in self.cards if card.rank in _V0_WILDS[self.name]]
+    def moves(self) -> tuple[Move, ...]:
+        """Every move under any house rules. Stored models depend on the order."""
+        wilds = [card for card in self.cards if card.rank in _USUAL_WILDS[self.name]]
         plain = [card for card in self.cards if card.suit and card not in wilds]
         skips = [card for card in self.cards if card.rank == "skip"]
-        return (*map(Move, PLAIN_MOVES), *_laid(plain), *self._naming(wilds + skips))
-
-    @cached_property
-    def moves(self) -> tuple[Move, ...]:
-        """Every move under any house rules, so that bots and environments agree on actions."""
-        eights = [card for card in self.cards if card.rank == "8"]
-        others = [card for card in self.cards if card.rank != "8"]
-        # In the French deck any rank can be the wild one.
-        cards = [*_laid(eights), *self._naming(others)] if self.name == FRENCH.name else []
+        cards = [*_laid(plain), *self._naming(wilds + skips)]
+        if self.name == FRENCH.name:  # Any of its ranks can be the wild one.
+            cards += _laid(wilds) + self._naming([card for card in self.cards if card not in wilds])
         swaps = [Move(f"{SWAP}:+{places}", places=places) for places in range(1, MAX_SEATS)]
-        return (*self.v0_moves, *cards, Move(CATCH), *swaps)
+        return (*map(Move, PLAIN_MOVES), *cards, Move(CATCH), *swaps)
 
     @cached_property
     def card_number(self) -> dict[str, int]:
@@ -127,11 +121,13 @@ def _uno_deck() -> Deck:
         for colour in colours
         for rank, value in values.items()
     ]
-    wilds = [Card(name, name, None, WILD_VALUE, copies=4, wild=True) for name in _V0_WILDS["uno"]]
+    wilds = [
+        Card(name, name, None, WILD_VALUE, copies=4, wild=True) for name in _USUAL_WILDS["uno"]
+    ]
     return Deck("uno", "UNO", "colour", colours, (*values, "wild", "draw4"), (*coloured, *wilds))
 
 
-_V0_WILDS = {"french": ("8",), "uno": ("wild", "draw4")}
+_USUAL_WILDS = {"french": ("8",), "uno": ("wild", "draw4")}
 # Whole decks. `Rules.deck` is one of them, cut to the rules: compare decks by their `name`.
 FRENCH = _french_deck()
 UNO = _uno_deck()

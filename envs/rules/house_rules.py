@@ -117,18 +117,6 @@ class Rules:
         usual = _preset_values(self.game, self.players)
         return [name for name in RULES if getattr(self, name) != usual[name]]
 
-    def beyond_v0(self) -> list[str]:
-        """The rules in force that version 0 of the observations and actions cannot show."""
-        later = RULE_NAMES[RULE_NAMES.index("ranks") :]
-        found = [
-            n for n in later if getattr(self, n) != checked_rule(n, RULES[n].default, self.game)
-        ]
-        found += [name for name in ("stacking", "uno_call") if isinstance(getattr(self, name), str)]
-        shown = [f"{name}={self.as_dict()[name]}" for name in found]
-        shown += [f"the effect {e}" for _, e in self.effects if e in _SEVEN_ZERO.values()]
-        both = self.stacking and self.draw4 == "challenge"
-        return shown + ["stacking with draw4=challenge"] * bool(both)
-
 
 RULES: dict[str, Rule] = {each.name: each.metadata["rule"] for each in fields(Rules)[1:]}
 RULE_NAMES = tuple(RULES)

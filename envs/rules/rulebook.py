@@ -156,7 +156,6 @@ def _rule_bytes(book: Any) -> Array:
 
 def _fill_moves(book: Any, rules: Rules) -> None:
     deck = rules.deck
-    book["move_count"], book["v0_move_count"] = len(deck.moves), len(deck.v0_moves)
     book["move_sets"] = [1] * OPTIONS
     for number, move in enumerate(deck.moves):
         book["kind_of"][number] = kind = _kind_of(move)
