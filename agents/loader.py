@@ -23,10 +23,7 @@ from .scripted.beginner import Beginner
 from .scripted.heuristic import heuristic
 from .scripted.uniform import Uniform
 from .search.expert import Expert
-from .spec import BOT_FILE as BOT_FILE
-from .spec import BUILT_IN as BUILT_IN
-from .spec import names_code as names_code
-from .spec import parse_spec, read_options
+from .spec import BOT_FILE, BUILT_IN, parse_spec, read_options
 
 Model: TypeAlias = Any  # Of Stable-Baselines3 or torch, which are not imported until one is used.
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Model

@@ -14,7 +14,7 @@ from wildsuit.commands import parse
 from wildsuit.commands.options import rules_from
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 # The slowest runs only once, in test_openspiel.py, which checks its answers.
 EXAMPLES = sorted(set(ROOT.glob("examples/*.py")) - {ROOT / "examples/openspiel_cfr.py"})
 SHELLS = ("sh", "bash", "shell", "console")

@@ -23,8 +23,9 @@ from ..arena.pairing import Pairing
 from ..arena.result import Interrupted, figures
 from ..arena.schedule import POLL_SECONDS, OnProgress, ScheduledMatch, play_matches
 from ..arena.workers import Threads, Workers
-from ..loader import BOT_FILE, AgentSpec, load_bot, names_code
+from ..loader import AgentSpec, load_bot
 from ..networks.bot import NetworkAgent
+from ..spec import BOT_FILE, names_code
 from ..training.run_folder import (
     CHECKPOINT_FILE,
     SETTINGS_FILE,

@@ -16,8 +16,8 @@ from wildsuit.envs.rules import Rules, rules_from_dict
 from wildsuit.envs.utils.checks import quoted
 from wildsuit.envs.utils.version import RELEASE
 
-from ..loader import names_code
 from ..networks.bot import Bot
+from ..spec import names_code
 from .first_bot import first_bot, fitted_to_trained
 from .run_folder import SETTINGS_FILE, RunFolder, locked, require_empty
 from .settings import REMOVED_SETTING, Budget, Progress, Settings

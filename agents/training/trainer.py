@@ -20,9 +20,9 @@ from wildsuit.envs.files.disk import reading, write_atomically
 from wildsuit.envs.utils import seeds
 
 from ..arena.evaluate import evaluate
-from ..loader import BOT_FILE
 from ..networks.bot import Bot, NetworkAgent, layers_in, objective_of
 from ..search.expert import Expert
+from ..spec import BOT_FILE
 from .curve import curve_csv, draw_curve
 from .first_bot import bot_of_run, first_bot, require_shape
 from .mix import Task, generalist_tasks

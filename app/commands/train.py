@@ -120,7 +120,7 @@ def _resumed(args: argparse.Namespace) -> "Run":
 
 
 def _how_to_resume(training: "Run") -> str:
-    from wildsuit.agents.loader import names_code
+    from wildsuit.agents.spec import names_code
 
     opponent = training.settings.opponent
     flags = ["--resume", str(training.folder), *["--opponent", opponent] * names_code(opponent)]
@@ -130,7 +130,7 @@ def _how_to_resume(training: "Run") -> str:
 def _report(training: "Run") -> None:
     from wildsuit.agents.arena.evaluate import evaluate
     from wildsuit.agents.arena.text import percent, signed
-    from wildsuit.agents.loader import BOT_FILE
+    from wildsuit.agents.spec import BOT_FILE
 
     rules, bot, target = training.rules, training.folder / BOT_FILE, training.settings.target
     print(f"Trained for {training.steps:,} steps in {training.seconds / 60:.1f} minutes.")

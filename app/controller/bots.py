@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from wildsuit.agents.loader import BUILT_IN, load_agent, names_code
+from wildsuit.agents.loader import load_agent
+from wildsuit.agents.spec import BUILT_IN, names_code
 from wildsuit.envs.agent_api.agent import Agent
 from wildsuit.envs.utils.checks import quoted
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from wildsuit.agents.loader import names_code
+from wildsuit.agents.spec import names_code
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
 from wildsuit.envs.narration.words import YOU

@@ -1,3 +1,3 @@
 """The release. It is not read from the installed metadata, because a plain clone has none."""
 
-RELEASE = "0.1.0"
+RELEASE = "0.2.0"

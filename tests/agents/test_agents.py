@@ -9,9 +9,9 @@ from helpers import FORMATS, play_randomly, random_rules, stacked
 
 import wildsuit
 from wildsuit import Game, load_agent, position
-from wildsuit.agents.loader import BUILT_IN
 from wildsuit.agents.networks import features
 from wildsuit.agents.networks.bot import Bot, NetworkAgent
+from wildsuit.agents.spec import BUILT_IN
 
 AGENTS = [*BUILT_IN[:-1], "expert:simulations=40", "expert:objective=points,simulations=40"]
 V0_NETWORKS = FORMATS.parent / "golden/data"

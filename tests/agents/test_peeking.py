@@ -12,7 +12,7 @@ import pytest
 from helpers import random_actions, random_rules, scramble
 
 from wildsuit import load_agent, make_rules, make_tables
-from wildsuit.agents.loader import BUILT_IN
+from wildsuit.agents.spec import BUILT_IN
 from wildsuit.envs.agent_api.agent import CompiledAgent
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.batches.kernel import RESUME
