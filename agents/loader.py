@@ -82,8 +82,8 @@ def load_bot(path: str | os.PathLike[str]) -> Bot:
 def _built_in(name: str, options: str, rules: Rules, seed: int | None) -> Agent:
     if name == "expert":
         return _expert(read_options(name, options, ("objective", "simulations")), rules, seed)
-    if name == "trained":
-        return _trained(read_options(name, options, ("temperature", "objective")), seed)
+    if name in ("trained", "reference"):
+        return _trained(name, read_options(name, options, ("temperature", "objective")), seed)
     read_options(name, options, ())
     if name == "beginner":
         return Beginner(seed)
@@ -99,9 +99,9 @@ def _expert(options: dict[str, str], rules: Rules, seed: int | None) -> Agent:
     return Expert(rules, options.get("objective", "win"), int(count) if count else None, seed)
 
 
-def _trained(options: dict[str, str], seed: int | None) -> Agent:
+def _trained(name: str, options: dict[str, str], seed: int | None) -> Agent:
     objective = one_of("objective", options.get("objective", "win"), ("win", "points"))
-    return Trained(objective, _temperature(options), seed)
+    return Trained(objective, _temperature(options), seed, name)
 
 
 def _from_file(path: Path, name: str, options: str, rules: Rules, seed: int | None) -> Agent:

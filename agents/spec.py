@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wildsuit.envs.utils.checks import one_of, quoted
 
-BUILT_IN = ("beginner", "random", "simple", "heuristic", "trained", "expert")
+BUILT_IN = ("beginner", "random", "simple", "heuristic", "reference", "trained", "expert")
 BOT_FILE = "bot.safetensors"
 
 

@@ -13,19 +13,26 @@ from .layers import chained
 from .objective import Objective
 
 FOLDER = Path(__file__).parent / "weights"
+Files = tuple[str, ...]
+# The benchmark's scale rests on these files, so a better `trained` gets files of its own.
+REFERENCE: Files = "crazy-eights-classic", "crazy-eights", "generalist", "uno-to-500", "uno"
+TRAINED = REFERENCE
+FILES = {"trained": TRAINED, "reference": REFERENCE}
 
 
 class Trained(NetworkAgent):
     """Plays any game: by a specialist where there is one, and otherwise by the generalist."""
 
-    def __init__(self, reward: str, temperature: float = 0.0, seed: int | None = None) -> None:
-        super().__init__("trained", generalist(reward), temperature, seed)
+    def __init__(
+        self, reward: str, temperature: float = 0.0, seed: int | None = None, name: str = "trained"
+    ) -> None:
+        super().__init__(name, generalist(reward, FILES[name]), temperature, seed)
         objective = Objective.POINTS if reward == "points" else Objective.MATCH
-        self.settings = shipped_networks(objective, self.temperature)
+        self.settings = shipped_networks(objective, self.temperature, FILES[name])
 
 
-def generalist(reward: str) -> Bot:
-    return replace(next(bot for bot in _all_bots() if bot.trained_on == MIX), reward=reward)
+def generalist(reward: str, files: Files = TRAINED) -> Bot:
+    return replace(next(bot for bot in _bots(files) if bot.trained_on == MIX), reward=reward)
 
 
 def shipped_bot(rules: Rules, reward: str = "win", target: int | None = None) -> Bot:
@@ -33,23 +40,25 @@ def shipped_bot(rules: Rules, reward: str = "win", target: int | None = None) ->
     wanted = MATCHES if target else GAMES, rulebook(rules)["play_key"]
     fitting = (
         bot
-        for bot in _specialists(reward)
+        for bot in _specialists(reward, TRAINED)
         if (bot.trained_on, rulebook(bot.rules)["play_key"]) == wanted
     )
     return next(fitting, None) or generalist(reward)
 
 
-def shipped_networks(objective: Objective, temperature: float = 0.0) -> Array:
+def shipped_networks(
+    objective: Objective, temperature: float = 0.0, files: Files = TRAINED
+) -> Array:
     """All that play for this objective, as one block from which compiled code picks."""
     reward = "points" if objective == Objective.POINTS else "win"
-    bots = *_specialists(reward), generalist(reward)
+    bots = *_specialists(reward, files), generalist(reward, files)
     return chained([bot.packed(temperature, objective) for bot in bots])
 
 
-def _specialists(reward: str) -> list[Bot]:
-    return [bot for bot in _all_bots() if bot.trained_on != MIX and bot.reward == reward]
+def _specialists(reward: str, files: Files) -> list[Bot]:
+    return [bot for bot in _bots(files) if bot.trained_on != MIX and bot.reward == reward]
 
 
 @functools.cache
-def _all_bots() -> list[Bot]:
-    return [Bot.load(file) for file in sorted(FOLDER.glob("*.safetensors"))]
+def _bots(files: Files) -> list[Bot]:
+    return [Bot.load(FOLDER / f"{name}.safetensors") for name in files]

@@ -13,7 +13,8 @@ from wildsuit.agents.networks import features
 from wildsuit.agents.networks.bot import Bot, NetworkAgent
 from wildsuit.agents.spec import BUILT_IN
 
-AGENTS = [*BUILT_IN[:-1], "expert:simulations=40", "expert:objective=points,simulations=40"]
+AGENTS = [name for name in BUILT_IN if name not in ("reference", "expert")]
+AGENTS += ["expert:simulations=40", "expert:objective=points,simulations=40"]
 V0_NETWORKS = FORMATS.parent / "golden/data"
 pytestmark = pytest.mark.filterwarnings("ignore::wildsuit.RulesWarning")
 

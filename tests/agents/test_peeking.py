@@ -20,7 +20,8 @@ from wildsuit.envs.engine.episodes import LEARNER
 from wildsuit.envs.engine.state import PILE
 from wildsuit.envs.rules.rulebook import rulebook
 
-AGENTS = [*BUILT_IN[:-1], "expert:simulations=40", "expert:objective=points,simulations=40"]
+AGENTS = [name for name in BUILT_IN if name not in ("reference", "expert")]
+AGENTS += ["expert:simulations=40", "expert:objective=points,simulations=40"]
 TABLES = 16
 
 
