@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wildsuit.agents.networks.bot import write_tensors
 from wildsuit.agents.networks.shipped import generalist
+from wildsuit.agents.networks.tensor_file import write_tensors
 from wildsuit.agents.search import beliefs
 from wildsuit.agents.search.beliefs import ODDS, WIDTH, describe_hand
 from wildsuit.agents.search.determinise import determinise

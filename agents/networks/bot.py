@@ -1,25 +1,16 @@
 """`Bot`: a network's weights and what it was trained for, and the file that holds them."""
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
 from wildsuit.envs.agent_api.agent import CompiledAgent, chances_with_calls, require_turn
 from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files import schema
-from wildsuit.envs.files.disk import (
-    MEGABYTE,
-    FilePath,
-    read_bytes,
-    reading,
-    write_atomically,
-)
+from wildsuit.envs.files.disk import FilePath, reading
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.observations import summary, v0
 from wildsuit.envs.rules import Rules, rules_from_dict
@@ -29,11 +20,10 @@ from wildsuit.envs.utils.checks import one_of, quoted, real_number
 from . import features, layers
 from .network import network, rate_views
 from .objective import Objective
-from .overrides import learnt_phases
+from .overrides import EVERYTHING, learnt_from_v0, learnt_under
+from .tensor_file import read_tensors, write_tensors
 
-FORMAT, VERSION = "wildsuit bot", 2
-MAX_BYTES = 256 * MEGABYTE
-MAX_HEADER_BYTES = MEGABYTE
+FORMAT, VERSION = "wildsuit bot", 3
 MAX_TEMPERATURE = 1000
 SCORER, FLAT = "move-scorer", "flat"
 TRAINED_ON = GAMES, MATCHES, MIX = "games", "matches", "mix"
@@ -47,6 +37,7 @@ class _StoredBot(schema.Schema):
     rules: dict[str, Any]
     notes: dict[str, Any] = {}
     trained_on: str = GAMES  # Version 1 lacks it.
+    fixed_answers: bool = False  # Versions 1 and 2 lack it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +55,7 @@ class Bot:
     reward: str = "points"
     notes: dict[str, Any] = field(default_factory=dict)  # How it was made, for people.
     trained_on: str = GAMES  # Of its rules, or a mix of all rules and objectives.
+    fixed_answers: bool = False  # Whether it gets those of overrides.py. One for `v0` always does.
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= layers.MAX_HIDDEN_LAYERS + 1:
@@ -113,8 +105,13 @@ class Bot:
             for_matches=self.trained_on == MATCHES,
             temperature=temperature,
             tanh=self.activation == "tanh",
-            learnt_phases=learnt_phases(self.rules),
+            learnt=self._learnt(),
         )
+
+    def _learnt(self) -> int:
+        if self.observation == v0.VERSION:
+            return learnt_from_v0(self.rules)
+        return learnt_under(self.rules) if self.fixed_answers else EVERYTHING
 
     def tensors(self, prefix: str = "") -> dict[str, Array]:
         return {
@@ -125,9 +122,8 @@ class Bot:
 
     def save(self, path: FilePath) -> None:
         network = self.observation, self.architecture, self.activation
-        stored = _StoredBot(
-            *network, self.reward, self.rules.as_dict(), self.notes, self.trained_on
-        )
+        training = self.reward, self.rules.as_dict(), self.notes, self.trained_on
+        stored = _StoredBot(*network, *training, self.fixed_answers)
         write_tensors(path, self.tensors(), schema.dump(stored, FORMAT, VERSION))
 
     @classmethod
@@ -146,6 +142,7 @@ class Bot:
                 one_of("reward", stored.reward, ("points", "win")),
                 stored.notes,
                 one_of("trained_on", stored.trained_on, TRAINED_ON),
+                stored.fixed_answers,
             )
             if bot.observation != stored.observation:
                 raise ValueError(f"layer 0 does not fit observation version {stored.observation}")
@@ -210,26 +207,3 @@ def layers_in(tensors: dict[str, Array], prefix: str = "") -> list[tuple[Array, 
         return [(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in names]
     except KeyError as missing:
         raise ValueError(f"the tensor {missing} is missing") from None
-
-
-def write_tensors(path: FilePath, tensors: dict[str, Array], facts: dict[str, Any]) -> None:
-    write_atomically(path, safetensors.numpy.save(tensors, {"wildsuit": json.dumps(facts)}))
-
-
-def read_tensors(
-    path: FilePath, kind: str, version: int
-) -> tuple[dict[str, Array], dict[str, Any]]:
-    """The float32 tensors and the facts in one of our safetensors files."""
-    data = read_bytes(path, MAX_BYTES)
-    header_size = int.from_bytes(data[:8], "little")
-    if header_size > MAX_HEADER_BYTES:
-        raise ValueError(f"not a {kind} file")
-    try:
-        stored = safetensors.deserialize(data)
-    except safetensors.SafetensorError as error:
-        raise ValueError(f"cut short or not a safetensors file ({error})") from error
-    metadata = json.loads(data[8 : 8 + header_size]).get("__metadata__") or {}
-    facts = schema.checked_version(schema.parse_json(metadata.get("wildsuit", "{}")), kind, version)
-    if any(tensor["dtype"] != "F32" for _, tensor in stored):
-        raise ValueError("its tensors must be float32")
-    return {n: np.frombuffer(t["data"], np.float32).reshape(t["shape"]) for n, t in stored}, facts

@@ -9,12 +9,11 @@ from wildsuit.envs.compiler.jit import compiled, inline, kernel
 from wildsuit.envs.engine.options import list_moves
 from wildsuit.envs.engine.rng import fraction
 from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array, Known, Pile, Public, Rulebook, record
-from wildsuit.envs.observations import v0
 
 from .features import WIDTH, describe_turn
 from .layers import WORKSPACE, forward, header_at, output
 from .objective import Objective
-from .overrides import always_catch, override_unlearnt
+from .overrides import EVERYTHING, always_catch, override_unlearnt
 from .simd import SLAB, TILE
 
 LOGIT, VALUE = 0, 1  # A network's outputs.
@@ -85,8 +84,8 @@ def rate_moves(
     rows, version = scratch(_ROWS, np.float32), header.observation
     describe_turn(rules, public, hand, known, legal, header.objective, version, moves, rows)
     rate_rows(address, rows, hidden, ratings)
-    if version == v0.VERSION:
-        override_unlearnt(rules, public, hand, legal, header.learnt_phases, ratings)
+    if header.learnt != EVERYTHING:
+        override_unlearnt(rules, public, hand, legal, header.learnt, ratings)
     always_catch(rules, public, hand, legal, ratings)
     return len(ratings)
 

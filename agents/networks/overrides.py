@@ -1,28 +1,50 @@
 """Fixed answers that override a network's, for choices that it cannot have learnt.
 
-A network for the `v0` observation was never shown the rules. With these, a stored bot of that kind
-still plays sensibly under rules other than its own.
+With these, a bot that was trained under one set of rules still plays sensibly under others.
 """
 
 from wildsuit.envs.compiler.jit import inline
 from wildsuit.envs.engine.options import lays_a_card
-from wildsuit.envs.engine.state import ANY_CARD, MAY_CATCH, Array, Phase, Pile, Public, Rulebook
+from wildsuit.envs.engine.state import (
+    ANY_CARD,
+    MAY_CATCH,
+    MAY_CHALLENGE,
+    Array,
+    Effect,
+    Phase,
+    Pile,
+    Public,
+    Rulebook,
+)
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.rulebook import rulebook
 
 from ..scripted.heuristic import habitual_move
 
 HOARD = 10  # With so many cards, it no longer draws by choice from an endless stock.
+# What a network has learnt is a set of bits: one for each phase that gave it a choice, and these.
+ENDLESS_STOCK, CHALLENGE_IN_A_STACK = 1 << len(Phase), 2 << len(Phase)
+EVERYTHING = -1
 
 
-def learnt_phases(rules: Rules) -> int:
-    """The set of phases in which these rules offer more than a choice among cards."""
+def learnt_under(rules: Rules) -> int:
+    """The choices, beyond that of a card, which these rules offer."""
     offers = {
-        Phase.TURN: rules.draw_freely,
-        Phase.DREW: rules.play_drawn == "may",
-        Phase.STACK: bool(rules.stacking),
-        Phase.CHALLENGE: rules.draw4 == "challenge",
+        1 << Phase.TURN: rules.draw_freely,
+        1 << Phase.DREW: rules.play_drawn == "may",
+        1 << Phase.STACK: rules.stacking,
+        1 << Phase.CHALLENGE | CHALLENGE_IN_A_STACK: rules.draw4 == "challenge",
+        1 << Phase.SWAP: rules.players > 2 and Effect.SWAP in rulebook(rules)[0]["effect"],
+        1 << Phase.SET: rules.sets,
+        1 << Phase.JUMP_IN: rules.jump_in,
+        ENDLESS_STOCK: rules.draw_freely and rules.reshuffle,
     }
-    return sum(1 << phase for phase in offers if offers[phase])
+    return sum(bits for bits in offers if offers[bits])
+
+
+def learnt_from_v0(rules: Rules) -> int:
+    """For a stored bot that reads `v0`, whose training did not teach it not to hoard."""
+    return learnt_under(rules) & ~ENDLESS_STOCK | CHALLENGE_IN_A_STACK
 
 
 @inline
@@ -36,14 +58,16 @@ def always_catch(rules: Rulebook, public: Public, hand: Pile, legal: int, rating
 def override_unlearnt(
     rules: Rulebook, public: Public, hand: Pile, legal: int, learnt: int, ratings: Array
 ) -> None:
-    """For a `v0` network. `learnt` is the `learnt_phases` of the rules that it was trained for."""
+    knows_the_phase = learnt >> public.phase & 1
     if public.phase == Phase.SWAP:
-        _prefer(habitual_move(rules, public, hand, legal), ratings)
+        if not knows_the_phase:
+            _prefer(habitual_move(rules, public, hand, legal), ratings)
     elif legal & ~ANY_CARD:
-        endless = rules.draw_freely and rules.reshuffle
-        hoarding = endless and public.hand_sizes[public.to_move] >= HOARD
-        if hoarding or not learnt >> public.phase & 1:
+        endless = rules.draw_freely and rules.reshuffle and not learnt & ENDLESS_STOCK
+        if not knows_the_phase or (endless and public.hand_sizes[public.to_move] >= HOARD):
             _prefer_cards(rules, ratings)
+        elif legal & MAY_CHALLENGE and not learnt & CHALLENGE_IN_A_STACK:
+            ratings[len(ratings) - 1].logit = ratings[0].logit - 4  # The challenge is listed last.
 
 
 @inline

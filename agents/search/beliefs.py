@@ -28,9 +28,10 @@ from wildsuit.envs.engine.state import (
     record,
 )
 
-from ..networks.bot import layers_in, read_tensors
+from ..networks.bot import layers_in
 from ..networks.layers import WORKSPACE, forward, output, pack
 from ..networks.simd import SLAB, TILE
+from ..networks.tensor_file import read_tensors
 
 FILE = Path(__file__).with_name("beliefs.safetensors")
 FORMAT, VERSION = "wildsuit beliefs", 1

@@ -37,7 +37,8 @@ def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot:
 def bot_of_run(rules: Rules, settings: Settings, layers: list[tuple[Array, Array]]) -> Bot:
     """These layers as a bot of such a run."""
     trained_on = MIX if settings.mix else MATCHES if settings.target else GAMES
-    return Bot(rules, layers, reward=settings.reward, trained_on=trained_on)
+    fixed = not settings.mix  # A generalist meets every choice.
+    return Bot(rules, layers, reward=settings.reward, trained_on=trained_on, fixed_answers=fixed)
 
 
 def with_all_features(weight: Array) -> Array:

@@ -14,8 +14,9 @@ from ..networks.sb3_policies import MaskableMovePolicy
 def keywords_for(bot: Bot) -> dict[str, Any]:
     """The `policy_kwargs` for a network of this bot's kind."""
     hidden = [len(bias) for _, bias in bot.layers[:-1]]
-    kind = {"features": bot.observation, "reward": bot.reward, "trained_on": bot.trained_on}
-    return {"rules": bot.rules.as_dict(), "hidden": hidden} | kind
+    network = {"rules": bot.rules.as_dict(), "hidden": hidden, "features": bot.observation}
+    aims = {"reward": bot.reward, "trained_on": bot.trained_on}
+    return network | aims | {"fixed_answers": bot.fixed_answers}
 
 
 class MovePolicy(MaskableMovePolicy):
@@ -33,10 +34,11 @@ class MovePolicy(MaskableMovePolicy):
         features: int = v0.VERSION,
         reward: str = "points",
         trained_on: str = GAMES,
+        fixed_answers: bool = False,
         **kwargs: Any,
     ) -> None:
-        kind = {"features": features, "reward": reward, "trained_on": trained_on}
-        self._own: dict[str, Any] = {"rules": rules, "hidden": hidden} | kind
+        self._own: dict[str, Any] = {"rules": rules, "hidden": hidden, "features": features}
+        self._own |= {"reward": reward, "trained_on": trained_on, "fixed_answers": fixed_answers}
         own = {"net_arch": hidden, "optimizer_kwargs": {"eps": 1e-5, "fused": True}}
         super().__init__(*args, **kwargs | own)
 

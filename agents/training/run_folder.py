@@ -17,13 +17,14 @@ from wildsuit.envs.files.disk import reading
 from wildsuit.envs.rules import Rules
 
 from ..arena.result import Evaluation
-from ..networks.bot import Bot, read_tensors, write_tensors
+from ..networks.bot import Bot
+from ..networks.tensor_file import read_tensors, write_tensors
 from .first_bot import with_all_features
 from .settings import Settings
 
 SETTINGS_FILE, CHECKPOINT_FILE, LOCK_FILE = "run.json", "checkpoint.safetensors", ".lock"
 _DRAFTS = f".{'[0-9a-f]' * 16}.tmp"  # What a crash in mid-write leaves behind.
-FORMAT, VERSION = "wildsuit checkpoint", 2
+FORMAT, VERSION = "wildsuit checkpoint", 3
 MAX_HISTORY = 2000  # It is kept in the file's header, whose size is limited.
 # The tensors that have a column for each feature.
 _BY_FEATURE = {"layers.0.weight", "average.layers.0.weight", "adam.0.exp_avg"}

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from wildsuit.agents.networks.bot import Bot
-from wildsuit.agents.networks.overrides import learnt_phases
+from wildsuit.agents.networks.overrides import learnt_from_v0
 from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import Array, Phase
 from wildsuit.envs.observations import v0
@@ -57,7 +57,7 @@ class FlatAgent(ModelAgent):
         logits, values = super()._legal_logits(turns, rating)
         shown = turns.observe("v0")[:, v0.PHASE : v0.PHASE + v0.PHASES]
         phases = shown.astype(int) @ np.arange(Phase.DREW, Phase.DREW + v0.PHASES)
-        unlearnt = learnt_phases(self.trained_for) >> phases & 1 == 0
+        unlearnt = learnt_from_v0(self.trained_for) >> phases & 1 == 0
 
         legal = logits > -np.inf
         usual = legal & (np.arange(legal.shape[1]) >= len(PLAIN_MOVES))

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import torch
 
-from wildsuit.agents.networks.bot import MAX_BYTES
+from wildsuit.agents.networks.tensor_file import MAX_BYTES
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import read_bytes
 from wildsuit.envs.files.schema import parse_json

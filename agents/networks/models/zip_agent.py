@@ -11,7 +11,7 @@ from wildsuit.envs.files.disk import reading
 from wildsuit.envs.observations import v0
 from wildsuit.envs.rules import Rules, make_rules, rules_from_dict
 from wildsuit.envs.rules.presets import PRESETS, whole_deck
-from wildsuit.envs.utils.checks import one_of
+from wildsuit.envs.utils.checks import flag, one_of
 
 from .agent import ModelAgent
 from .flat import FlatAgent
@@ -64,7 +64,9 @@ def _our_bot(saved: SavedModel) -> Bot:
     reward = one_of("reward", saved.options.get("reward", "points"), ("points", "win"))
     trained_on = one_of("trained_on", saved.options.get("trained_on", GAMES), TRAINED_ON)
     rules = rules_from_dict(saved.options["rules"])
-    return Bot(rules, layers_in(saved.tensors), reward=reward, trained_on=trained_on)
+    fixed = flag("fixed_answers", saved.options.get("fixed_answers", False))
+    layers = layers_in(saved.tensors)
+    return Bot(rules, layers, reward=reward, trained_on=trained_on, fixed_answers=fixed)
 
 
 def _flat_network(saved: SavedModel, rules: Rules) -> tuple[Bot, list[tuple[Array, Array]]] | None:

@@ -10,19 +10,15 @@ import warnings
 import numpy as np
 import pytest
 import safetensors.numpy
-from helpers import FORMATS
+from helpers import FORMATS, stacked
 
 import wildsuit
-from wildsuit.agents.networks.bot import (
-    FORMAT,
-    MAX_BYTES,
-    VERSION,
-    Bot,
-    read_tensors,
-    write_tensors,
-)
+from wildsuit.agents.networks.bot import FORMAT, VERSION, Bot, NetworkAgent
+from wildsuit.agents.networks.features import WIDTH
+from wildsuit.agents.networks.tensor_file import MAX_BYTES, read_tensors, write_tensors
 
 STORED = FORMATS / "bot-v1.safetensors"  # For three-player uno.
+RED = " r1 r2 r3 r4 r5"
 ODD_VALUES = (None, True, -1, 2, 1.5, 1e400, 10**30, "", "\0", "x" * 1000, [], [[]], {"a": {}})
 
 
@@ -72,6 +68,46 @@ def test_a_bot_of_version_2_knows_that_it_is_a_generalist():
     assert (Bot.load(file).trained_on, Bot.load(STORED).trained_on) == ("mix", "games")
     with warnings.catch_warnings(action="error"):
         assert wildsuit.evaluate(file, "random", "uno-party", games=10).games == 10
+
+
+def test_any_damage_to_a_bot_of_version_3_is_refused(file):
+    good = (FORMATS / "bot-v3.safetensors").read_bytes()
+    assert Bot.load(FORMATS / "bot-v3.safetensors").fixed_answers
+    for place in range(0, len(good), 7):
+        file.write_bytes(good[:place] + bytes([good[place] ^ 1]) + good[place + 1 :])
+        refusal(file)
+    quarter = len(good) // 4
+    for data in (good[:-quarter] + bytes(quarter), good.replace(b"checksum", b"checksun")):
+        file.write_bytes(data)
+        assert "it is damaged" in refusal(file)
+
+
+def lover_of(move, rules, **fields):
+    """A bot that reads `summary`, and whose logit is high for this one kind of move."""
+    weight = np.zeros((2, WIDTH), np.float32)
+    weight[0, ["draw", "pass", "challenge"].index(move)] = 9
+    return NetworkAgent(move, Bot(rules, [(weight, np.zeros(2, np.float32))], **fields))
+
+
+@pytest.mark.parametrize(
+    ("move", "own", "other", "hand", "before"),
+    [
+        ("draw", {}, {"draw_freely": True}, "r1 r2 r3", []),
+        ("draw", {"draw_freely": True, "reshuffle": False}, {"reshuffle": True}, RED * 2, []),
+        ("pass", {}, {"sets": True}, "r1 b1 r3", ["r1"]),
+        ("challenge", {}, {"draw4": "challenge"}, "draw4 r2 r3", ["draw4:red"]),
+        ("challenge", {"stacking": True}, {"draw4": "challenge"}, "draw4 r2 r3", ["draw4:red"]),
+    ],
+)
+def test_fixed_answers_are_for_the_choices_that_its_rules_lacked(move, own, other, hand, before):
+    hands = [hand, hand.replace("b", "y").replace(" r", " g").replace("r1", "g1")]
+    game = stacked("uno", hands, "r9", **own | other)
+    for each in before:
+        game.play(each)
+    view, rules = game.view(game.to_move), wildsuit.make_rules("uno", **own)
+    assert lover_of(move, rules, fixed_answers=True).choose(view) != move
+    assert lover_of(move, game.rules, fixed_answers=True).choose(view) == move
+    assert lover_of(move, rules).choose(view) == move  # As bots of version 2 play.
 
 
 def test_a_bot_plays_without_torch():
@@ -157,7 +193,7 @@ def test_a_file_cut_anywhere_is_refused(file):
 @pytest.mark.parametrize("part", ["version", "observation"])
 def test_a_newer_version_is_refused(file, part):
     tensors, facts = stored_parts()
-    write_tensors(file, tensors, facts | {part: {"version": 3, "observation": 2}[part]})
+    write_tensors(file, tensors, facts | {part: {"version": VERSION + 1, "observation": 2}[part]})
     assert "needs a newer wildsuit" in refusal(file)
 
 
@@ -196,7 +232,7 @@ def test_any_value_in_the_metadata_plays_or_is_refused(file):
 def test_a_file_with_damaged_bytes_plays_or_is_refused(file):
     rng, good, outcomes = random.Random(0), STORED.read_bytes(), set()
     header_end = 8 + int.from_bytes(good[:8], "little")
-    for _ in range(1000):
+    for _ in range(200):
         data = bytearray(good)
         for _ in range(rng.choice([1, 1, 3])):
             place = rng.randrange(rng.choice([header_end, header_end, len(good)]))

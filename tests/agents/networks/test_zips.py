@@ -19,7 +19,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 import wildsuit
-from wildsuit.agents.networks.bot import MAX_BYTES
+from wildsuit.agents.networks.tensor_file import MAX_BYTES
 
 UNO = "wildsuit/Uno-v1"
 

@@ -316,6 +316,13 @@ def test_a_damaged_checkpoint_is_refused_and_left_as_it_is(run, name, value, cau
     assert contents(run.folder) == before
 
 
+def test_a_checkpoint_with_zeroed_bytes_is_refused(run):
+    file = run.folder / CHECKPOINT_FILE
+    file.write_bytes(file.read_bytes()[:-8] + bytes(8))
+    with pytest.raises(ValueError, match="it is damaged"):
+        Run.resume(run.folder)
+
+
 def test_a_lost_checkpoint_does_not_restart_the_run_over_its_bots(run):
     (run.folder / CHECKPOINT_FILE).unlink()
     with pytest.raises(ValueError, match=CHECKPOINT_FILE):
@@ -373,6 +380,7 @@ def test_a_stored_run_of_each_version_goes_on_from_all_that_it_saved(tmp_path, n
     run.train(Budget(steps=1))
     assert run.steps == steps + run.settings.tables * run.settings.rollout > steps > 0
     assert_the_zip_predicts_from_summary(run)
+    assert load_bot(run.folder).fixed_answers and load_bot(run.folder / "model.zip").fixed_answers
     if "best.layers.0.weight" in saved:
         best = run.folder / "best.safetensors"
         assert load_bot(best).observation == 0
@@ -398,6 +406,7 @@ def test_the_zip_of_a_mix_plays_the_runs_own_game(tmp_path):
     run = new_run(tmp_path, "uno-party", opponent="self", mix=True)
     run.train(Budget(steps=1))
     assert_the_zip_predicts_from_summary(run)
+    assert not load_bot(run.folder).fixed_answers
 
 
 def test_a_run_begins_as_an_older_bot_was_with_no_weight_for_the_features_that_it_lacks(tmp_path):
@@ -421,8 +430,9 @@ def test_a_mix_refuses_an_opponent_or_a_target(settings):
         Settings(mix=True, **settings)
 
 
-def test_a_checkpoint_of_version_2_has_its_validations_intervals():
-    old, new = Checkpoint.load(FORMATS / "checkpoint-v2.safetensors").history
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_checkpoint_has_its_validations_intervals(version):
+    old, new = Checkpoint.load(FORMATS / f"checkpoint-v{version}.safetensors").history
     assert (old.games, old.win_rate_low, new.games) == (None, None, 200)
     assert new.win_rate_low < new.win_rate < new.win_rate_high
 
