@@ -2,30 +2,27 @@
 
 import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wildsuit.envs.files.disk import FilePath
+from wildsuit.envs.files.outputs import PICTURE_MARK
 from wildsuit.envs.utils.messages import printable
 
 from .ratings import Standing
 from .statistics import Interval
 
-_FORMATS = ("png", "svg", "pdf")
 _LONGEST_NAME = 80
 _INCHES_A_CELL = 0.7
 
 
-def picture_format(path: FilePath) -> str:
-    """The format that the file's name asks for."""
-    ending = Path(path).suffix.casefold().removeprefix(".")
-    if ending not in _FORMATS:
-        raise ValueError(f"{path}: a picture's name must end in .png, .svg or .pdf")
-    return ending
+def picture_bytes(figure: Figure, file_format: str, dpi: int) -> bytes:
+    """The figure's file, with the mark that lets a later picture replace it."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format=file_format, dpi=dpi, metadata={"Creator": PICTURE_MARK})
+    return picture.getvalue()
 
 
 def draw_tournament(
@@ -41,14 +38,12 @@ def draw_tournament(
     side = max(_INCHES_A_CELL * count, 2.4)
     label_inches = 0.085 * max(map(len, labels))
     figure = Figure(figsize=(label_inches + 4.5 + side, side + 1.2), layout="constrained")
-    figure.suptitle(title)
+    figure.suptitle(title, wrap=True)
     ratings, matrix = figure.subplots(1, 2, sharey=True, width_ratios=(4, side))
     _draw_ratings(ratings, standings)
     _draw_matrix(matrix, 100 * np.array(win_rates, float), intervals, 100 * even)
     ratings.set_yticks(range(count), labels, parse_math=False, usetex=False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file_format, dpi=130)
-    return picture.getvalue()
+    return picture_bytes(figure, file_format, dpi=130)
 
 
 def _draw_ratings(axes: Axes, standings: Sequence[Standing]) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from wildsuit.envs.engine.scoring import MAX_SCORELESS
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.files.disk import FilePath, write_atomically
+from wildsuit.envs.files.disk import FilePath
+from wildsuit.envs.files.outputs import GAMES_CSV
 from wildsuit.envs.rules import Rules
 
 from . import statistics
@@ -142,7 +143,7 @@ class Evaluation:
     def save_games_csv(self, path: FilePath) -> None:
         """Write a row for each game. It needs `keep_games`."""
         games = require_kept(self.each_game)
-        write_atomically(path, csv_text(itertools.chain([games.dtype.names], plain_rows(games))))
+        GAMES_CSV.write(path, csv_text(itertools.chain([games.dtype.names], plain_rows(games))))
 
 
 def figures(score: Score, terms: Terms) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from wildsuit.envs.files.disk import FilePath, write_atomically
+from wildsuit.envs.files.disk import FilePath
+from wildsuit.envs.files.outputs import GAMES_CSV, PICTURE, RATINGS_CSV, picture_format
 from wildsuit.envs.rules import Rules
 
 from .each_game import plain_rows, require_kept
@@ -113,7 +114,7 @@ class TournamentResult:
             (rank, standing.agent, standing.elo, *standing.elo_ci, standing.games, *row)
             for rank, (standing, row) in enumerate(zip(self.standings, cells, strict=True), 1)
         ]
-        write_atomically(path, csv_text([header, *rows]))
+        RATINGS_CSV.write(path, csv_text([header, *rows]))
 
     def save_games_csv(self, path: FilePath) -> None:
         """Write a row for each game of each match. It needs `keep_games`."""
@@ -123,12 +124,12 @@ class TournamentResult:
             for match in self.matches
             for row in plain_rows(require_kept(match.each_game))
         )
-        write_atomically(path, csv_text(itertools.chain([header], rows)))
+        GAMES_CSV.write(path, csv_text(itertools.chain([header], rows)))
 
     def save_picture(self, path: FilePath) -> None:
         """Draw the ratings and the win rates, as a `.png`, `.svg` or `.pdf`."""
-        from .picture import draw_tournament, picture_format  # Brings matplotlib with it.
+        from .picture import draw_tournament  # Brings matplotlib with it.
 
         title = what_was_played(self.rules, self.games, self.target) + ", adjusted" * self.adjusted
         rates = self.win_rates, self.win_rates_ci, 1 / self.rules.sides
-        write_atomically(path, draw_tournament(title, self.standings, *rates, picture_format(path)))
+        PICTURE.write(path, draw_tournament(title, self.standings, *rates, picture_format(path)))

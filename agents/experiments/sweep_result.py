@@ -8,7 +8,8 @@ import msgspec
 import numpy as np
 
 from wildsuit.envs.engine.state import Array
-from wildsuit.envs.files.disk import FilePath, write_atomically
+from wildsuit.envs.files.disk import FilePath
+from wildsuit.envs.files.outputs import CURVES_CSV, PICTURE, RUNS_CSV, picture_format
 
 from ..arena.statistics import Interval
 from ..arena.text import csv_text, json_heading
@@ -120,7 +121,7 @@ class SweepResult:
             for each in self.settings
             for run in each.runs
         ]
-        write_atomically(
+        RUNS_CSV.write(
             path, csv_text([(*self.plan.grid, *_RUN_COLUMNS, *_INTERVAL_COLUMNS), *rows])
         )
 
@@ -132,17 +133,16 @@ class SweepResult:
             for each in self.settings
             for moment in each.curve
         ]
-        write_atomically(path, csv_text([header, *rows]))
+        CURVES_CSV.write(path, csv_text([header, *rows]))
 
     def save_picture(self, path: FilePath) -> None:
         """Draw the settings' learning curves on one chart, as a `.png`, `.svg` or `.pdf`."""
-        from ..arena.picture import picture_format  # These bring matplotlib with them.
-        from ..training.curve import draw_curves
+        from ..training.curve import draw_curves  # Brings matplotlib with it.
 
         rules = self.plan.rules
         curves = {self.name_of(each.setting): each.curve for each in _best(self.settings)}
         title = f"{rules.game}, against the opponent in training, with 95% intervals"
-        write_atomically(path, draw_curves(curves, title, rules.sides, picture_format(path)))
+        PICTURE.write(path, draw_curves(curves, title, rules.sides, picture_format(path)))
 
 
 def _best(settings: tuple[SettingResult, ...]) -> list[SettingResult]:

@@ -1,6 +1,5 @@
 """Learning curves: results against steps, with 95% bands, as a picture and as CSV."""
 
-import io
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from msgspec import structs
 
 from wildsuit.envs.utils.messages import printable
 
+from ..arena.picture import picture_bytes
 from ..arena.text import csv_text
 from .run_folder import Validation
 
@@ -42,9 +42,7 @@ def draw_curves(
     legend = figure.legend(wins.lines, names, loc="outside lower center", ncols=2, frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file_format, dpi=110)
-    return picture.getvalue()
+    return picture_bytes(figure, file_format, dpi=110)
 
 
 def _draw_measure(

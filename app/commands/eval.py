@@ -3,6 +3,8 @@
 import argparse
 from typing import Any
 
+from wildsuit.envs.files.outputs import GAMES_CSV
+
 from . import measuring
 from .options import AGENT_HELP, add_game_arguments, rules_from
 from .progress import ProgressBar
@@ -24,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
 
     rules = rules_from(args)
     opponent = args.opponents if len(args.opponents) > 1 else args.opponents[0]
-    measuring.require_outputs(args, "games_csv")
+    measuring.require_outputs(args, {"games_csv": GAMES_CSV}, args.agent, *args.opponents)
 
     def work(workers: Any, bar: ProgressBar) -> Any:
         terms = measuring.arena_terms(args) | {"workers": workers}

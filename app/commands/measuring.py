@@ -4,11 +4,13 @@ import argparse
 import atexit
 import gc
 import json
-import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Any, TextIO
+
+from wildsuit.envs.files import outputs
+from wildsuit.envs.files.disk import FilePath
 
 from . import INTERRUPTED
 from .options import add_target_argument, flags_given
@@ -47,20 +49,15 @@ def arena_terms(args: argparse.Namespace) -> dict[str, Any]:
     return terms | {"keep_games": args.games_csv is not None}
 
 
-def require_outputs(args: argparse.Namespace, *names: str) -> None:
+def require_outputs(
+    args: argparse.Namespace, kinds: Mapping[str, outputs.Output], *inputs: FilePath | None
+) -> None:
     """Refuse now the files named by these flags that could not be saved when the work is done."""
-    from wildsuit.envs.files.disk import require_writable
-
-    flags: dict[str, str] = {}
-    for name, path in flags_given(args, names).items():
-        require_writable(path)
-        if name == "picture":
-            from wildsuit.agents.arena.picture import picture_format
-
-            picture_format(path)
-        flag = f"--{name.replace('_', '-')}"
-        if (earlier := flags.setdefault(os.path.realpath(path), flag)) != flag:
-            raise ValueError(f"{earlier} and {flag} name the same file")
+    named = {
+        f"--{name.replace('_', '-')}": (path, kinds[name])
+        for name, path in flags_given(args, kinds).items()
+    }
+    outputs.require_outputs(named, filter(None, (args.rules, *inputs)))
 
 
 def save_outputs(args: argparse.Namespace, result: Any, *names: str) -> None:

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import warnings
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wildsuit.terminal import display
@@ -49,8 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from wildsuit.controller.autosave import checked_record_path
     from wildsuit.controller.results import lifetime, result_lines
+    from wildsuit.envs.files.outputs import RECORD, require_outputs
     from wildsuit.envs.utils.checks import real_number
     from wildsuit.terminal.line_io import Quit
 
@@ -65,7 +66,9 @@ def run(args: argparse.Namespace) -> None:
     usual_pace = DEFAULT_PACE if io.interactive else 0
     pace = real_number("--pace", usual_pace if args.pace is None else args.pace, 0, SLOWEST_PACE)
     if args.record is not None:
-        args.record = checked_record_path(args.record)
+        inputs = filter(None, (args.rules, *args.opponent))
+        require_outputs({"--record": (args.record, RECORD)}, inputs)
+        args.record = Path(args.record)
     full_screen = display.wants_full_screen(args)
     shows_menu = full_screen and not (args.resume or args.opponent or _sets_up_a_match(args))
     try:

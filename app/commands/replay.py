@@ -67,19 +67,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _write_page(record: "Record", board: "AnalysisBoard", source: Path, given: str | bool) -> None:
-    from wildsuit.envs.files.disk import require_writable, write_atomically
+    from wildsuit.envs.files.outputs import PAGE, require_outputs
     from wildsuit.envs.utils.messages import printable
 
     name = given if isinstance(given, str) else str(source.with_suffix(".html"))
-    require_writable(name)
-    path = Path(name)
-    if path.exists() and path.samefile(source):
-        raise ValueError(f"--html would replace the record itself, {path}")
-    if path.is_file() and path.suffix.casefold() not in (".html", ".htm"):
-        raise ValueError(f"{path} is not a web page, so --html will not replace it")
+    require_outputs({"--html": (name, PAGE)}, inputs=[source])
     reviews = []
     for seat in board.seats:
         print(f"Reviewing {board.names[seat]}...", file=sys.stderr, flush=True)
         reviews.append(board.review(seat))
-    write_atomically(path, record.to_html(reviews))
-    print(printable(f"Wrote {path}"))
+    PAGE.write(name, record.to_html(reviews))
+    print(printable(f"Wrote {name}"))

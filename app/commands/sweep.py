@@ -4,6 +4,8 @@ import argparse
 import sys
 from typing import Any
 
+from wildsuit.envs.files.outputs import CURVES_CSV, PICTURE, RUNS_CSV
+
 from . import options
 from .measuring import add_match_arguments, exit_status, measure, require_outputs, save_outputs
 from .options import AGENT_HELP, add_game_arguments, flags_given, folder, names_a_game, rules_from
@@ -11,7 +13,7 @@ from .progress import ProgressBar
 
 _GRID_FLAGS = ("opponent", "reward")
 _PLAN_FLAGS = ("seeds", "against", "games", "seed")
-_OUTPUTS = ("csv", "curves_csv", "picture")
+_OUTPUTS = {"csv": RUNS_CSV, "curves_csv": CURVES_CSV, "picture": PICTURE}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.experiments.report import sweep_report
     from wildsuit.agents.experiments.sweep import resume_sweep, sweep
+    from wildsuit.agents.experiments.sweep_file import SWEEP_FILE
 
-    require_outputs(args, *_OUTPUTS)
+    home = args.out or args.resume
+    require_outputs(args, _OUTPUTS, args.opponent, args.against, home, home and home / SWEEP_FILE)
     if args.resume is not None:
         _refuse_a_new_plan(args)
     plan = _plan(args)

@@ -3,11 +3,13 @@
 import argparse
 from typing import Any
 
+from wildsuit.envs.files.outputs import GAMES_CSV, PICTURE, RATINGS_CSV
+
 from . import measuring
 from .options import AGENT_HELP, add_game_arguments, rules_from
 from .progress import ProgressBar
 
-_OUTPUTS = ("csv", "games_csv", "picture")
+_OUTPUTS = {"csv": RATINGS_CSV, "games_csv": GAMES_CSV, "picture": PICTURE}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.arena.tournament import tournament
 
     rules = rules_from(args)
-    measuring.require_outputs(args, *_OUTPUTS)
+    measuring.require_outputs(args, _OUTPUTS, *args.agents)
 
     def work(workers: Any, bar: ProgressBar) -> Any:
         terms = measuring.arena_terms(args) | {"workers": workers}

@@ -2,12 +2,13 @@
 
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from wildsuit.envs.files.disk import read_text, reading, require_writable
-from wildsuit.envs.files.record import FORMAT, MAX_BYTES, VERSION, Record
-from wildsuit.envs.files.schema import checked_version, parse_json
+from wildsuit.envs.files.outputs import RECORD, goes_on_from
+from wildsuit.envs.files.record import Record
 from wildsuit.envs.utils.messages import cause_of
 
 from .results import rivalries_at, write_results
@@ -23,13 +24,11 @@ class Autosave:
     ) -> None:
         self._seated_match = seated_match
         self._file = file or SaveFile(seated_match.id)
-        self._records = (
-            {seated_match.number: record} if record else {}
-        )  # By the number of the game.
+        self._named = record
+        self._records: dict[int, Path] = {}  # By the number of the game.
         self._failing: set[str] = set()
         self._notices: list[str] = []
-        if record:
-            self._write_record()  # The user asked for this file, so a bad path is refused at once.
+        self.kept: list[Path] = []  # Where other games' records went, to make way for these.
 
     def write(self, results: bool = False) -> None:
         """Write what is due. A failure becomes a notice, and the next call tries again."""
@@ -43,10 +42,8 @@ class Autosave:
             self._try("results", lambda: write_results(self._seated_match))
         if lineup.people:
             self._try("game", lambda: self._file.write(self._seated_match))
-        if (
-            self._records and self._seated_match.game.history
-        ):  # A deal that nobody plays gets no file.
-            self._try("record", self._write_record)
+        if self._named and self._seated_match.game.history:  # A deal alone gets no file.
+            self._try("record", partial(self._write_record, self._named))
 
     def close(self) -> bool:
         """Release the save, and tell whether it can be continued as it stands."""
@@ -77,29 +74,31 @@ class Autosave:
         else:
             self._failing.discard(what)
 
-    def _write_record(self) -> None:
-        seated_match = self._seated_match
-        if seated_match.number not in self._records:
-            self._records[seated_match.number] = free_name(next(iter(self._records.values())))
-        Record(seated_match.game, tuple(seated_match.lineup.names)).save(
-            self._records[seated_match.number]
-        )
-
-
-def checked_record_path(name: str) -> Path:
-    """Refuse a record's path before a game is set up. A typo must not overwrite another file."""
-    require_writable(name)
-    path = Path(name)
-    if path.is_file() and path.stat().st_size:
-        try:
-            with reading(path):
-                checked_version(parse_json(read_text(path, MAX_BYTES)), FORMAT, VERSION)
-        except ValueError:
-            raise ValueError(f"{path} is not a record, so --record will not replace it") from None
-    return path
+    def _write_record(self, named: Path) -> None:
+        seated_match, number = self._seated_match, self._seated_match.number
+        record = Record(seated_match.game, tuple(seated_match.lineup.names))
+        taken_back = number in self._records and number in seated_match.taken_back
+        path = self._records.get(number) or (named if number == 1 else _place_for(record, named))
+        if kept := record.save(path, taken_back=taken_back):
+            self.kept.append(kept)
+        self._records[number] = path
 
 
 def free_name(first: Path) -> Path:
-    """`game-2.json` after `game.json`. Only the file that the user named is ever replaced."""
-    names = (first.with_name(f"{first.stem}-{n}{first.suffix}") for n in itertools.count(2))
-    return next(name for name in names if not os.path.lexists(name))
+    """`game-2.json` after `game.json`."""
+    return next(name for name in _names(first) if not os.path.lexists(name))
+
+
+def _place_for(record: Record, first: Path) -> Path:
+    """The file in which a continued game was begun, or else a new one."""
+    data = record.to_dict()
+    for name in itertools.takewhile(os.path.lexists, _names(first)):
+        with suppress(ValueError):
+            if goes_on_from(RECORD.present(name), data):
+                return name
+    return free_name(first)
+
+
+def _names(first: Path) -> Iterator[Path]:
+    yield first
+    yield from (first.with_stem(f"{first.stem}-{n}") for n in itertools.count(2))

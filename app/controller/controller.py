@@ -197,6 +197,7 @@ class Controller:
         """Close the match's files, and give the last words."""
         lines = self.standings()
         lines += [printable(f"Recorded in {path}") for path in self.autosave.records]
+        lines += [printable(f"The earlier record is now {path}") for path in self.autosave.kept]
         if self.autosave.close():
             lines.append("The game is saved. To go on with it: wildsuit play --continue")
         return lines

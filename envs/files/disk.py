@@ -3,6 +3,7 @@
 import errno
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +24,8 @@ def reading(path: FilePath) -> Iterator[None]:
     except RecursionError:
         raise ValueError(f"{os.fspath(path)}: nested too deeply") from None
     except UnicodeDecodeError as error:
-        raise ValueError(f"{os.fspath(path)}: not UTF-8 text (byte {error.start})") from error
+        cause = f"not UTF-8 text (byte {error.start}): save it as UTF-8"
+        raise ValueError(f"{os.fspath(path)}: {cause}") from error
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from error
 
@@ -48,6 +50,7 @@ def require_writable(path: FilePath) -> None:
         target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.
         if os.fspath(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
             raise ValueError("a folder or a device, not a file that can be replaced")
+        _refuse_read_only(target)
         # Not `tempfile`: on Windows it takes a refusal for a name in use, and tries on for hours.
         draft = _draft_beside(target)
         draft.touch(exist_ok=False)
@@ -55,13 +58,19 @@ def require_writable(path: FilePath) -> None:
 
 
 def write_atomically(path: FilePath, data: bytes | str) -> None:
-    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole.
+
+    It keeps its permissions. A file that a user names goes through `outputs` instead.
+    """
     target = Path(os.path.realpath(path))  # Write through a link, not over it.
     if target.exists() and not target.is_file() and not target.is_dir():
         raise OSError(errno.EINVAL, "not a regular file", os.fspath(path))
     draft = _draft_beside(target)
     try:
+        _refuse_read_only(target)
         with draft.open("xb") as file:
+            if target.is_file():
+                shutil.copymode(target, draft)
             file.write(data.encode() if isinstance(data, str) else data)
             file.flush()
             os.fsync(file.fileno())
@@ -71,6 +80,12 @@ def write_atomically(path: FilePath, data: bytes | str) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _refuse_read_only(target: Path) -> None:
+    """Renaming over a file asks only its folder, and `os.access` lets root write anything."""
+    if target.is_file() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise OSError(errno.EACCES, "the file is read-only")
 
 
 def _draft_beside(target: Path) -> Path:

@@ -6,6 +6,7 @@ A record holds the cards and not a seed, so it replays whatever becomes of our s
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from ..games.game import Game
@@ -14,7 +15,8 @@ from ..rules import rules_from_dict
 from ..rules.notation import parse_cards
 from ..utils.checks import at, quoted, whole_number
 from . import schema
-from .disk import MEGABYTE, FilePath, read_text, reading, write_atomically
+from .disk import MEGABYTE, FilePath, read_text, reading
+from .outputs import write_record
 from .schema import Schema
 
 FORMAT, VERSION = "wildsuit-record", 2
@@ -96,11 +98,15 @@ class Record:
         _check_result(stored.result, _result(game))
         return cls(game, tuple(stored.names), stored.note)
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, taken_back: bool = False) -> Path | None:
+        """Write it. Another game's record at this path is kept, under the name that is returned.
+
+        With `taken_back`, a record of the same deal counts as this game whatever its moves.
+        """
         text = json.dumps(self.to_dict(), indent=2) + "\n"
         if len(text) > MAX_BYTES:
             raise ValueError(f"the record would be larger than the limit of {MAX_BYTES:,} bytes")
-        write_atomically(path, text)
+        return write_record(path, text, taken_back)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:

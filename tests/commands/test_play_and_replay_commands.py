@@ -64,13 +64,21 @@ def test_a_bad_flag_is_refused_before_anything_is_written(
     assert list(tmp_path.iterdir()) == []
 
 
-def test_record_replaces_a_record_and_no_other_file(wildsuit, tmp_path):
+def test_record_loses_no_file(wildsuit, tmp_path):
     path = tmp_path / "notes"
     path.write_text("precious")
     assert_refused(wildsuit("play", "--record", path), "is not a record")
     assert path.read_text() == "precious"
+
+    path = tmp_path / "game.json"
     Record(seated("uno").game).save(path)
-    assert wildsuit("play", "--record", path)[0] == 0
+    old, flags = path.read_text(), ("--opponent", "simple", "--seed", 1, "--record", path)
+    wildsuit("play", *flags, typed="quit")
+    assert path.read_text() == old
+    first, second = play_on(seated(), 3)[:2]
+    _, out, _ = wildsuit("play", *flags, typed=f"{first}\n{second}\nundo\nquit")
+    (kept,) = tmp_path.glob("game-*")
+    assert kept.read_text() == old and f"is now {kept}" in out
     assert Record.load(path).game.rules.game == "crazy-eights"
 
 

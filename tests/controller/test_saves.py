@@ -27,17 +27,21 @@ def left_after(moves, **seated_match):
     return controller
 
 
-def test_a_continued_match_goes_as_it_would_have(wildsuit):
+def test_a_continued_match_goes_as_it_would_have(wildsuit, tmp_path):
     twin = seated(target=500)
     typed = [*play_on(twin), "yes"]
     twin.deal_again()
     typed += play_on(twin)
     twin.autosave._file.delete()
 
-    _, out, _ = wildsuit("play", *SIMPLE, "--to", 500, typed="\n".join(typed[:-3]))
+    record = "--record", tmp_path / "m.json"
+    _, out, _ = wildsuit("play", *SIMPLE, "--to", 500, *record, typed="\n".join(typed[:-3]))
     assert "wildsuit play --continue" in out
-    status, out, _ = wildsuit("play", "--continue", typed="\n".join(typed[-3:]))
+    status, out, _ = wildsuit("play", "--continue", *record, typed="\n".join(typed[-3:]))
     assert status == 0
+    recorded = {path.name: Record.load(path).game for path in tmp_path.glob("m*.json")}
+    assert len(recorded) == 2 and recorded["m.json"].over
+    assert recorded["m-2.json"].history == twin.game.history
     assert "You: {}, simple: {}".format(*twin.match.tally) in out
     assert lifetime(pytest.fail)[AGAINST_SIMPLE].games == 4  # The twin's two, and these once each.
 

@@ -37,8 +37,8 @@ def test_the_command_writes_one_page_beside_the_record(wildsuit, tmp_path):
 @pytest.mark.parametrize(
     "flags, cause",
     [
-        (["--html", "game.json"], "the record itself"),
-        (["--html", "notes.txt"], "not a web page"),
+        (["--html", "game.json"], "the command itself needs"),
+        (["--html", "notes.txt"], "not a page by wildsuit"),
         (["--html", "missing/page.html"], "missing"),
         (["--html", "--seat", "2"], "--seat"),
         (["--html", "--review"], "not allowed"),

@@ -144,6 +144,7 @@ async def test_a_second_match_does_not_overwrite_the_first_ones_record(tmp_path)
         for _ in range(2):
             await click_on(pilot, "New game")
             await until_shown(pilot, "Your turn")
+            pilot.app.controller.play(pilot.app.controller.game.legal_moves()[0])
             await pilot.press("m")
     assert {path.name for path in tmp_path.glob("*.json")} == {"game.json", "game-2.json"}
 
