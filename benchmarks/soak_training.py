@@ -75,9 +75,7 @@ def fill_disk_once(folder: Path, rng: random.Random) -> int:
     limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
     with Program(train_command(folder, "--steps", "1000"), prepare=limit) as program:
         status, said = program.finish()
-    # If TensorBoard's thread is the first to be refused, it prints a traceback of its own.
-    tracebacks = said.count("Traceback") - said.count("Exception in thread")
-    if status != 2 or tracebacks or "--resume" not in said:
+    if status != 2 or "Traceback" in said or "--resume" not in said:
         raise Fault(f"a full disk gave status {status} and said: {said}")
     if _contents(folder) != before or any(folder.glob(".*.tmp")):
         raise Fault(f"a disk with room for {room:,} bytes changed the run's files")

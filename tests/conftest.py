@@ -70,3 +70,12 @@ def no_pictures(monkeypatch):
     """Drawing a run's curve takes longer than the shortest trainings do."""
     draw_curve = "wildsuit.agents.training.trainer.draw_curve"
     monkeypatch.setattr(draw_curve, lambda history, *_: b"%d" % len(history))
+
+
+@pytest.fixture
+def doubles_by_default():
+    import torch
+
+    torch.set_default_dtype(torch.float64)
+    yield
+    torch.set_default_dtype(torch.float32)

@@ -22,7 +22,9 @@ class MoveScorer(nn.ModuleList):
     def __init__(
         self, inputs: int, hidden: Sequence[int], activation: Callable[[Tensor], Tensor]
     ) -> None:
-        super().__init__(nn.Linear(*shape) for shape in pairwise([inputs, *hidden, 2]))
+        shapes = pairwise([inputs, *hidden, 2])
+        # As the features are, whatever torch's default may be.
+        super().__init__(nn.Linear(*shape, dtype=torch.float32) for shape in shapes)
         self.__dict__["activation"] = activation  # Not a layer, even if it is a module.
         for layer in self:
             nn.init.orthogonal_(layer.get_parameter("weight"), 0.01 if layer is self[-1] else 1.0)

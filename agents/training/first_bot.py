@@ -16,7 +16,7 @@ from ..networks.bot import GAMES, MATCHES, MIX, SCORER, Bot, NetworkAgent
 from ..networks.features import BASIC_WIDTH, WIDTH
 from ..networks.initial_weights import start_reluctant_to_draw
 from ..networks.shipped import generalist, shipped_bot
-from .settings import Settings
+from .settings import Settings, is_an_object
 
 _GENTLE = {"learning_rate": 5e-4, "entropy": 0.02}  # The defaults would undo its training.
 
@@ -24,6 +24,10 @@ _GENTLE = {"learning_rate": 5e-4, "entropy": 0.02}  # The defaults would undo it
 def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot:
     """The bot that the run begins with: the one given, the one named, or a new one."""
     name = settings.start_from
+    if given is None and is_an_object(name or ""):
+        raise ValueError(
+            "the run was to start from an object: in Python, set run.start to it again"
+        )
     bot = given or (None if name is None else named_bot(name, rules, settings))
     if bot is None:
         return bot_of_run(rules, settings, _new_layers(settings))

@@ -3,12 +3,12 @@
 import json
 import platform
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.agent_api.agent import Agent
+from wildsuit.envs.agent_api.agent import Agent, name_of
 from wildsuit.envs.agent_api.failure import AgentFailure
 from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import MEGABYTE, FilePath, read_text, reading, write_atomically
@@ -47,11 +47,16 @@ class Run(RunFolder):
         """A new run, in a folder that is empty or not there yet.
 
         `opponent` and `start` stand in for what `settings.opponent` and `settings.start_from`
-        would load. The folder keeps only the settings.
+        would load. The folder keeps only the settings, so an object that they do not name is
+        stored as `<its name>`, and a resumed run asks for it again.
         """
         folder = Path(folder)
         require_empty(folder)
         settings = settings if start else fitted_to_trained(rules, settings)
+        if opponent is not None and settings.opponent == Settings.opponent != name_of(opponent):
+            settings = replace(settings, opponent=f"<{name_of(opponent)}>")
+        if start and settings.start_from is None:
+            settings = replace(settings, start_from="<a bot>")
         check_usable(rules, settings, opponent, start)
         versions = {"python": platform.python_version(), "wildsuit": RELEASE}
         versions |= {name: version(name) for name in _LIBRARIES}

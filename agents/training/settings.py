@@ -97,6 +97,11 @@ class Settings:
         return "heuristic" if self.self_play else self.opponent
 
     def load_rival(self, rules: Rules, given: Agent | None) -> Agent:
+        if given is None and is_an_object(self.rival):
+            raise ValueError(
+                f"the opponent was the object {quoted(self.rival[1:-1])}, which no folder can "
+                "keep: in Python, set run.opponent to it again"
+            )
         return load_agent(self.rival if given is None else given, rules, seed=self.seed)
 
     def torch_device(self) -> "torch.device":
@@ -118,6 +123,11 @@ class Settings:
     @classmethod
     def from_dict(cls, data: object) -> Self:
         return cls(**named_settings(data))
+
+
+def is_an_object(name: str) -> bool:
+    """Whether a setting stands for an object that was handed to the run."""
+    return name.startswith("<") and name.endswith(">")
 
 
 NAMES = tuple(setting.name for setting in dataclasses.fields(Settings))

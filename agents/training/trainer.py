@@ -11,7 +11,6 @@ from dataclasses import replace
 import numpy as np
 import torch
 from numba.core import event
-from torch.utils.tensorboard import SummaryWriter
 
 from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled
 from wildsuit.envs.batches.batch import Entrant
@@ -24,6 +23,7 @@ from ..networks.bot import Bot, NetworkAgent, layers_in, objective_of
 from ..search.expert import Expert
 from ..spec import BOT_FILE
 from .curve import curve_csv, draw_curve
+from .event_log import EventLog
 from .first_bot import bot_of_run, first_bot, require_shape
 from .mix import Task, generalist_tasks
 from .model_zip import model_zip
@@ -65,11 +65,10 @@ class Trainer:
     def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:
         """Spend the budget and save. Ctrl-C waits, so that no update is cut in half."""
         learner, settings = self.learner, self.settings
+        log = EventLog(self.run.folder / "tensorboard", learner.steps + 1)
         with (
             _torch_threads(settings.threads),
             _deferred_ctrl_c() as interrupted,
-            # Purging hides the steps that a crashed run logged but never saved.
-            SummaryWriter(self.run.folder / "tensorboard", purge_step=learner.steps + 1) as log,
             _clock_without_compiling() as clock,
         ):
             start = learner.steps if budget.steps else self.seconds
@@ -91,8 +90,8 @@ class Trainer:
                     on_progress(Progress(done, learner.steps, self.seconds, won, points))
                 if self.seconds > logged_at + 1:
                     logged_at = self.seconds
-                    self._log(log, "rollout", win_rate=won, points=points)
-                    self._log(log, "train", **figures)
+                    log.add(learner.steps, "rollout", win_rate=won, points=points)
+                    log.add(learner.steps, "train", **figures)
 
                 due = done * CHECKPOINTS >= saves or self.seconds > saved_at + MAX_SECONDS_UNSAVED
                 if due and done < 1 and not interrupted.is_set():
@@ -107,7 +106,7 @@ class Trainer:
                 self._save_checkpoint()
                 self._save_zip_and_curve()
 
-    def _validate(self, log: SummaryWriter) -> None:
+    def _validate(self, log: EventLog) -> None:
         """Measure the average on deals that neither training nor `wildsuit eval` ever deals."""
         settings, steps = self.settings, self.learner.steps
         slow = isinstance(self.rival, Expert) or not is_compiled(self.rival)
@@ -125,11 +124,7 @@ class Trainer:
             target=settings.target,
         )
         self.history.append(Validation.of(steps, self.seconds, result))
-        self._log(log, "validation", win_rate=result.win_rate, points=result.points)
-
-    def _log(self, log: SummaryWriter, group: str, **figures: float) -> None:
-        for name, value in figures.items():
-            log.add_scalar(f"{group}/{name}", value, self.learner.steps)
+        log.add(steps, "validation", win_rate=result.win_rate, points=result.points)
 
     def _save_checkpoint(self) -> None:
         run, learner = self.run, self.learner

@@ -216,7 +216,7 @@ def test_resume_refuses_other_settings_but_not_the_same_ones(train):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs links, and names that are not UTF-8")
 def test_folders_with_odd_names(train):
-    assert "'utf-8' codec" in train(f"{QUICK} --out \udcff", status=2).err  # From TensorBoard.
+    train(f"{QUICK} --out \udcff")
     Path("loop").symlink_to("loop")
     assert "leave out --out" in train("--resume \udcff --out loop", status=2).err
 

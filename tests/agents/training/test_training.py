@@ -171,6 +171,17 @@ def test_a_run_starts_from_a_bot_and_objects_train_as_their_names_do(finished, t
     for run in (named, given):
         run.train(Budget(steps=2 * UPDATE))
     assert same_tensors(named.state.tensors, given.state.tensors)
+    with pytest.raises(ValueError, match=r"object 'simple'.*set run\.opponent"):
+        Run.resume(given.folder).train(Budget(steps=1))
+    Run.create(tmp_path / "c", named.rules, Settings(**SMALL), start=objects[1])
+    with pytest.raises(ValueError, match=r"set run\.start"):
+        Run.resume(tmp_path / "c").train(Budget(steps=1))
+
+
+@pytest.mark.usefixtures("no_pictures", "doubles_by_default")
+def test_torchs_default_type_does_not_matter(run):
+    run.train(Budget(steps=UPDATE))
+    assert_the_zip_predicts_from_summary(run)
 
 
 @pytest.mark.usefixtures("no_pictures")
