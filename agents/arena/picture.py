@@ -1,6 +1,7 @@
 """A tournament as a picture: the ratings beside the head-to-head matrix."""
 
 import io
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from .statistics import Interval
 
 _LONGEST_NAME = 80
 _INCHES_A_CELL = 0.7
+_LETTERS_AN_INCH, _INCHES_A_LINE = 10, 0.2
 
 
 def picture_bytes(figure: Figure, file_format: str, dpi: int) -> bytes:
@@ -23,6 +25,13 @@ def picture_bytes(figure: Figure, file_format: str, dpi: int) -> bytes:
     picture = io.BytesIO()
     figure.savefig(picture, format=file_format, dpi=dpi, metadata={"Creator": PICTURE_MARK})
     return picture.getvalue()
+
+
+def add_title(figure: Figure, title: str) -> None:
+    """Many house rules take several lines, and the figure grows by those."""
+    lines = textwrap.wrap(printable(title), int(_LETTERS_AN_INCH * figure.get_figwidth()))
+    figure.set_figheight(figure.get_figheight() + _INCHES_A_LINE * (len(lines) - 1))
+    figure.suptitle("\n".join(lines), parse_math=False)
 
 
 def draw_tournament(
@@ -38,7 +47,7 @@ def draw_tournament(
     side = max(_INCHES_A_CELL * count, 2.4)
     label_inches = 0.085 * max(map(len, labels))
     figure = Figure(figsize=(label_inches + 4.5 + side, side + 1.2), layout="constrained")
-    figure.suptitle(title, wrap=True)
+    add_title(figure, title)
     ratings, matrix = figure.subplots(1, 2, sharey=True, width_ratios=(4, side))
     _draw_ratings(ratings, standings)
     _draw_matrix(matrix, 100 * np.array(win_rates, float), intervals, 100 * even)

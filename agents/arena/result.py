@@ -138,7 +138,7 @@ class Evaluation:
             "rules": self.rules.as_dict(),
         }
         facts = {name: value for name, value in vars(self).items() if name != "each_game"}
-        return json_heading(FORMAT, VERSION) | facts | nested
+        return json_heading(FORMAT, VERSION, self.rules) | facts | nested
 
     def save_games_csv(self, path: FilePath) -> None:
         """Write a row for each game. It needs `keep_games`."""

@@ -96,7 +96,7 @@ class TournamentResult:
             "matches": [match.as_dict() for match in self.matches],
             "rules": self.rules.as_dict(),
         }
-        return json_heading(FORMAT, VERSION) | vars(self) | nested
+        return json_heading(FORMAT, VERSION, self.rules) | vars(self) | nested
 
     def save_csv(self, path: FilePath) -> None:
         """Write a row for each agent: its rating, its win rate and points against each, and then

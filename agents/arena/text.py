@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.changes import rule_changes, with_changes
 from wildsuit.envs.utils.messages import printable
 from wildsuit.envs.utils.version import RELEASE
 
@@ -26,12 +27,14 @@ def signed(value: float, interval: Interval | None = None, digits: int = 2) -> s
 
 def what_was_played(rules: Rules, games: int, target: int | None) -> str:
     table = f"{rules.players} players" + " in teams" * rules.teams
-    return f"{rules.game}, {table}, {games:,} " + (f"matches to {target:,}" if target else "games")
+    played = f"matches to {target:,}" if target else "games"
+    return f"{with_changes(rules)}, {table}, {games:,} {played}"
 
 
-def json_heading(kind: str, version: int) -> dict[str, Any]:
+def json_heading(kind: str, version: int, rules: Rules | None = None) -> dict[str, Any]:
     """What every JSON that a command prints begins with."""
-    return {"format": kind, "version": version, "wildsuit_version": RELEASE}
+    heading: dict[str, Any] = {"format": kind, "version": version, "wildsuit_version": RELEASE}
+    return heading | ({"rule_changes": rule_changes(rules)} if rules else {})
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

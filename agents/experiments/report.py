@@ -6,6 +6,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from wildsuit.envs.rules.changes import with_changes
 from wildsuit.envs.utils.messages import printable
 
 from ..arena.report import text_table
@@ -19,7 +20,7 @@ from .sweep_result import Comparison, SweepResult
 def sweep_report(result: SweepResult) -> Group:
     plan = result.plan
     heading = (
-        f"Sweep: {plan.rules.game}, {plan.rules.players} players, seed {plan.seed}, "
+        f"Sweep: {with_changes(plan.rules)}, {plan.rules.players} players, seed {plan.seed}, "
         f"kept in {printable(result.folder)}"
     )
     if not result.settings:
@@ -89,7 +90,7 @@ def exploit_report(result: ExploitResult) -> Group:
         else f"This response found no way to beat {agent}."
     )
     heading = (
-        f"A best response to {agent}: {match.rules.game}, {match.rules.players} players, "
+        f"A best response to {agent}: {with_changes(match.rules)}, {match.rules.players} players, "
         f"seed {match.seed}"
     )
     closing = Text(f"{bound}\nLonger training may find more.", "bold")

@@ -10,6 +10,7 @@ import numpy as np
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.files.outputs import CURVES_CSV, PICTURE, RUNS_CSV, picture_format
+from wildsuit.envs.rules.changes import with_changes
 
 from ..arena.statistics import Interval
 from ..arena.text import csv_text, json_heading
@@ -107,7 +108,7 @@ class SweepResult:
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit sweep --json` prints it."""
         facts = msgspec.to_builtins(vars(self) | {"plan": None}) | {"plan": self.plan.as_dict()}
-        return json_heading(FORMAT, VERSION) | facts
+        return json_heading(FORMAT, VERSION, self.plan.rules) | facts
 
     def save_csv(self, path: FilePath) -> None:
         """Write a row for each finished run."""
@@ -141,7 +142,7 @@ class SweepResult:
 
         rules = self.plan.rules
         curves = {self.name_of(each.setting): each.curve for each in _best(self.settings)}
-        title = f"{rules.game}, against the opponent in training, with 95% intervals"
+        title = f"{with_changes(rules)}, against the opponent in training, with 95% intervals"
         PICTURE.write(path, draw_curves(curves, title, rules.sides, picture_format(path)))
 
 

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from wildsuit.envs.utils.messages import printable
 
-from ..arena.picture import picture_bytes
+from ..arena.picture import add_title, picture_bytes
 from ..arena.text import csv_text
 from .run_folder import Validation
 
@@ -32,7 +32,7 @@ def draw_curves(
 ) -> bytes:
     """Several curves on one chart, each under its name."""
     figure = Figure(figsize=(9, 3.6 + 0.2 * (len(curves) // 2)), layout="constrained")
-    figure.suptitle(printable(title), parse_math=False)
+    add_title(figure, title)
     wins, points = figure.subplots(1, 2)
     _draw_measure(wins, list(curves.values()), "win_rate", 100, even=1 / sides)
     _draw_measure(points, list(curves.values()), "points", 1, even=0)

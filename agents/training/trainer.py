@@ -16,6 +16,7 @@ from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
+from wildsuit.envs.rules.changes import with_changes
 from wildsuit.envs.utils import seeds
 
 from ..arena.evaluate import evaluate
@@ -144,7 +145,7 @@ class Trainer:
         folder, rules, learner = self.run.folder, self.run.rules, self.learner
         model = model_zip(learner.latest, self.settings, learner.steps)
         write_atomically(folder / "model.zip", model)
-        title = f"{rules.game}, against {self.settings.rival}"
+        title = f"{with_changes(rules)}, against {self.settings.rival}"
         write_atomically(folder / "curve.png", draw_curve(self.history, title, rules.sides))
         write_atomically(folder / "curve.csv", curve_csv(self.history))
 

@@ -5,7 +5,11 @@ import dataclasses
 import json
 import textwrap
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from wildsuit.envs.rules.changes import with_changes
+from wildsuit.envs.rules.notation import parse_card, parse_cards, parse_kinds, parse_suit
+from wildsuit.envs.utils.checks import at, one_of, whole_number
 
 from .options import add_game_arguments, rules_from
 
@@ -49,14 +53,18 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("--first needs --follow: advice is for your own move")
     if missing := [name for name in ("hand", "top", "opponents") if getattr(args, name) is None]:
         raise ValueError(f"advise needs --{', --'.join(missing)}, or else --follow")
-    _advise(args, _position(args, *_table(args)))
+    view = _position(args, *_table(args))
+    _advise(args, view, _as_understood(args, view))
 
 
-def _table(args: argparse.Namespace) -> tuple["Rules", list[int]]:
-    """The rules and the opponents' hand sizes, which are as dealt if no flag gives them."""
+def _table(args: argparse.Namespace) -> tuple["Rules", list[int] | None]:
+    """The rules, and the opponents' hand sizes if a flag gives them."""
+    from wildsuit.envs.files.rules_file import parse_assignments
+
     if args.opponents is None:
         rules = rules_from(args)
-        return rules, [rules.hand_size] * (rules.players - 1)
+        stated = "hand_size" in parse_assignments(args.rule)
+        return rules, [rules.hand_size] * (rules.players - 1) if stated else None
     sizes = " ".join(args.opponents).replace(",", " ").split()
     if not sizes or not all(size.isdecimal() and len(size) < 9 for size in sizes):
         raise ValueError(f"--opponents takes hand sizes such as 5 3, not {' '.join(sizes)[:40]!r}")
@@ -66,9 +74,19 @@ def _table(args: argparse.Namespace) -> tuple["Rules", list[int]]:
     return rules, [int(size) for size in sizes]
 
 
-def _position(args: argparse.Namespace, rules: "Rules", sizes: list[int]) -> "View":
+def _position(args: argparse.Namespace, rules: "Rules", sizes: list[int] | None) -> "View":
     from wildsuit.envs.games.position import position
 
+    if sizes is None:  # Everybody was dealt as many cards as the user.
+        with at("hand"):
+            dealt = len(parse_cards(rules.deck, args.hand)) - (args.drawn is not None)
+        sizes = [max(dealt, 1)] * (rules.players - 1)
+    names = ("hand", "top", "suit", "played", "stock", "pending", "drawn", "covered")
+    facts = {name: getattr(args, name) for name in names}
+    return position(rules, opponents=sizes, lacks=_lacks(args), **facts)
+
+
+def _lacks(args: argparse.Namespace) -> dict[int, str]:
     lacks: dict[int, str] = {}
     for typed in args.lacks:
         seat, _, what = (part.strip() for part in typed.partition("="))
@@ -76,15 +94,40 @@ def _position(args: argparse.Namespace, rules: "Rules", sizes: list[int]) -> "Vi
             raise ValueError(
                 f"--lacks takes a seat and what it lacks, as in 1=hearts, not {typed[:40]!r}"
             )
-        lacks[int(seat)] = f"{lacks.get(int(seat), '')} {what}"
-    names = ("hand", "top", "suit", "played", "stock", "pending", "drawn", "covered")
-    return position(rules, opponents=sizes, lacks=lacks, **{n: getattr(args, n) for n in names})
+        lacks[int(seat)] = f"{lacks.get(int(seat), '')},{what}"
+    return lacks
+
+
+def _as_understood(args: argparse.Namespace, view: "View") -> dict[str, Any]:
+    """The position in our own spelling, under the names of `position`'s keywords."""
+    deck = view.rules.deck
+    return {
+        "hand": list(view.hand),
+        "top": view.top,
+        "suit": deck.suit_names[view.suit or ""],
+        "opponents": list(view.hand_sizes[1:]),
+        "stock": view.stock_size,
+        "played": parse_cards(deck, args.played),
+        "pending": args.pending,
+        "drawn": args.drawn and parse_card(deck, args.drawn),
+        "covered": args.covered and deck.suit_names[parse_suit(deck, args.covered)],
+        "lacks": {seat: parse_kinds(deck, typed) for seat, typed in _lacks(args).items()},
+    }
+
+
+def _print_position(rules: "Rules", facts: dict[str, Any]) -> None:
+    lacks = [f"{seat}={','.join(kinds)}" for seat, kinds in facts["lacks"].items()]
+    print(f"{with_changes(rules)}, {rules.players} players")
+    for name, value in (facts | {"lacks": lacks}).items():
+        if value or name == "stock":
+            shown = " ".join(map(str, value)) if isinstance(value, list) else value
+            print(f"  {name.capitalize():10} {shown}")
+    print()
 
 
 def _follow(args: argparse.Namespace) -> None:
     from wildsuit.agents.search.advice import MAX_WORLDS
     from wildsuit.envs.games.real_table import RealTable
-    from wildsuit.envs.utils.checks import one_of, whole_number
     from wildsuit.terminal.follow import Follower
     from wildsuit.terminal.line_io import LineIO, Quit
 
@@ -110,10 +153,12 @@ def _follow(args: argparse.Namespace) -> None:
             if not asked:
                 raise
             io.say(f"{error}.")
-    Follower(RealTable(start, args.first or 0), io, partial(_advise, args)).run()
+    real_table = RealTable(start, args.first or 0)
+    _print_position(start.rules, _as_understood(args, start))
+    Follower(real_table, io, partial(_advise, args)).run()
 
 
-def _advise(args: argparse.Namespace, view: "View") -> None:
+def _advise(args: argparse.Namespace, view: "View", position: dict[str, Any] | None = None) -> None:
     from wildsuit.agents.search.advice import advise
 
     ranked = advise(view, objective=args.objective, worlds=args.worlds, seed=args.seed or 0)
@@ -121,8 +166,11 @@ def _advise(args: argparse.Namespace, view: "View") -> None:
         from wildsuit.agents.arena.text import json_heading
 
         moves = [dataclasses.asdict(advice) for advice in ranked]
-        print(json.dumps(json_heading("wildsuit advice", 1) | {"moves": moves}))
+        facts = {"rules": view.rules.as_dict(), "position": position, "moves": moves}
+        print(json.dumps(json_heading("wildsuit advice", 1, view.rules) | facts))
     else:
+        if position:
+            _print_position(view.rules, position)
         _print_table(ranked, for_wins=args.objective.strip().casefold() == "win")
 
 

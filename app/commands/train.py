@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wildsuit.envs.files.disk import require_writable
+from wildsuit.envs.rules.changes import assignment, with_changes
 from wildsuit.envs.utils.messages import cause_of, printable
 
 from . import options
@@ -21,6 +23,10 @@ if TYPE_CHECKING:
     from wildsuit.envs.rules import Rules
 
 FINAL_GAMES = 20_000
+_REWRITTEN = (
+    *(f"{name}.safetensors" for name in ("checkpoint", "latest", "bot")),
+    *("model.zip", "curve.png", "curve.csv"),
+)
 _SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from", "target", "mix")
 
 
@@ -56,7 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     budget = options.budget_from(args)
     training = _resumed(args) if args.resume is not None else _created(args)
-    print(printable(f"Training for {training.rules.game} in {training.folder}"), file=sys.stderr)
+    game = with_changes(training.rules)
+    print(printable(f"Training for {game} in {training.folder}"), file=sys.stderr)
     try:
         with progress_bar(quiet_seconds=0) as bar:
             training.train(budget, bar.training)
@@ -115,6 +122,8 @@ def _resumed(args: argparse.Namespace) -> "Run":
         raise ValueError(
             f"--resume takes its settings from the run: leave out {', '.join(clashes)}"
         )
+    for name in _REWRITTEN:
+        require_writable(training.folder / name)
     training.settings = asked
     return training
 
@@ -141,6 +150,7 @@ def _report(training: "Run") -> None:
         for opponent in ("simple", "heuristic")
     ]
     episode, episodes = ("match", f"matches to {target:,}") if target else ("game", "games")
+    print(f"{with_changes(rules)}, {rules.players} players")
     print(f"Over {results[0].games:,} fresh {episodes} against each, with 95% intervals:")
     for result in results:
         wins = percent(result.win_rate, result.win_rate_ci)
@@ -152,14 +162,9 @@ def _report(training: "Run") -> None:
 
 
 def _game_flags(rules: "Rules") -> list[str]:
-    def typed(value: object) -> str:
-        if isinstance(value, tuple):
-            return ",".join(f"{target}={entry}" for target, entry in value)
-        return str(value).lower()
-
     flags = ["--game", rules.game, *["--players", str(rules.players)] * (rules.players != 2)]
     for name in rules.changes():
-        flags += ["--rule", f"{name}={typed(getattr(rules, name))}"]
+        flags += ["--rule", assignment(rules, name)]
     return flags
 
 

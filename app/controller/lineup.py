@@ -12,6 +12,7 @@ from wildsuit.envs.games.match import MAX_TARGET
 from wildsuit.envs.narration.sentences import title
 from wildsuit.envs.narration.words import listed, mid_sentence
 from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.changes import rule_changes
 from wildsuit.envs.utils.checks import quoted, whole_number
 from wildsuit.envs.utils.messages import printable
 
@@ -69,6 +70,12 @@ class Lineup:
         sides = (side_name(self.rules, self.names, seat) for seat in range(self.rules.sides))
         players = " against ".join(sides) if self.rules.teams else listed(sides)
         return f"{title(self.rules)} for {players}{goal}"
+
+
+def house_rules_lines(rules: Rules) -> list[str]:
+    """What goes under a heading that says "with house rules"."""
+    changes = "; ".join(rule_changes(rules))
+    return [f"House rules: {changes}."] if changes else []
 
 
 def bot_seat(agent: str) -> Seat:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from wildsuit.controller import coach, scoresheet, warm_up
 from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
-from wildsuit.controller.lineup import record_names
+from wildsuit.controller.lineup import house_rules_lines, record_names
 from wildsuit.controller.turn_loop import play_match
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.game_state.view import View
@@ -61,6 +61,7 @@ class LineGame:
         controller = self._controller
         try:
             self._say(f"{controller.lineup.summary}. Type help at any time.")
+            self._io.say_all(house_rules_lines(controller.game.rules))
             if self._io.interactive and (guidance := controller.guidance()):
                 self._io.paragraph(guidance)
             # These coroutines block and never suspend, so one `send` runs the whole match.
@@ -300,6 +301,7 @@ def show_record(io: LineIO, record: Record) -> None:
     game, names = record.game, record_names(record)
     deck, deal = game.rules.deck, next(record.replay())
     io.say(f"{title(game.rules)}, {counted(game.move_count, 'move')}", "bold")
+    io.say_all(house_rules_lines(game.rules))
     if record.note:
         io.say(record.note)
     for seat, name in enumerate(names):

@@ -16,8 +16,8 @@ from ..rules import Rules, make_rules, named_rules
 from ..rules.cards import Deck
 from ..rules.notation import (
     parse_card,
-    parse_card_or_rank,
     parse_cards,
+    parse_kinds,
     parse_laid_card,
     parse_suit,
 )
@@ -163,23 +163,23 @@ def _lacked_sets(rules: Rules, lacks: object) -> list[tuple[int, int]]:
         example = {1: [deck.suit_names[deck.suits[0]]]}
         raise ValueError(f"it must be a table of seats, such as {example}, not {quoted(lacks)}")
     for seat, typed in lacks.items():
-        words = typed.replace(",", " ").split() if isinstance(typed, str) else typed
+        words = [typed] if isinstance(typed, str) else typed
         if not isinstance(words, Iterable):
             raise ValueError(f"a seat needs a list of suits, ranks or cards, not {quoted(typed)}")
-        cards = {card for word in words for card in _cards_named(deck, str(word))}
+        kinds = parse_kinds(deck, ",".join(map(str, words)))
+        cards = {card for kind in kinds for card in _cards_named(deck, kind)}
         seat = whole_number("a seat", seat, 1, rules.players - 1)
         sets += [(seat, sum(1 << card for card in cards))] if cards else []
     return sorted(sets)
 
 
-def _cards_named(deck: Deck, word: str) -> list[int]:
+def _cards_named(deck: Deck, kind: str) -> list[int]:
     """The numbers of the cards of a suit, wilds aside, or of a rank, or of one card."""
-    try:
-        suit = parse_suit(deck, word)
-    except ValueError:
-        target = parse_card_or_rank(deck, word)
-        return [n for n, card in enumerate(deck.cards) if target in (card.name, card.rank)]
-    return [n for n, card in enumerate(deck.cards) if card.suit == suit and not card.wild]
+    return [
+        number
+        for number, card in enumerate(deck.cards)
+        if kind in (card.name, card.rank) or (kind == card.suit and not card.wild)
+    ]
 
 
 def _require_possible(view: View) -> None:

@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from ..narration.events import events_of
 from ..narration.sentences import (
+    game_title,
     headline,
     move_in_words,
     narrate,
@@ -23,6 +24,7 @@ from ..narration.sentences import (
 )
 from ..narration.words import Phrase
 from ..rules.cards import Card, Deck
+from ..rules.changes import with_changes
 
 _DOCUMENT = """<!doctype html>
 <html lang="en">
@@ -57,7 +59,7 @@ def game_page(
     """The whole document for a `Game`, which imports this module. Every hand is open."""
     deck, names = game.rules.deck, names or [f"Seat {seat}" for seat in range(game.players)]
     data = {
-        "title": title(game.rules),
+        "title": with_changes(game.rules, game_title(game.rules.game)),
         "note": note,
         "names": names,
         "ending": headline(game, names) if game.over else "Unfinished",

@@ -212,6 +212,9 @@ def test_resume_refuses_other_settings_but_not_the_same_ones(train):
         assert "leave out" in train(f"--resume run {flags}", status=2).err
     assert "unknown game" in train("--steps 1 --resume run --game ''", status=2).err
     train("--steps 1 --resume run --out run --seed 1 --game uno --reward points")
+    Path("run/bot.safetensors").chmod(0o444)
+    refusal = train("--steps 1 --resume run", status=2).err
+    assert "read-only" in refusal and "Training" not in refusal
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs links, and names that are not UTF-8")

@@ -68,6 +68,14 @@ def test_a_game_is_followed_with_typos_and_undo(wildsuit):
         out = out[out.index(text) :]
 
 
+def test_the_position_is_shown_as_it_was_understood(wildsuit):
+    table = (*QUICK, "--game", "uno", "--top", "y9")
+    _, out, _ = wildsuit(*table, "--hand", "w+4 r5", "--opponents", 3, "--lacks", "1=red 5")
+    assert "Hand red-5 draw4 Top yellow-9" in " ".join(out.split()) and "1=red-5" in out
+    _, out, _ = wildsuit(*table, "--follow", typed="r1 r2 r3 b4 b5 g6 g7")
+    assert "Seat 1 has 7 cards" in out
+
+
 def test_a_jump_in_cancels_a_penalty_before_its_cards_are_named(wildsuit):
     table = ("--game", "uno", "--rule", "jump_in=true", "--players", 3, "--first", 2)
     typed = "r+2\njump 1\n"

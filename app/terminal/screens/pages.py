@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from wildsuit.controller import coach
+from wildsuit.controller.lineup import house_rules_lines
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.sentences import title
@@ -59,7 +60,8 @@ def help_page() -> Page:
 def rules_page(rules: Rules) -> Page:
     """The rules in force, in plain words."""
     topics = (Text.assemble((f"{topic}\n", "bold"), text) for topic, text in explain_rules(rules))
-    return Page(f"The rules of {title(rules)}", Text("\n\n").join(topics))
+    changes = map(Text, house_rules_lines(rules))
+    return Page(f"The rules of {title(rules)}", Text("\n\n").join([*changes, *topics]))
 
 
 def log_page(moves: Iterable[list[Phrase]], notes: Sequence[Phrase] = ()) -> Page:

@@ -12,6 +12,7 @@ from textual.widgets import Footer, Static
 from wildsuit.controller import scoresheet
 from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import choices
+from wildsuit.controller.lineup import house_rules_lines
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.events import events_of
 from wildsuit.envs.narration.sentences import (
@@ -23,7 +24,7 @@ from wildsuit.envs.narration.sentences import (
     narrate_deal,
     title,
 )
-from wildsuit.envs.narration.words import mid_sentence
+from wildsuit.envs.narration.words import Phrase, mid_sentence
 
 from .. import faces
 from . import pages
@@ -87,7 +88,8 @@ class ReplayScreen(Screen[None]):
         view, board = self._views[place], self._board
         heading = f"{title(self.rules)} · after move {place} of {len(self._told)}"
         self._heading.update(f"{heading} · {self._note}" if self._note else heading, layout=False)
-        log = [self._deal, *self._told[:place]][-LOG_LENGTH:]
+        changes: list[list[Phrase]] = [[[line]] for line in house_rules_lines(self.rules)]
+        log = [*changes, self._deal, *self._told[:place]][-LOG_LENGTH:]
         if view.over:
             board.show(view, self._names, hand=[], log=log)
             board.say(Text(headline(self._game, self._names), "bold"))

@@ -14,6 +14,7 @@ from textual.widgets import Footer, Static
 from wildsuit.controller import scoresheet, warm_up
 from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.lineup import house_rules_lines
 from wildsuit.controller.turn_loop import play_match
 from wildsuit.envs.game_state.history import OFFERS
 from wildsuit.envs.game_state.view import IllegalMove, View
@@ -107,7 +108,8 @@ class TableScreen(Screen[ValueError | None]):
     # What the turn loop calls.
 
     def show_game(self) -> None:
-        self._opening = [self.controller.narrate_deal()]
+        changes: list[list[Phrase]] = [[[line]] for line in house_rules_lines(self.rules)]
+        self._opening = [*changes, self.controller.narrate_deal()]
         if guidance := self.controller.guidance():
             self._opening.insert(0, [[guidance]])
         self.show_moves()

@@ -108,7 +108,8 @@ def awkward():
 
 
 def test_names_stay_text_in_csv(awkward, tmp_path):
-    awkward.save_csv(tmp_path / "t.csv")
+    for _ in range(2):  # It knows its own file, whatever the names.
+        awkward.save_csv(tmp_path / "t.csv")
     with (tmp_path / "t.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     assert [row["agent"] for row in rows] == [

@@ -92,7 +92,8 @@ def test_a_version_1_sweep_gets_the_deals_noise_from_its_bots(whole, tmp_path):
 def test_a_version_2_file_gives_its_curves_as_a_table_and_a_chart(tmp_path):
     shutil.copy(STORED_2, tmp_path / "sweep.json")
     result = resume_sweep(tmp_path)
-    result.save_curves_csv(tmp_path / "curves.csv")
+    for _ in range(2):  # It knows its own file.
+        result.save_curves_csv(tmp_path / "curves.csv")
     rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
     assert {row["width"] for row in rows} == {"4", "8"}
     assert all(float(r["points_low"]) < float(r["points"]) < float(r["points_high"]) for r in rows)
@@ -110,7 +111,8 @@ def test_a_target_holds_in_training_and_in_the_measure(tmp_path):
 
 
 def test_the_csv_has_a_row_for_each_run(whole, tmp_path):
-    whole.save_csv(tmp_path / "runs.csv")
+    for _ in range(2):  # It knows its own file.
+        whole.save_csv(tmp_path / "runs.csv")
     rows = list(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))
     assert [row["width"] + row["seed"] for row in rows] == ["47", "48", "87", "88"]
     assert float(rows[3]["points"]) == whole.settings[1].runs[1].points

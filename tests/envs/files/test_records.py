@@ -172,8 +172,9 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch)
     def full(_descriptor):
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "game.json").write_text("old")
+    Record(Game(seed=0), note="old").save(tmp_path / "game.json")
+    old = (tmp_path / "game.json").read_text()
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(OSError, match=r"No space left on device: .*game\.json"):
         Record(Game(seed=0)).save(tmp_path / "game.json")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [old]

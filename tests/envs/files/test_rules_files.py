@@ -152,7 +152,7 @@ def test_a_bad_file_is_refused_with_its_name_the_place_and_the_cause(tmp_path, c
 def test_the_command_tells_the_rules_in_force(capsys):
     assert main(["rules", "--rules", str(STORED)]) == 0
     told = " ".join(capsys.readouterr().out.split())
-    assert told.startswith("uno, with changes to players, hand_size, stacking, draw4, effects")
+    assert told.startswith("uno (hand_size=7; stacking=true; draw4=no-suit; effects=")
     assert "3 players get 7 cards each" in told
     assert "Red 7: you move again." in told
 
@@ -161,6 +161,16 @@ def test_the_command_prints_a_file_that_gives_the_same_rules(tmp_path, capsys):
     assert main(["rules", "--rules", str(STORED), "--toml"]) == 0
     (tmp_path / "rules.toml").write_text(capsys.readouterr().out)
     assert load_rules(tmp_path / "rules.toml") == EXPECTED
+
+
+def test_the_command_saves_utf8_and_replaces_no_other_rules(wildsuit, tmp_path):
+    path = tmp_path / "ours.toml"
+    for _ in range(2):
+        assert wildsuit("rules", "--rules", STORED, "--toml", path)[0] == 0
+    assert "will not be replaced" in wildsuit("rules", "--toml", path)[2]
+    assert load_rules(path) == EXPECTED
+    path.write_text(path.read_text(), "utf-16")  # As `>` does in Windows PowerShell 5.
+    assert "save it as UTF-8" in wildsuit("rules", "--rules", path)[2]
 
 
 def test_the_command_refuses_bad_input_in_one_line(capsys):

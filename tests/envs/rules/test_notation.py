@@ -3,7 +3,14 @@
 import pytest
 
 from wildsuit.envs.rules.cards import FRENCH, UNO
-from wildsuit.envs.rules.notation import parse_cards, parse_move, parse_suit
+from wildsuit.envs.rules.notation import (
+    parse_card,
+    parse_card_or_rank,
+    parse_cards,
+    parse_kinds,
+    parse_move,
+    parse_suit,
+)
 
 SPELLINGS = {
     FRENCH: {
@@ -63,6 +70,49 @@ def test_what_is_no_move_is_refused_briefly(deck, text):
     with pytest.raises(ValueError, match=f"is not a move of {deck.title}, such as") as refusal:
         parse_move(deck, text)
     assert len(str(refusal.value)) < 160
+
+
+@pytest.mark.parametrize(
+    "typed",
+    "wild+4|w+4|wild-draw4|WD4|w4|wild_draw_4|Wild Draw Four|wilddraw4|wild plus 4|+4".split("|"),
+)
+def test_a_draw_4_is_one_card_wherever_it_is_typed(typed):
+    assert parse_cards(UNO, f"r5 {typed} wild") == ["red-5", "draw4", "wild"]
+    assert parse_move(UNO, f"{typed} red") == ("draw4:red", False)
+    assert parse_card(UNO, typed) == parse_card_or_rank(UNO, typed) == "draw4"
+    assert parse_kinds(UNO, typed) == ["draw4"]
+
+
+@pytest.mark.parametrize(
+    ("deck", "typed", "cards"),
+    [
+        (UNO, "wild, +4 and 4 red / blue\N{EN DASH}5", "wild draw4 red-4 blue-5"),
+        (UNO, "['r5', 'wild card', 'G Skip']", "red-5 wild green-skip"),
+        (UNO, "r5b+2 wild 4 green", "red-5 blue-draw2 wild green-4"),
+        (FRENCH, "ace of spades and 10♥,qskh", "AS 10H QS KH"),
+    ],
+)
+def test_hands_as_people_type_them(deck, typed, cards):
+    assert parse_cards(deck, typed) == cards.split()
+
+
+@pytest.mark.parametrize(
+    ("deck", "typed", "cause"),
+    [
+        (UNO, "r5 wild +4", "could be one card or two"),
+        (UNO, "r5 7 b2 g", "'7 b' is not a card"),
+        (UNO, "red 5 7, blue", "'7, blue' is not a card"),
+        (FRENCH, "queens", "is not a card"),
+    ],
+)
+def test_a_hand_is_never_guessed_at(deck, typed, cause):
+    with pytest.raises(ValueError, match=cause):
+        parse_cards(deck, typed)
+
+
+def test_a_plural_is_a_rank_and_a_suit_beside_a_rank_is_a_card():
+    assert parse_kinds(FRENCH, "queens, 8's; hearts, 4 of clubs") == ["Q", "8", "H", "4C"]
+    assert parse_kinds(UNO, "red 5, blue, draw 2") == ["red-5", "blue", "draw2"]
 
 
 def test_a_line_of_cards_names_the_one_at_fault():
