@@ -7,6 +7,7 @@ import re
 import runpy
 import sys
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -65,6 +66,17 @@ def load_agent(
     if re.search(r"[./\\]", spec.name):
         raise ValueError(f"{spec.name}: no such file or folder")
     return _built_in(one_of("agent", spec.name, BUILT_IN), spec.options, rules, seed)
+
+
+def load_for_mix(spec: AgentSpec, mix: Sequence[Rules]) -> Agent:
+    """One agent for all these rules. `expert` searches as it does at the smallest table."""
+    smallest = min(mix, key=lambda rules: rules.players)
+    agent: Any = load_agent(spec, smallest)
+    if agent is not spec and hasattr(agent, "trained_for"):
+        foreign = (r for r in mix if set(r.differences(agent.trained_for)) - {"lead"})
+        if (rules := next(foreign, smallest)) is not smallest:
+            _fitted(agent, rules)
+    return agent
 
 
 def load_bot(path: str | os.PathLike[str]) -> Bot:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .agents.loader import load_agent
+from .agents.loader import load_for_mix
 from .envs.adapters.gymnasium_env import GymEnv
 from .envs.adapters.gymnasium_vector import GymVectorEnv
 from .envs.utils.checks import one_of
@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 
 def make_env(**keywords: Any) -> GymEnv:
-    return GymEnv(load_agent, **keywords)
+    return GymEnv(load_for_mix, **keywords)
 
 
 vars(make_env)["metadata"] = GymEnv.metadata  # `gymnasium.make` looks here for the render modes.
 
 
 def make_vector_env(**keywords: Any) -> GymVectorEnv:
-    return GymVectorEnv(load_agent, **keywords)
+    return GymVectorEnv(load_for_mix, **keywords)
 
 
 def make_sb3_vec_env(
@@ -30,4 +30,4 @@ def make_sb3_vec_env(
     from .envs.adapters.sb3_vec_env import SB3VecEnv  # Brings torch with it.
 
     game = ENVIRONMENTS[one_of("environment id", id, ENVIRONMENTS)]
-    return SB3VecEnv(load_agent, n_envs, seed, keywords.pop("game", game), **keywords)
+    return SB3VecEnv(load_for_mix, n_envs, seed, keywords.pop("game", game), **keywords)

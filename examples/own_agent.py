@@ -32,7 +32,7 @@ class ShedHighCards:
 
         moves = view.legal_moves()
         self.rng.shuffle(moves)  # Ties fall at random.
-        return view.with_call(max(moves, key=appeal))
+        return max(moves, key=appeal)
 
 
 if __name__ == "__main__":

@@ -78,7 +78,8 @@ class Cluster:
         return True
 
     def start(self, pairing: Pairing, deals: range) -> Future[Played]:
-        return self.call(_play, pairing.entrants, pairing.terms, deals)
+        seated = pairing.challenger, pairing.partner, *pairing.opponents
+        return self.call(_play, seated, pairing.terms, deals)
 
     def call(
         self, function: Callable[..., Any], entrants: Sequence[Entrant | None], *arguments: Any
@@ -183,4 +184,5 @@ def _run_task(version: str, function: Callable[..., Any], arguments: Any, *parce
 
 
 def _play(entrants: list[Entrant], terms: Terms, deals: range) -> Played:
-    return play_stretch(Pairing(entrants[0], tuple(entrants[1:]), terms), deals)
+    challenger, partner, *opponents = entrants
+    return play_stretch(Pairing(challenger, tuple(opponents), terms, partner), deals)

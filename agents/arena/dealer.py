@@ -9,29 +9,35 @@ from wildsuit.envs.compiler.jit import c_function, inline
 from wildsuit.envs.engine.deal import shuffle_deck
 from wildsuit.envs.engine.episodes import EPISODE, open_episode
 from wildsuit.envs.engine.seats import partner_of
-from wildsuit.envs.engine.state import NOBODY, SECRETS, Rulebook, Struct, record
+from wildsuit.envs.engine.state import MAX_SEATS, NOBODY, SECRETS, Array, Rulebook, Struct, record
 
 RESULT = record(winner="i8", points="i8", moves="i8")  # The points of the challenger's side.
 _NOTES = record(
     results="i8",  # Their address.
     games="i8",
     begun="i8",
-    first_deal="i8",
+    first_round="i8",
+    mirrored="i8",
+    lineups=("i4", (2, MAX_SEATS)),  # Those of the even rounds, and of the odd.
     shuffled_deal="i8",
-    shuffled=SECRETS,  # That deal's stock. One shuffle serves all sides.
+    shuffled=SECRETS,  # That deal's stock. Mirrored games share one shuffle.
 )
 _SIGNATURE = numba.int64(numba.from_dtype(SETUP), numba.from_dtype(EPISODE), numba.int64)
 
 
 class Dealer:
-    """Has each of these deals played from each side, and fills `results[deal, side]`."""
+    """Has these rounds played, each a game from each side, and fills `results[round, side]`.
 
-    def __init__(self, deals: range, sides: int) -> None:
-        self.results = np.zeros((len(deals), sides), RESULT)
+    The games of a `mirrored` round share its deal. Otherwise each game has its own.
+    """
+
+    def __init__(self, rounds: range, sides: int, mirrored: bool, lineups: Array) -> None:
+        self.results = np.zeros((len(rounds), sides), RESULT)
         self.address = c_function(_next_game, _SIGNATURE).address
         self.notes = notes = np.zeros(1, _NOTES)
         notes["results"], notes["games"] = self.results.ctypes.data, self.results.size
-        notes["first_deal"], notes["shuffled_deal"] = deals.start, -1
+        notes["first_round"], notes["shuffled_deal"] = rounds.start, -1
+        notes["mirrored"], notes["lineups"] = mirrored, lineups
 
     def finished(self) -> int:
         """How many games have their result."""
@@ -45,20 +51,24 @@ def _next_game(setup: Struct, episode: Struct, address: int) -> int:
         _keep_result(rules, episode, notes)
     if notes.begun == notes.games:
         return 0
-    deals, episode.seat = divmod(notes.begun, rules.sides)
-    episode.number = notes.first_deal + deals
+    rounds, episode.seat = divmod(notes.begun, rules.sides)
+    this_round = notes.first_round + rounds
+    episode.number = this_round if notes.mirrored else this_round * rules.sides + episode.seat
     notes.begun += 1
     open_episode(episode, setup.target)
     if notes.shuffled_deal != episode.number:
         shuffle_deck(rules, notes.shuffled, episode.deal_key)
         notes.shuffled_deal = episode.number
     copy_record(episode.table.secrets, notes.shuffled)
+    episode.number = this_round  # The deal has its keys now, and results go by round.
+    for place in range(rules.players):
+        setup.lineup[place] = notes.lineups[this_round % 2, place]
     return 1
 
 
 @inline
 def _keep_result(rules: Rulebook, episode: Struct, notes: Struct) -> None:
-    place = (episode.number - notes.first_deal) * rules.sides + episode.seat
+    place = (episode.number - notes.first_round) * rules.sides + episode.seat
     result, seat = array_at(notes.results, notes.games, RESULT)[place], episode.seat
     result.winner = NOBODY if episode.winner == NOBODY else episode.winner % rules.sides
     result.points = episode.points[seat] + rules.teams * episode.points[partner_of(rules, seat)]

@@ -14,10 +14,10 @@ MAX_KEPT_GAMES = 2_000_000
 _ROWS_AT_ONCE = 10_000
 
 
-def game_rows(results: Array, deals: range, rules: Rules, luck: Array | None) -> Array:
+def game_rows(results: Array, deals: Array, rules: Rules, luck: Array | None) -> Array:
     """The engine's `results[deal, side]` as one row of records, in order of deal and seat."""
     columns = {
-        "deal": np.array(deals)[:, None],
+        "deal": deals,
         "seat": np.arange(rules.sides),
         "winner": results["winner"],
         "win": win_shares(results) / rules.sides,

@@ -1,4 +1,4 @@
-"""`evaluate`: one agent against another, over paired deals."""
+"""`evaluate`: one agent against another, from every seat."""
 
 import secrets
 from collections.abc import Sequence
@@ -26,6 +26,7 @@ def evaluate(
     opponent: AgentSpec | Entrant | Sequence[AgentSpec | Entrant],
     game: str | Rules = "crazy-eights",
     *,
+    partner: AgentSpec | Entrant | None = None,
     games: int = 10_000,
     seed: int | None = None,
     workers: int | Workers = 1,
@@ -36,12 +37,13 @@ def evaluate(
     on_progress: OnProgress | None = None,
     **house_rules: Any,
 ) -> Evaluation:
-    """Play `agent` from every seat of each deal, with `opponent` in the other seats.
+    """Play `agent` from every seat in turn, with `opponent` in the other seats.
 
+    Each deal is played from every side, unless some agent may remember it: then none is repeated.
     A list of opponents has one for each other seat, from the one after the agent's. In teams the
-    agent has both seats of its side. `games` is rounded up to a multiple of the sides. With a
-    `target`, each is a whole match to that tally. `adjust` adds figures with the luck of the
-    cards taken out. `keep_games` fills the result's `each_game`.
+    agent has both seats of its side, or one beside a `partner`. `games` is rounded up to a
+    multiple of the sides. With a `target`, each is a whole match to that tally. `adjust` adds
+    figures with the luck of the cards taken out. `keep_games` fills the result's `each_game`.
 
     Without a seed one is drawn, and the result names it. `workers` is a number of threads or a
     `Cluster`, and never changes the result.
@@ -54,7 +56,9 @@ def evaluate(
     rules = make_rules(game, **house_rules)
     deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
     terms = terms_for(rules, seed, deals, target, adjust, keep_games, stream)
-    pairing = Pairing(enter(agent, rules), _opponents(opponent, rules), terms)
+    pairing = Pairing(
+        enter(agent, rules), _opponents(opponent, rules), terms, _partner(partner, rules)
+    )
     match = ScheduledMatch(pairing, range(deals))
     try:
         play_matches([match], workers, on_progress)
@@ -70,6 +74,16 @@ def enter(agent: AgentSpec | Entrant, rules: Rules) -> Entrant:
     if isinstance(agent, Entrant):
         return agent
     return Entrant(name_of(agent), load_agent(agent, rules))
+
+
+def _partner(given: Any, rules: Rules) -> Entrant | None:
+    if given is None:
+        return None
+    if not rules.teams:
+        raise ValueError("partner needs teams=True")
+    if isinstance(given, list | tuple):
+        raise ValueError("a match has one partner: play a match with each of these")
+    return enter(given, rules)
 
 
 def _opponents(given: Any, rules: Rules) -> tuple[Entrant, ...]:

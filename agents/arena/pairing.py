@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled
+from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled, may_remember
 from wildsuit.envs.batches.batch import Batch, Entrant
 from wildsuit.envs.batches.kernel import DEAL
 from wildsuit.envs.engine.state import Array
@@ -46,16 +46,30 @@ class Listener(Protocol):
 
 @dataclass(frozen=True)
 class Pairing:
-    """The challenger plays each deal from each side. There is one opponent for all other seats,
-    or one for each, from the seat after the challenger's."""
+    """The challenger plays a round of games, one from each side, for each number in `deals`.
+
+    There is one opponent for all other seats, or one for each, from the seat after the
+    challenger's. Without a `partner`, the challenger has both seats of its team.
+    """
 
     challenger: Entrant
     opponents: tuple[Entrant, ...]
     terms: Terms
+    partner: Entrant | None = None
 
     @property
     def entrants(self) -> tuple[Entrant, ...]:
-        return self.challenger, *self.opponents
+        return self.challenger, self.partner or self.challenger, *self.opponents
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether a round's games share one deal. That would show a memory the other hands."""
+        return not any(may_remember(entrant.agent) for entrant in self.entrants)
+
+    def deal_numbers(self, deals: range) -> Array:
+        """What the games of these rounds are dealt, as `[round, side]`."""
+        rounds, sides = np.array(deals)[:, None], self.terms.rules.sides
+        return rounds if self.mirrored else rounds * sides + np.arange(sides)
 
     @property
     def compiled(self) -> bool:
@@ -73,17 +87,19 @@ class Pairing:
         terms, rules = self.terms, self.terms.rules
         # Otherwise one table, so that an agent that keeps state meets its games in a fixed order.
         batch = Batch([rules], _TABLES if self.batched else 1, terms.target)
-        ours, others = rules.side_of(0), itertools.cycle(self.opponents)
-        batch.seat_agents(
-            [self.challenger if seat in ours else next(others) for seat in range(rules.players)]
-        )
+        ours = dict(zip(rules.side_of(0), self.entrants, strict=False))
+        others = itertools.cycle(self.opponents)
+        batch.seat_agents([ours.get(seat) or next(others) for seat in range(rules.players)])
+        lineups = np.tile(batch.setup["lineup"], (2, 1))
+        if self.partner:  # The challenger takes each seat of its team in turn.
+            lineups[1, : rules.players] = np.roll(lineups[0, : rules.players], rules.sides)
         batch.episodes["deal_stream"] = terms.deal_stream
         batch.episodes["agent_stream"] = terms.agent_stream
         if listener:
             batch.keep_logs()
             batch.episodes["listener"] = listener.address
             batch.episodes["notes"] = listener.notes.ctypes.data
-        dealer, setup = Dealer(deals, rules.sides), batch.setup
+        dealer, setup = Dealer(deals, rules.sides, self.mirrored, lineups), batch.setup
         setup["dealer"], setup["dealers_notes"] = dealer.address, dealer.notes.ctypes.data
         setup["deals_again"] = True
         batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(dealer.finished()))

@@ -30,6 +30,9 @@ class Interrupted(KeyboardInterrupt):
         super().__init__()
         self.result = result
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Any]]:
+        return type(self), (self.result,)
+
 
 class Estimates(NamedTuple):
     win_rate: float
@@ -74,6 +77,7 @@ class Evaluation:
 
     agent: str
     opponent: str  # Several are joined by commas.
+    partner: str | None  # If the agent had one seat of its team.
     seed: int
     complete: bool  # False if the match was interrupted.
     target: int | None
@@ -104,6 +108,7 @@ class Evaluation:
         return cls(
             agent=pairing.challenger.name,
             opponent=", ".join(opponents),
+            partner=pairing.partner.name if pairing.partner else None,
             seed=seed,
             complete=tally.deals == match.size,
             target=terms.target,

@@ -1,4 +1,7 @@
-"""95% intervals. The games of one deal are not independent, so the deal is the unit throughout."""
+"""95% intervals. The games of one deal are not independent, so the deal is the unit throughout.
+
+Where each game has a deal of its own, a round of one game from each side stands in for the deal.
+"""
 
 import functools
 import math

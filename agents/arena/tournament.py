@@ -47,14 +47,14 @@ def tournament(
     pairs_of = itertools.combinations if rules.sides == 2 else itertools.permutations
     pairs = list(pairs_of(range(len(entrants)), 2))
     terms = terms_for(rules, seed, deals * len(pairs), target, adjust, keep_games)
+    pairings = [Pairing(entrants[one], (entrants[other],), terms) for one, other in pairs]
     # Each match has deals of its own: the ratings' intervals take matches to be independent.
-    matches = {
-        (one, other): ScheduledMatch(
-            Pairing(entrants[one], (entrants[other],), terms),
-            range(number * deals, (number + 1) * deals),
-        )
-        for number, (one, other) in enumerate(pairs)
-    }
+    # Those with a deal for each game number theirs faster, so they start beyond the others.
+    beyond = len(pairs) if any(pairing.mirrored for pairing in pairings) else 0
+    matches = {}
+    for number, (pair, pairing) in enumerate(zip(pairs, pairings, strict=True)):
+        first = deals * (number if pairing.mirrored else beyond + number)
+        matches[pair] = ScheduledMatch(pairing, range(first, first + deals))
     names = [entrant.name for entrant in entrants]
     try:
         play_matches(list(matches.values()), workers, on_progress)

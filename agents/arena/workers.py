@@ -54,7 +54,7 @@ def play_stretch(pairing: Pairing, deals: range, on_pause: OnPause = lambda _: T
             results, luck = pairing.play(part, on_pause, ledger), ledger.luck if ledger else None
             tally += Tally.of(results, rules, terms.target, luck)
             if terms.keep_games:
-                games.append(game_rows(results, part, rules, luck))
+                games.append(game_rows(results, pairing.deal_numbers(part), rules, luck))
     return Played(tally, games, time.perf_counter() - started)
 
 

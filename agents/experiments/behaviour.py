@@ -6,7 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from wildsuit.envs.agent_api.agent import BadAnswer, answers_in_batches, name_of, policy_of
+from wildsuit.envs.agent_api.agent import (
+    BadAnswer,
+    answers_in_batches,
+    judges_the_call,
+    name_of,
+    policy_of,
+    read_choice,
+)
 from wildsuit.envs.agent_api.failure import failure_of, move_of
 from wildsuit.envs.engine import single
 from wildsuit.envs.game_state.view import View
@@ -36,7 +43,8 @@ class Behaviour:
     def odds(self, past: tuple[Decision, ...]) -> Odds:
         """At the last of one seat's decisions in a game. An agent's memory needs the others."""
         node = past[-1]
-        if not self._is_asked(node) or (self.stated and len(node.actions) == 1):
+        certain = self.stated and len(node.actions) == 1 and not judges_the_call(self.agent)
+        if certain or not self._is_asked(node):
             return {node.actions[0]: 1.0}
         if (state := node.information_state) not in self._known:
             if answers_in_batches(self.agent):
@@ -70,13 +78,13 @@ class Behaviour:
             bad = BadAnswer(0, f"raised {error_text_with_place(error)}", False)
             raise failure_of(bad, node.game.copy(), self.names, 0) from error
         try:
-            return read_probabilities(node.view, given)
+            return read_probabilities(self.agent, node.view, given)
         except ValueError as error:
             bad = BadAnswer(0, f"gave bad probabilities: {error}", True)
             raise failure_of(bad, node.game.copy(), self.names, 0) from None
 
 
-def read_probabilities(view: View, given: Any) -> Odds:
+def read_probabilities(agent: Any, view: View, given: Any) -> Odds:
     """From a table by move or action, or a sequence over the legal actions or over all."""
     legal, count = view.legal_actions(), len(view.rules.deck.moves)
     given = given.tolist() if hasattr(given, "tolist") else given  # An array or a tensor.
@@ -97,6 +105,7 @@ def read_probabilities(view: View, given: Any) -> Odds:
     odds: Odds = {}
     for move, share in zip(moves, (numbers / numbers.sum()).tolist(), strict=True):
         if share:
-            action, _ = view.read_move(move)
+            action, wrong = read_choice(agent, view, move)
+            action = miscalled(view.rules, action) if wrong else action
             odds[action] = odds.get(action, 0) + share
     return odds

@@ -40,7 +40,7 @@ def sweep_report(result: SweepResult) -> Group:
     table = text_table(("Setting", "Seeds", "Win rate", "SD", "Points", "SD"), rows)
     played = f"matches to {plan.target:,}" if plan.target else "games"
     note = (
-        f"Each bot played the same {plan.games:,} {played} against {printable(plan.against)}.\n"
+        f"Each bot played {plan.games:,} {played} against {printable(plan.against)}.\n"
         "Ranges are 95% intervals over seeds and deals, and SD is the spread between seeds."
     )
     if not all(each.covers_deals for each in result.settings):

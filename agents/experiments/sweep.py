@@ -1,4 +1,4 @@
-"""`sweep`: train several settings with several seeds, and play all the bots on the same deals."""
+"""`sweep`: train several settings with several seeds, and measure all the bots alike."""
 
 import dataclasses
 import os
@@ -71,8 +71,9 @@ def sweep(
     """Train each combination in `grid` with `seeds` seeds, for `minutes` or `steps` a run.
 
     `grid` gives training settings a value or a list of them: `{"width": [32, 64]}`. Every bot
-    plays the same `games` against `against`. A `target` makes those whole matches, and is the
-    target in training too unless `grid` has one. The same call again goes on where it stopped.
+    plays `games` against `against`, on the same deals unless that agent may remember them.
+    A `target` makes those whole matches, and is the target in training too unless `grid` has one.
+    The same call again goes on where it stopped.
     With a `Cluster` as `workers` the runs train side by side, and otherwise one after another.
     Ctrl-C raises `Interrupted`, whose `result` covers the finished runs.
     """
@@ -152,10 +153,15 @@ class _Trial:
     def measure(
         self, folder: Path, workers: Workers, on_progress: OnProgress | None = None
     ) -> tuple[dict[str, Any], RunDetail]:
-        """The figures of the bot in this folder: those that `evaluate` would give."""
+        """The figures of the bot in this folder."""
         plan, bot = self.plan, Entrant(self.name, NetworkAgent(self.name, load_bot(folder)))
-        terms = terms_for(plan.rules, plan.seed, deals_for(plan.games, plan.rules), plan.target)
-        blocks = [ScheduledMatch(Pairing(bot, (self.against,), terms), n) for n in plan.blocks]
+        deals = deals_for(plan.games, plan.rules)
+        terms = terms_for(plan.rules, plan.seed, deals, plan.target)
+        pairing = Pairing(bot, (self.against,), terms)
+        # One opponent meets every bot, so if it may remember, each gets deals of its own.
+        first = 0 if pairing.mirrored else deals * plan.runs.index((self.setting, self.seed))
+        parts = (range(first + block.start, first + block.stop) for block in plan.blocks)
+        blocks = [ScheduledMatch(pairing, part) for part in parts]
         play_matches(blocks, workers, on_progress)
         tallies = [block.tally for block in blocks]
         found = figures(sum(tallies[1:], tallies[0]).whole, terms)

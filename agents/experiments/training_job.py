@@ -23,6 +23,8 @@ from ..training.settings import SELF, Budget, Progress, Settings
 
 OnTraining = Callable[[Progress], object]
 
+_TRIAL_SEED = 1 << 64  # So that a smoke test shows the agent no deal on which it is then scored.
+
 
 @dataclass(frozen=True)
 class TrainingJob:
@@ -78,7 +80,7 @@ class TrainingJob:
 def smoke_test(entrant: Entrant | None, rules: Rules) -> None:
     """Play a few games with a user's agent, so that most of its faults show before any work."""
     if entrant is not None and not is_compiled(entrant.agent):
-        evaluate(entrant, "random", rules, games=10, seed=0)
+        evaluate(entrant, "random", rules, games=10, seed=_TRIAL_SEED, stream="validation")
 
 
 def _settings_for_speed(opponent: Entrant | None) -> dict[str, Any]:

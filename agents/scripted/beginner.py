@@ -13,6 +13,7 @@ class Beginner:
     """Spends its wilds first, leaves suits that it is short of, and sometimes forgets the call."""
 
     name = "beginner"
+    calls = memoryless = True
 
     def __init__(self, seed: int | None = None) -> None:
         self._random = random.Random(seed)

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from numba.core import event
 
-from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled
+from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled, may_remember
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
@@ -119,7 +119,7 @@ class Trainer:
             self.rival,
             self.run.rules,
             games=games // settings.episode_games,
-            seed=settings.seed,
+            seed=settings.seed + (steps << 64) * may_remember(self.rival),  # Then new deals.
             workers=settings.threads,
             stream="validation",
             target=settings.target,

@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "opponents", nargs="+", metavar="OPPONENT", help="one for all other seats, or one for each"
     )
+    parser.add_argument("--partner", metavar="AGENT", help="in teams, who sits opposite the agent")
     measuring.add_match_arguments(parser, "rounded up to a multiple of the players")
     measuring.add_arena_arguments(parser)
     add_game_arguments(parser)
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     measuring.require_outputs(args, {"games_csv": GAMES_CSV}, args.agent, *args.opponents)
 
     def work(workers: Any, bar: ProgressBar) -> Any:
-        terms = measuring.arena_terms(args) | {"workers": workers}
+        terms = measuring.arena_terms(args) | {"workers": workers, "partner": args.partner}
         return evaluate(args.agent, opponent, rules, **terms, on_progress=bar.count("games"))
 
     result = measuring.measure(args, work, match_report)

@@ -9,15 +9,19 @@ from gymnasium.spaces import Discrete
 
 from ..agent_api.agent import Agent, name_of
 from ..batches.batch import Entrant
+from ..batches.kernel import MAX_OPPONENTS
 from ..batches.learner import KEYWORDS, LearnerBatch
 from ..batches.render import checked_render_mode, render
 from ..engine.state import Array
 from ..observations.spaces import observation_space
 from ..rules import RULE_NAMES, Rules, make_rules, split_keywords
-from ..utils.checks import quoted
+from ..utils.checks import quoted, whole_number
 
-Loader = Callable[[Any, Rules], Agent]  # From whatever names an agent. This folder knows none.
+# From whatever names an agent, to one that plays all these rules. This folder knows none.
+Loader = Callable[[Any, Sequence[Rules]], Agent]
+Games = str | Rules | Sequence[str | Rules]  # From a list for one deck, each episode draws one.
 SEATING = ("opponent", "partner", "seat")
+SHARED_METHODS = ("get_wrapper_attr", "set_wrapper_attr", "set_opponents")  # Of all of a batch.
 MAX_MIX = 4096
 
 
@@ -32,11 +36,11 @@ class BaseEnv:
     """With a loader the learner has one seat, and agents the others. Without, it has them all."""
 
     _keywords: ClassVar[tuple[str, ...]] = ("game", "render_mode", *SEATING, *KEYWORDS)
-    opponents = _unsettable("there is no opponents to set: call set_opponents")
+    opponents = _unsettable("there is no opponents to set: set opponent to a list")
 
     def __init__(
         self,
-        games: Sequence[str | Rules],
+        games: Games,
         size: int,
         keywords: Mapping[str, Any],
         load: Loader | None = None,
@@ -50,8 +54,9 @@ class BaseEnv:
             self._seat_agents(*agents)
 
     @property
-    def rules(self) -> Rules:
-        return self.batch.rules
+    def rules(self) -> Any:
+        """The `Rules` in play or, if each episode draws them, a tuple of all."""
+        return self.batch.rules if len(self.batch.mix) == 1 else self.batch.mix
 
     @property
     def action_names(self) -> list[str]:
@@ -85,6 +90,15 @@ class BaseEnv:
         """Each episode that begins from now on draws one of these agents."""
         self.opponent = opponents
 
+    def get_wrapper_attr(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """Gymnasium's way through any wrappers. A fixed keyword raises from behind them too."""
+        if found := force or hasattr(type(self), name) or hasattr(self, name):
+            setattr(self, name, value)
+        return found
+
     def state(self) -> Array:
         """Every hand, for a critic: 54 counts a seat, from the learner's, in a row a table."""
         return self.batch.exclusively(self.batch.state)
@@ -97,14 +111,13 @@ class BaseEnv:
         if (load := self._load) is None:
             raise AttributeError("there is no agent to set: every seat is yours")
 
-        def enter(role: str, spec: Any) -> Entrant:
-            return Entrant(f"the {role} {name_of(spec)}", load(spec, self.batch.rules))
+        def pool(role: str, given: Any) -> list[Entrant]:
+            specs, mix = _listed(given), self.batch.mix
+            whole_number(f"the number of {role}s", len(specs), 1, MAX_OPPONENTS)
+            return [Entrant(f"the {role} {name_of(spec)}", load(spec, mix)) for spec in specs]
 
-        pool = opponent if isinstance(opponent, list | tuple) else [opponent]
-        self.batch.set_opponents(
-            [enter("opponent", spec) for spec in pool],
-            None if partner is None else enter("partner", partner),
-        )
+        opponents = pool("opponent", opponent)
+        self.batch.set_opponents(opponents, [] if partner is None else pool("partner", partner))
         self._opponent, self._partner = opponent, partner
 
     def _spaces(self) -> tuple[Any, Discrete[Any]]:
@@ -128,7 +141,12 @@ def seeding(np_random: Any) -> Any:
     return np_random.setter(set_generator)
 
 
-def _mix(games: Sequence[str | Rules], house_rules: Mapping[str, Any]) -> list[Rules]:
+def _listed(given: Any) -> Sequence[Any]:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _mix(given: Games, house_rules: Mapping[str, Any]) -> list[Rules]:
+    games = _listed(given)
     if not 1 <= len(games) <= MAX_MIX:
         raise ValueError(f"a list of rules must have 1 to {MAX_MIX:,} of them, not {len(games):,}")
     mix = [make_rules(each, **house_rules) for each in games]

@@ -15,8 +15,7 @@ from ..compiler.jit import entry_point
 from ..engine.episodes import Status
 from ..engine.state import Array
 from ..observations.kinds import Observations
-from ..rules import Rules
-from .base import BaseEnv, Loader, seeding
+from .base import BaseEnv, Games, Loader, seeding
 
 # Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.
 _BYTE, _LEARNER, _OVER = np.dtype(np.int8), Status.LEARNER.value, Status.OVER.value
@@ -29,10 +28,8 @@ class GymEnv(BaseEnv, gymnasium.Env[Observations, Any]):
     metadata = METADATA
     np_random = seeding(gymnasium.Env.np_random)
 
-    def __init__(
-        self, load: Loader, /, game: str | Rules = "crazy-eights", **keywords: Any
-    ) -> None:
-        super().__init__([game], 1, keywords, load)
+    def __init__(self, load: Loader, /, game: Games = "crazy-eights", **keywords: Any) -> None:
+        super().__init__(game, 1, keywords, load)
         self.observation_space, self.action_space = self._spaces()
         batch = self.batch
         batch.seed(self.np_random_seed)  # So that it repeats a run that was given no seed.
@@ -41,6 +38,7 @@ class GymEnv(BaseEnv, gymnasium.Env[Observations, Any]):
         self._actions, self._in_play, self._drawn_opponent = len(batch.action_names), False, 0
         # The batch's general path costs several times the move, so the usual keywords skip it.
         self._direct = not batch.kind.has_history and batch.illegal == "forfeit"
+        self._direct &= batch.fewest_players == batch.players  # Or else rows need padding.
         self._engine: Callable[..., int] | None = None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -12,8 +12,7 @@ from ..batches.learner import Step, checked_time_limit
 from ..batches.render import METADATA
 from ..engine.state import Array
 from ..observations.kinds import Observations
-from ..rules import Rules
-from .base import BaseEnv, Loader, seeding
+from .base import SHARED_METHODS, BaseEnv, Games, Loader, seeding
 
 Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]
 _ENDINGS = [(name, f"_{name}") for name in ("points", "won", "winner", "illegal")]
@@ -30,11 +29,11 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
         load: Loader,
         /,
         num_envs: int = 1,
-        game: str | Rules = "crazy-eights",
+        game: Games = "crazy-eights",
         max_episode_steps: int | None = None,
         **keywords: Any,
     ) -> None:
-        super().__init__([game], num_envs, keywords, load)
+        super().__init__(game, num_envs, keywords, load)
         self.batch.seed(self.np_random_seed)  # So that it repeats a run that was given no seed.
         self.num_envs = self.batch.size
         self.single_observation_space, self.single_action_space = self._spaces()
@@ -62,6 +61,12 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
     def action_masks(self) -> Array:
         """Which actions are legal now, a row for each table."""
         return self.batch.exclusively(self.batch.masks)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """As in Gymnasium's own vector environments, for the attributes that the tables share."""
+        if name not in SHARED_METHODS:
+            raise AttributeError(f"call takes one of {', '.join(SHARED_METHODS)}, not {name!r}")
+        return (getattr(self, name)(*args, **kwargs),) * self.num_envs
 
     def render(self) -> Any:
         return tuple(self.batch.exclusively(self._frames, range(self.num_envs)))

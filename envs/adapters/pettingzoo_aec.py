@@ -15,10 +15,10 @@ from ..engine.state import CARD_KINDS, Array
 from ..games.game import Game
 from ..rules import Rules
 from ..utils.checks import quoted
-from .base import BaseEnv
+from .base import BaseEnv, Games
 
 
-def pettingzoo_env(game: str | Rules = "crazy-eights", **keywords: Any) -> "PettingZooEnv":
+def pettingzoo_env(game: Games = "crazy-eights", **keywords: Any) -> "PettingZooEnv":
     """An AEC environment. Its keywords are those of the others, but for `opponent` and `seat`."""
     return PettingZooEnv(game, keywords)
 
@@ -29,8 +29,8 @@ class PettingZooEnv(BaseEnv, AECEnv[str, dict[str, Any], Any]):
     metadata = METADATA | {"name": "wildsuit_v0", "is_parallelizable": False}
     _keywords = ("render_mode", *(name for name in KEYWORDS if name not in ("copy", "threads")))
 
-    def __init__(self, game: str | Rules, keywords: Mapping[str, Any]) -> None:
-        super().__init__([game], 1, keywords)
+    def __init__(self, game: Games, keywords: Mapping[str, Any]) -> None:
+        super().__init__(game, 1, keywords)
         batch = self.batch
         batch.keep_logs()
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
@@ -66,7 +66,7 @@ class PettingZooEnv(BaseEnv, AECEnv[str, dict[str, Any], Any]):
             self.batch.exclusively(self.batch.seed, seed)
         step = self.batch.exclusively(self.batch.reset, options)
         self._over, self._game = False, None
-        self.agents = list(self.possible_agents)
+        self.agents = self.possible_agents[: self._rules_in_play.players]
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -79,7 +79,14 @@ class PettingZooEnv(BaseEnv, AECEnv[str, dict[str, Any], Any]):
         view = self._copy_of_game().view(self._seat_of(agent))
         asked = self._over or agent == self.agent_selection
         mask = self._mask.copy() if asked else np.zeros_like(self._mask)
-        return {"observation": view.observation(self.batch.kind.name), "action_mask": mask}
+        kind = self.batch.kind
+        seen = view.observation(kind.name)
+        if missing := kind.width(self.batch.players) - kind.width(view.players):
+            if kind.has_history:
+                seen["summary"] = np.pad(seen["summary"], (0, missing))
+            else:
+                seen = np.pad(seen, (0, missing))
+        return {"observation": seen, "action_mask": mask}
 
     def state(self) -> Array:
         """Every hand, for a critic, in the order of play from the selected agent's."""
@@ -110,6 +117,10 @@ class PettingZooEnv(BaseEnv, AECEnv[str, dict[str, Any], Any]):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    @property
+    def _rules_in_play(self) -> Rules:
+        return self.batch.mix[self.batch.episodes[0]["book"]]
 
     @property
     def _seat(self) -> int:
@@ -145,7 +156,7 @@ class PettingZooEnv(BaseEnv, AECEnv[str, dict[str, Any], Any]):
             self.terminations[agent], self.truncations[agent] = True, bool(outcome["out_of_moves"])
             self.infos[agent] = {
                 "points": points[seat],
-                "won": winner >= 0 and seat in self.rules.side_of(winner),
+                "won": winner >= 0 and seat in self._rules_in_play.side_of(winner),
                 "winner": winner,
                 "illegal": bool(outcome["illegal"]) and seat == self._seat,
             }

@@ -16,11 +16,10 @@ from ..batches.render import METADATA
 from ..engine.state import Array
 from ..game_state.facts import copy_of
 from ..observations.kinds import Observations
-from ..rules import Rules
 from ..utils.checks import whole_number
-from .base import BaseEnv, Loader
+from .base import SHARED_METHODS, BaseEnv, Games, Loader
 
-_METHODS = ("action_masks", "state", "render", "set_opponents")  # Those that a table has.
+_METHODS = ("action_masks", "state", "render", *SHARED_METHODS)  # Those that a table has.
 
 
 class SB3VecEnv(BaseEnv, VecEnv):
@@ -32,11 +31,11 @@ class SB3VecEnv(BaseEnv, VecEnv):
         size: int,
         seed: int | None,
         /,
-        game: str | Rules,
+        game: Games,
         max_episode_steps: int | None = None,
         **keywords: Any,
     ) -> None:
-        BaseEnv.__init__(self, [game], size, keywords, load)
+        BaseEnv.__init__(self, game, size, keywords, load)
         VecEnv.__init__(self, self.batch.size, *self._spaces())
         self.batch.seed(seed)
         self.batch.always_copy()  # SB3 keeps what it is given.
@@ -121,11 +120,11 @@ class SB3VecEnv(BaseEnv, VecEnv):
         tables = self._tables(indices)
         if method_name == "render":
             return self.batch.exclusively(functools.partial(self._frames, tables, *args, **kwargs))
-        if method_name != "set_opponents":
+        if method_name not in SHARED_METHODS:
             return list(getattr(self, method_name)(*args, **kwargs)[tables])
-        self._require_all(indices)
-        self.set_opponents(*args, **kwargs)
-        return [None] * len(tables)
+        if method_name.startswith("set_"):
+            self._require_all(indices)
+        return [getattr(self, method_name)(*args, **kwargs)] * len(tables)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         if attr_name in _METHODS:

@@ -9,13 +9,13 @@ from ..agent_api.turns import Turns
 from ..batches.batch import NO_REPORT, blank_movers
 from ..batches.learner import KEYWORDS, Step
 from ..rules import Rules
-from .base import SEATING, BaseEnv
+from .base import SEATING, BaseEnv, Games
 
 _FLOAT = np.dtype(np.float32)
 
 
 def make_tables(
-    game: str | Rules | Sequence[str | Rules] = "crazy-eights",
+    game: Games = "crazy-eights",
     tables: int = 1,
     *,
     seed: int | None = None,
@@ -27,7 +27,7 @@ def make_tables(
     """
     if seated := keywords.keys() & set(SEATING):
         raise ValueError(f"every seat of make_tables is yours, so it takes no {min(seated)}")
-    return Tables(game if isinstance(game, list | tuple) else [game], tables, seed, keywords)
+    return Tables(game, tables, seed, keywords)
 
 
 class Tables(BaseEnv):
@@ -36,7 +36,7 @@ class Tables(BaseEnv):
     _keywords = ("render_mode", *KEYWORDS)
 
     def __init__(
-        self, games: Any, size: int, seed: int | None, keywords: Mapping[str, Any]
+        self, games: Games, size: int, seed: int | None, keywords: Mapping[str, Any]
     ) -> None:
         super().__init__(games, size, keywords)
         self.observation_space, self.action_space = self._spaces()  # Of one row.
@@ -45,7 +45,7 @@ class Tables(BaseEnv):
         self.batch.keep_logs()
 
     @property
-    def rules(self) -> Sequence[Rules]:  # type: ignore[override]
+    def rules(self) -> Sequence[Rules]:
         """Those that each game draws from."""
         return self.batch.mix
 

@@ -31,7 +31,7 @@ class ViewAgent(Protocol):
     """One that also has `reseed(number)` gets it before each move, which makes it repeatable."""
 
     def choose(self, view: View) -> str | int:
-        """A legal move with the call where it is due, or an action's number."""
+        """A legal move or an action's number. The call is added, unless it has `calls = True`."""
 
 
 @runtime_checkable
@@ -158,6 +158,23 @@ def is_compiled(agent: Agent) -> bool:
     return isinstance(agent, CompiledAgent)
 
 
+def may_remember(agent: Agent) -> bool:
+    """Whether it could carry one game's cards into another. Only our own classes are believed."""
+    ours = type(agent).__module__.startswith("wildsuit.")
+    return not (is_compiled(agent) or (ours and getattr(agent, "memoryless", False)))
+
+
+def judges_the_call(agent: Agent) -> bool:
+    calls = getattr(agent, "calls", False)
+    return isinstance(calls, bool | np.bool_) and bool(calls)  # A number would be a counter.
+
+
+def read_choice(agent: Agent, view: View, move: str | int) -> tuple[int, bool]:
+    """The action, and whether the agent got the call wrong. A false call always counts."""
+    action, called = view.read_move(move)
+    return action, called != view.call_is_due(action) and (called or judges_the_call(agent))
+
+
 def reads_clues(agent: Any) -> bool:
     return not (is_compiled(agent) and hasattr(agent.function, "ignores_clues"))
 
@@ -181,7 +198,10 @@ def policy_of(agent: Any, rules: Rules) -> tuple[int, int, int, bool]:
         return agent.policy()
     with at(name_of(agent)):
         require_shown(rules, observation_kind(agent))
-    return EXTERNAL, 0, 0, bool(getattr(agent, "skip_forced", False))
+        if (calls := judges_the_call(agent)) and answers_in_batches(agent):
+            raise ValueError("calls = True needs choose, as choose_batch has the call made for it")
+    # For one that judges the call, no move is forced.
+    return EXTERNAL, 0, 0, bool(getattr(agent, "skip_forced", False)) and not calls
 
 
 class BadAnswer(Exception):
@@ -219,10 +239,10 @@ def _choose(agent: Any, view: View, key: int, row: int) -> int:
         _call(row, agent.reseed, key)
     move = _call(row, agent.choose, handed)
     try:
-        action, called = view.read_move(move)
+        action, miscalled = read_choice(agent, view, move)
     except IllegalMove:
         raise illegal_answer(view, move, row, in_batch=False) from None
-    return action + MISCALL * (called != view.call_is_due(action))
+    return action + MISCALL * miscalled
 
 
 def _call(row: int, method: Any, argument: object) -> Any:

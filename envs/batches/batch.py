@@ -80,6 +80,7 @@ class Batch:
             threads = max(1, min(_cores(), self.size // TABLES_PER_THREAD))
         self.threads = whole_number("threads", threads, 1, 1024)
         self.players = max(each.players for each in self.mix)
+        self.fewest_players = min(each.players for each in self.mix)
         self.slot_count = self.size * self.players
         self.books: Array = np.concatenate([rulebook(each) for each in self.mix], dtype=RULEBOOK)
         self.version = 0  # It changes whenever the tables do.
@@ -104,14 +105,19 @@ class Batch:
         return self.setups[0]
 
     def seat_agents(
-        self, lineup: Sequence[Entrant | int], opponents: Sequence[Entrant] = ()
+        self,
+        lineup: Sequence[Entrant | int],
+        opponents: Sequence[Entrant] = (),
+        partners: Sequence[Entrant] = (),
     ) -> None:
         """Say who plays the episodes that begin from now on. Those in play keep their agents.
 
         `lineup` goes round the table from the episode's seat. Beside agents it has `LEARNER`, and
-        `DRAWN` for the one of `opponents` that each episode draws.
+        `DRAWN` for the one of `opponents` that each episode draws. It draws one of any
+        `partners` too, for the seat opposite.
         """
-        agents = {id(each): each for each in (*lineup, *opponents) if isinstance(each, Entrant)}
+        seated = *lineup, *opponents, *partners
+        agents = {id(each): each for each in seated if isinstance(each, Entrant)}
         policies = [
             [policy_of(each.agent, rules) for rules in self.mix] for each in agents.values()
         ]
@@ -127,6 +133,8 @@ class Batch:
         self.setup["lineup"][: len(lineup)] = [places.get(id(each), each) for each in lineup]
         self.setup["opponents"][: len(opponents)] = [places[id(each)] for each in opponents]
         self.setup["opponent_count"] = max(len(opponents), 1)
+        self.setup["partners"][: len(partners)] = [places[id(each)] for each in partners]
+        self.setup["partner_count"] = len(partners)
         if any(policy[0] == EXTERNAL for policy, *_ in policies):
             self.keep_logs()
         # Noting what moves give away takes time, so it is left out where nobody would read it.
@@ -188,7 +196,7 @@ class Batch:
 
     def blank_rows(self, count: int, kind: ObservationKind) -> Array:
         """Room for observations. Those of a smaller table leave its missing opponents at zero."""
-        padded = any(rules.players < self.players for rules in self.mix)
+        padded = self.fewest_players < self.players
         return (np.zeros if padded else np.empty)((count, kind.width(self.players)), kind.dtype)
 
     def histories(self, tables: Array, of_learner: bool) -> Array:

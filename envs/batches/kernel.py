@@ -24,6 +24,7 @@ from ..engine.options import allows, call_is_due, count_moves, is_over, list_mov
 from ..engine.policy import MICROSECONDS_A_CALL, decision_key, decision_number
 from ..engine.rng import below, keyed, skipped
 from ..engine.scoring import POINTS_PER_REWARD, has_won
+from ..engine.seats import partner_of
 from ..engine.state import (
     KNOWN,
     MAX_LEGAL_MOVES,
@@ -84,6 +85,8 @@ SETUP = record(  # All that the kernel knows of a batch.
     every_seat="?",  # The learner has them all, and each gets its reward.
     opponent_count="i8",
     opponents=("i4", MAX_OPPONENTS),
+    partner_count="i8",  # With none, the partner's seat is as the line-up has it.
+    partners=("i4", MAX_OPPONENTS),
 )
 OUTCOME = record(
     reward="f8",
@@ -254,6 +257,9 @@ def seat_agents(setup: Struct, rules: Rulebook, episode: Struct) -> None:
         policy = setup.lineup[place]
         episode.policies[seat] = setup.opponents[episode.opponent] if policy == DRAWN else policy
         seat = seat + 1 if seat + 1 < rules.players else 0
+    if setup.partner_count:
+        drawn = below(keyed(episode.agent_key, -5), setup.partner_count)
+        episode.policies[partner_of(rules, episode.seat)] = setup.partners[drawn]
 
 
 @inline

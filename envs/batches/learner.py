@@ -23,7 +23,7 @@ from ..utils import seeds
 from ..utils.checks import flag, one_of, quoted, whole_number
 from . import queries
 from .batch import NO_MASKS, NO_ROWS, Batch, Entrant
-from .kernel import DEAL, DRAWN, FORFEIT, IDLE, MAX_OPPONENTS, OUTCOME, PREPARE, RANDOM, RESUME
+from .kernel import DEAL, DRAWN, FORFEIT, IDLE, OUTCOME, PREPARE, RANDOM, RESUME
 
 KEYWORDS = ("reward", "skip_forced", "illegal", "call", "observation", "target", "copy", "threads")
 _FORFEITS_TO_WARN = 50
@@ -73,8 +73,8 @@ class LearnerBatch(Batch):
             rows = np.zeros((self.size, self.kind.width(self.players)), self.kind.dtype)
             self._buffers = rows, self._blank_masks()
 
-        setup = self.setup
-        setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        setup, last_seat = self.setup, self.fewest_players - 1
+        setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, last_seat)
         setup["has_learner"], setup["moves"] = True, len(moves)
         setup["illegal"] = RANDOM if self.illegal == "random" else FORFEIT
         setup["for_wins"] = one_of("reward", reward, ("points", "win")) == "win"
@@ -94,15 +94,12 @@ class LearnerBatch(Batch):
         self.wraps_errors = True  # Or else what an agent raises comes through as it is.
         self.seed(None)
 
-    def set_opponents(self, opponents: Sequence[Entrant], partner: Entrant | None = None) -> None:
-        """The learner has one seat. Each episode draws one of these agents for the others."""
-        whole_number("the number of opponents", len(opponents), 1, MAX_OPPONENTS)
+    def set_opponents(self, opponents: Sequence[Entrant], partners: Sequence[Entrant] = ()) -> None:
+        """The learner has one seat. Each episode draws an opponent, and a partner if any."""
         lineup: list[Entrant | int] = [LEARNER, *[DRAWN] * (self.players - 1)]
-        if partner is not None:
-            if not self.rules.teams:
-                raise ValueError("partner needs teams=True")
-            lineup[self.rules.sides] = partner
-        self.exclusively(self.seat_agents, lineup, opponents)
+        if partners and not all(rules.teams for rules in self.mix):
+            raise ValueError("partner needs teams=True")
+        self.exclusively(self.seat_agents, lineup, opponents, partners)
         self.setup["every_seat"] = False
 
     def always_copy(self) -> None:
@@ -173,7 +170,7 @@ class LearnerBatch(Batch):
         else:
             rows, masks = self._buffers
             if len(self.mix) > 1:  # A smaller table may follow a larger one.
-                rows[:, self.kind.width(min(each.players for each in self.mix)) :] = 0
+                rows[:, self.kind.width(self.fewest_players) :] = 0
         self._settle(orders, rows, masks)
         self.warn_of_forfeits()
         if not self.kind.has_history:
@@ -184,6 +181,8 @@ class LearnerBatch(Batch):
     def deal_again(self, finished: Array, step: Step) -> None:
         """Start new episodes at these tables, and put their first observations in the step."""
         rows = step.observations["summary"] if self.kind.has_history else step.observations
+        if self.fewest_players < self.players:  # A smaller table may follow a larger one.
+            rows[finished] = 0
         self._settle(np.where(finished, DEAL, IDLE), rows, step.masks)
         if self.kind.has_history:
             tables = np.flatnonzero(finished)

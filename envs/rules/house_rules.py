@@ -155,13 +155,22 @@ def named_rules(house_rules: Mapping[str, Any]) -> dict[str, Any]:
     return properly_named("rule", house_rules, RULE_NAMES)
 
 
+class UnexpectedKeyword(ValueError, TypeError):
+    """It has Python's own type and words too: by those, TorchRL learns to drop `frameskip`."""
+
+
 def split_keywords(
     keywords: Mapping[str, Any], own: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A function's own keywords, and the house rules. A typo gets a hint from among both."""
     for typed in keywords:
-        if (name := one_of("keyword", typed, (*own, *RULE_NAMES))) in own and name != typed:
-            raise ValueError(f"unknown keyword {quoted(typed)}: did you mean {name!r}?")
+        try:
+            name = one_of("keyword", typed, (*own, *RULE_NAMES))
+            hint = f"did you mean {name!r}?" if name in own and name != typed else None
+        except ValueError as error:
+            hint = str(error).rpartition(": ")[2]
+        if hint:
+            raise UnexpectedKeyword(f"unexpected keyword argument {quoted(typed)}: {hint}")
     options = {name: value for name, value in keywords.items() if name in own}
     return options, {name: value for name, value in keywords.items() if name not in own}
 

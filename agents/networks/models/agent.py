@@ -26,6 +26,8 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 class ModelAgent:
     """Plays the legal move with the highest logit or, at a temperature above 0, samples."""
 
+    memoryless = True  # From game to game: a recurrent model's state is reset at each deal.
+
     def __init__(
         self, name: str, observation: str, skip_forced: bool, temperature: float, seed: int | None
     ) -> None:

@@ -24,6 +24,8 @@ class ModuleAgent(ModelAgent):
         kind = kind_named(getattr(module, "observation", "summary"))
         super().__init__(name, kind.name, getattr(module, "skip_forced", True), temperature, seed)
         self.module = module
+        # A `forward` that a user wrote may keep what it has seen.
+        self.memoryless = all(type(m).__module__.startswith("torch.nn.") for m in module.modules())
 
     def _forward(self, turns: Turns, rating: bool) -> tuple[torch.Tensor, Array | None]:
         like = next((each for each in self.module.parameters() if each.is_floating_point()), None)

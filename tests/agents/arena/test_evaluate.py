@@ -1,5 +1,6 @@
 """`evaluate`: paired deals, and intervals that can be trusted."""
 
+import pickle
 import threading
 import tracemalloc
 
@@ -31,16 +32,19 @@ def stop_at_once(played, _total):
 
 
 @pytest.mark.parametrize(
-    ("agent", "opponent", "game", "players", "games"),
+    ("agent", "opponent", "game", "players", "games", "mirrored"),
     [
-        ("simple", "random", "crazy-eights", 2, 200),
-        ("simple", "random", "uno", 2, 60),
-        ("random", "simple", "uno", 4, 200),
+        ("simple", "random", "crazy-eights", 2, 200, False),
+        ("simple", "random", "uno", 2, 60, True),
+        ("random", "simple", "uno", 4, 200, True),
     ],
 )
-def test_intervals_cover_the_truth_95_times_in_100(agent, opponent, game, players, games):
+def test_intervals_cover_the_truth_95_times_in_100(
+    agent, opponent, game, players, games, mirrored, monkeypatch
+):
     rules = make_rules(game, players=players)
     truth = evaluate(agent, opponent, rules, games=150_000, seed=1000)
+    monkeypatch.setattr(Pairing, "mirrored", mirrored)
     small = [evaluate(agent, opponent, rules, games=games, seed=seed) for seed in range(400)]
     wins = np.mean([r.win_rate_ci[0] <= truth.win_rate <= r.win_rate_ci[1] for r in small])
     points = np.mean([r.points_ci[0] <= truth.points <= r.points_ci[1] for r in small])
@@ -56,7 +60,7 @@ def test_intervals_cover_the_truth_95_times_in_100(agent, opponent, game, player
 
 
 @pytest.mark.parametrize("players", [2, 3, 7])
-@pytest.mark.parametrize("agent", ["random", "heuristic", "trained", Seeded()])
+@pytest.mark.parametrize("agent", ["random", "heuristic", "trained", "beginner"])
 def test_an_agent_against_itself_is_exactly_even(agent, players):
     result = evaluate(agent, agent, "uno", players=players, games=42, seed=players)
     assert (result.win_rate, result.points) == (1 / players, 0)
@@ -77,7 +81,8 @@ def test_workers_never_change_a_result(agent, games):
 
 
 @pytest.mark.parametrize("rules", [make_rules(), make_rules("uno-classic", players=3)])
-def test_python_and_the_engine_play_the_same_games(rules):
+def test_python_and_the_engine_play_the_same_games(rules, monkeypatch):
+    monkeypatch.setattr(Pairing, "mirrored", False)
     asked = evaluate(InPython("simple", rules), "random", rules, games=60, seed=2)
     assert asked == evaluate("simple", "random", rules, games=60, seed=2)
 
@@ -164,7 +169,7 @@ def test_memory_does_not_grow_with_the_games():
 def test_an_interrupted_match_is_the_start_of_the_whole(agent):
     with pytest.raises(Interrupted) as caught:
         evaluate(agent, "random", games=10**9, seed=8, workers=3, on_progress=stop_at_once)
-    partial = caught.value.result
+    partial = pickle.loads(pickle.dumps(caught.value)).result
     shorter = evaluate(agent, "random", games=partial.games, seed=8)
     assert partial.as_dict() == shorter.as_dict() | {"complete": False}
 

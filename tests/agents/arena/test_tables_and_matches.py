@@ -73,6 +73,19 @@ def test_a_line_up_goes_round_the_table_from_the_agent(teams, places):
         assert other.seats == {(table, (table + place) % 4) for table in range(result.games)}
 
 
+def test_beside_a_partner_the_agent_has_each_seat_of_its_team_in_turn():
+    agent, partner, left, right = (Watcher() for _ in range(4))
+    teams = {"players": 4, "teams": True, "seed": 0}
+    result = evaluate(agent, [left, right], partner=partner, games=4, **teams)
+    for place, each in enumerate((agent, left, partner, right)):
+        assert each.seats == {(table, (table + place) % 4) for table in range(4)}
+    assert result.partner == "Watcher"
+    with pytest.raises(ValueError, match="partner needs teams"):
+        evaluate("simple", "simple", partner="simple")
+    with pytest.raises(ValueError, match="one partner"):
+        evaluate("simple", "simple", partner=["simple"], **teams)
+
+
 def test_a_line_up_of_one_agent_is_that_agent():
     terms = {"players": 3, "games": 300, "seed": 1}
     listed = evaluate("heuristic", ("simple", "simple"), **terms)

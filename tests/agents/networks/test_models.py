@@ -181,8 +181,9 @@ def test_so_does_a_model_with_our_policy(algorithm, keywords, tmp_path):
 @pytest.mark.parametrize("temperature", [0, 1])
 @pytest.mark.parametrize("skip_forced", [False, True])
 def test_memory_and_samples_are_the_same_through_choose_and_choose_batch(
-    temperature, skip_forced, tmp_path
+    temperature, skip_forced, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr("wildsuit.agents.arena.pairing.Pairing.mirrored", False)
     model = made(RecurrentPPO, wildsuit.make_sb3_vec_env(UNO, players=3))
     model.skip_forced = skip_forced
     for name, weights in model.policy.named_parameters():  # So that its memory decides its moves.

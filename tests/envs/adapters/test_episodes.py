@@ -8,7 +8,8 @@ import pytest
 from helpers import ENV_IDS, FirstMove, play_randomly, random_actions, random_rules, stacked
 
 import wildsuit
-from wildsuit import Game
+from wildsuit import Game, make_rules
+from wildsuit.agents.networks.shipped import shipped_bot
 
 EIGHTS, UNO = ENV_IDS
 CHALLENGE = 2
@@ -62,6 +63,68 @@ def test_the_partner_sits_opposite_and_wins_with_the_learner():
     assert [{view.seat for view in each.views} for each in (partner, opponent)] == [{3}, {0, 2}]
     with pytest.raises(ValueError, match="partner needs teams"):
         gymnasium.make(UNO, partner="simple")
+
+
+def test_each_episode_draws_its_partner_who_sits_opposite_at_any_table():
+    pool, games = [FirstMove(), FirstMove()], [make_rules("uno", players=n) for n in (4, 6)]
+    env = gymnasium.make(UNO, game=games, teams=True, partner=pool, seat=1, max_moves=20)
+    for seed in range(24):
+        before = [len(each.views) for each in pool]
+        finish(env, env.reset(seed=seed)[1])
+        assert sum(len(each.views) > n for each, n in zip(pool, before, strict=True)) == 1
+    for partner in pool:
+        assert {(view.players, view.seat) for view in partner.views} == {(4, 3), (6, 4)}
+    with pytest.raises(ValueError, match="number of partners"):
+        env.partner = []
+
+
+class TestAListOfRules:
+    GAMES = (make_rules("uno", hand_size=2), make_rules("uno-party", players=4, hand_size=2))
+
+    @pytest.mark.parametrize(
+        "make",
+        [
+            lambda **keywords: gymnasium.make(UNO, **keywords),
+            lambda **keywords: gymnasium.make_vec(UNO, 3, copy=False, **keywords),
+            lambda **keywords: wildsuit.make_sb3_vec_env(UNO, 3, **keywords),
+        ],
+    )
+    def test_each_episode_draws_its_own_and_a_smaller_table_is_padded(self, make):
+        env, played = make(game=self.GAMES, max_moves=12), set()
+        env.batch.seed(0)
+        step = env.reset()
+        for _ in range(50):
+            rows = np.atleast_2d(step[0] if isinstance(step, tuple) else step)
+            for table, row in enumerate(rows):
+                own = (view := env.batch.view(table)).observation()
+                assert view.over or np.array_equal(row[: len(own)], own)
+                assert not row[len(own) :].any()
+                played.add(view.rules.game)
+            actions = env.batch.masks().argmax(axis=1)
+            if len(rows) > 1:
+                step = env.step(actions)
+            else:
+                step = env.reset() if view.over else env.step(actions[0])
+        assert played == {"uno", "uno-party"} == {rules.game for rules in env.rules}
+
+    @pytest.mark.parametrize("kind", ["summary", "history"])
+    def test_pettingzoo_has_the_agents_of_the_table_in_play(self, kind):
+        env, sizes = wildsuit.pettingzoo_env(self.GAMES, observation=kind, max_moves=5), set()
+        for seed in range(8):
+            env.reset(seed=seed)
+            sizes.add((len(env.agents), env.game.players))
+            for agent in env.agent_iter():
+                seen, _, ended, _, _ = env.last()
+                assert seen in env.observation_space(agent)
+                env.step(None if ended else seen["action_mask"].argmax())
+        assert sizes == {(2, 2), (4, 4)}
+
+    def test_seats_and_agents_must_suit_all_of_them(self, tmp_path):
+        with pytest.raises(ValueError, match="seat must be a whole number from 0 to 1"):
+            gymnasium.make(UNO, game=self.GAMES, seat=2)
+        shipped_bot(make_rules("uno")).save(bot := tmp_path / "bot.safetensors")
+        with pytest.warns(wildsuit.RulesWarning, match="hand_size"):
+            gymnasium.make(UNO, game=["uno", self.GAMES[0]], opponent=bot)
 
 
 def test_a_match_is_won_by_whoever_reaches_the_target():

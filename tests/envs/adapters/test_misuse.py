@@ -38,7 +38,7 @@ def test_a_keyword_cannot_be_set_afterwards(kind):
     for name in ("reward", "seat", "illegal", "players", "stacking", "rules", "target", "game"):
         with pytest.raises(AttributeError, match=f"{name} is fixed|'{name}' .* has no setter"):
             setattr(env, name, 1)
-    with pytest.raises(AttributeError, match="call set_opponents"):
+    with pytest.raises(AttributeError, match="set opponent to a list"):
         env.opponents = ["simple"]
     for name in ("opponent", "partner") * (kind in EVERY_SEAT):
         with pytest.raises(AttributeError, match="every seat is yours"):
@@ -55,6 +55,32 @@ def test_an_opponent_that_is_set_plays_and_a_bad_one_changes_nothing(kind):
         env.opponent = "simpel"
     env.reset()
     assert agent.views and env.opponent is agent
+
+
+def test_one_way_changes_the_opponent_behind_any_wrappers():
+    from stable_baselines3.common.env_util import make_vec_env
+    from stable_baselines3.common.vec_env import VecNormalize
+
+    wrapped = {"vectorization_mode": "sync", "wrappers": [gymnasium.wrappers.NormalizeReward]}
+    for envs in (
+        make_vec_env(UNO, 2, env_kwargs={"seat": 1}),
+        VecNormalize(ONE_SEAT["sb3"](seat=1)),
+        gymnasium.make_vec(UNO, 2, seat=1, **wrapped),
+        ONE_SEAT["vector"](seat=1),
+    ):
+        call, agent = getattr(envs, "env_method", None) or envs.call, FirstMove()
+        call("set_wrapper_attr", "opponent", [agent])
+        envs.reset()
+        assert agent.views and list(call("get_wrapper_attr", "opponent")) == [[agent]] * 2
+        with pytest.raises(AttributeError, match="players is fixed"):
+            call("set_wrapper_attr", "players", 3)
+
+
+@pytest.mark.parametrize("kind", ALL)
+def test_an_unknown_keyword_is_a_type_error_in_pythons_words(kind):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'") as caught:
+        ALL[kind](frameskip=1)
+    assert isinstance(caught.value, ValueError)
 
 
 @pytest.mark.parametrize("kind", ALL)

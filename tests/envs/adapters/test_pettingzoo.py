@@ -108,7 +108,7 @@ def test_misuse_is_refused():
         env.step(CHALLENGE)
     with pytest.raises(ValueError, match="from 0 to 88, not None"):
         env.step(None)
-    with pytest.raises(ValueError, match="unknown keyword 'opponent'"):
+    with pytest.raises(ValueError, match="unexpected keyword argument 'opponent'"):
         pettingzoo_env("uno", opponent="random")
     assert env.game.move_count == 0
 

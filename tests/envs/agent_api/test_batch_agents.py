@@ -67,7 +67,8 @@ def test_an_agent_gets_the_same_results_through_choose_and_choose_batch():
 
 
 @pytest.mark.parametrize("name", ["random", "heuristic", "trained"])
-def test_a_built_in_agent_plays_the_same_from_python_as_inside_the_engine(name):
+def test_a_built_in_agent_plays_the_same_from_python_as_inside_the_engine(name, monkeypatch):
+    monkeypatch.setattr("wildsuit.agents.arena.pairing.Pairing.mirrored", False)
     rng = random.Random(8)
     for _ in range(10):
         rules = wildsuit.make_rules(random_rules(rng, v0=name == "trained"), max_moves=60)
