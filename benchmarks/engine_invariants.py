@@ -10,13 +10,14 @@ from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import fresh_cards
 from wildsuit.envs.engine.deal import deal, shuffle_deck
 from wildsuit.envs.engine.hands import known_to
-from wildsuit.envs.engine.log import Event, attach, detach, unpacked
+from wildsuit.envs.engine.log import CAUSE, Cause, Event, attach, detach, unpacked
 from wildsuit.envs.engine.options import allows, is_offer, is_over, lays_a_card, options
 from wildsuit.envs.engine.policy import call_policy
 from wildsuit.envs.engine.rng import below, keyed
 from wildsuit.envs.engine.scoring import add_game, has_won, points, reward
 from wildsuit.envs.engine.state import (
     ANY_CARD,
+    CHALLENGE,
     GROUPS,
     MAX_SEATS,
     NO_SUIT,
@@ -26,6 +27,7 @@ from wildsuit.envs.engine.state import (
     PROVED,
     Array,
     Call,
+    Effect,
     Phase,
     Pile,
     Public,
@@ -53,6 +55,9 @@ class Fault(IntEnum):
     OBSERVATION_OUT_OF_BOUNDS = 10
     SCORE_WRONG = 11
     AGENT_MOVED_ILLEGALLY = 12
+    WILD_ON_A_WILD = 13
+    FINE_CHANGED_HANDS = 14
+    HAND_NOT_SHOWN = 15
 
 
 @kernel
@@ -107,7 +112,7 @@ def _play_out(
     luck: int,
     phases: Array,
 ) -> int:
-    public, held_at_lay = table.public, 0
+    public, held_at_lay, suspect = table.public, 0, scratch(1, PILE)[0]
     rarity = MOVES_PER_MISS if rules.uno_call == Call.CAUGHT else MOVES_PER_FINE
     while True:
         phases[public.phase] += 1
@@ -121,11 +126,19 @@ def _play_out(
         if not allows(rules, legal, move):
             return Fault.AGENT_MOVED_ILLEGALLY.value
 
+        if not rules.wild_on_wild and rules.wilds >> public.top & 1 and legal & rules.wilds:
+            return Fault.WILD_ON_A_WILD.value
+
         held, drawn = piles.held(hand), table.secrets.drawn_card
+        copy_record(suspect, table.hands[public.laid_by])
         table.log.size = 0  # The log has room for just one move, as the rulebook reckons it.
         step(rules, table, move, rules.uno_call != 0 and below(keyed(luck, 3), rarity) == 0)
         if not _proofs_true(events[: table.log.size], held, drawn, held_at_lay):
             return Fault.LOGGED_PROOF_FALSE.value
+        if _fine_changes_hands(public, events[: table.log.size]):
+            return Fault.FINE_CHANGED_HANDS.value
+        if move == CHALLENGE and piles.differing(known.held_by[public.laid_by], suspect):
+            return Fault.HAND_NOT_SHOWN.value
         if lays_a_card(rules, move):
             held_at_lay = held
 
@@ -141,6 +154,18 @@ def _proofs_true(events: Array, held: int, drawn: int, held_at_lay: int) -> bool
         true &= kind != Event.BLUFFED or held_at_lay & cards != 0
         true &= kind != Event.DID_NOT_BLUFF or held_at_lay & cards == 0
     return true
+
+
+@inline
+def _fine_changes_hands(public: Public, events: Array) -> bool:
+    """Whether the move was fined, though hands moved with it or are about to."""
+    waiting = public.effects & (1 << Effect.SWAP.value | 1 << Effect.ROTATE.value) != 0
+    fined, moves = False, waiting or public.phase == Phase.SWAP
+    for event in events:
+        kind, _, payload = unpacked(event)
+        fined |= kind == Event.TOOK and payload >> CAUSE == Cause.FINE
+        moves |= kind == Event.SWAPPED or kind == Event.ROTATED
+    return fined and moves
 
 
 @compiled
@@ -271,7 +296,7 @@ def _proved_clues_true(rules: Rulebook, table: Table) -> bool:
 @inline
 def _known_cards_held(rules: Rulebook, table: Table) -> bool:
     held = True
-    for viewer in range(rules.players * rules.hands_move):
+    for viewer in range(rules.players * rules.shows_hands):
         known = known_to(rules, table, viewer)
         for seat in range(rules.players):
             cards = piles.held(known.held_by[seat])

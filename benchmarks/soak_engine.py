@@ -45,7 +45,7 @@ def soak(moves: int, seed: int, moves_per_mix: int = 10_000) -> Counter[str]:
         book, phases = rulebook(rules), np.zeros(len(PHASE_NAMES), np.int64)
         policies = np.array([policy_of(agent, rules) for agent in agents], POLICY)
         events = np.zeros(book[0]["log_margin"], np.int64)
-        log = events, known[: rules.players * book[0]["hands_move"]]
+        log = events, known[: rules.players * book[0]["shows_hands"]]
         table["public"]["score"] = np.zeros(1, SCORE)
         try:
             count, games, fault = play_checked(

@@ -79,6 +79,7 @@ def _with_later_rules(rng, rules):
         "uno_call": ["caught"],
         "last_card": ["no-wild", "plain"],
         "lead": ["rotate", "winner"],
+        "wild_on_wild": [False],
         **{name: [True] for name in ("seven_zero", "sets", "jump_in", "teams")},
     }
     return _changed_where_allowed(rules, _some(rng, choices, 0.4))
@@ -140,7 +141,7 @@ def scramble(rules, table, events, known, seat, rng: random.Random):
     if public["phase"] == Phase.DREW and (mover := int(public["to_move"])) != seat:
         secrets["drawn_card"] = 1 << deck.card_number[rng.choice(hands[mover])]
     for place, event in enumerate(events.tolist()):
-        if event & 15 in (Event.TOOK, Event.RECEIVED) and event >> 4 & 15 != seat:
+        if event & 15 in (Event.TOOK, Event.RECEIVED, Event.SHOWN) and event >> 4 & 15 != seat:
             events[place] = event & ~(HIDDEN << 8) | rng.randrange(len(deck.cards)) << 8
 
 

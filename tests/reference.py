@@ -1,5 +1,6 @@
 """The rules once more, in plain Python and with none of the engine's code or card tables."""
 
+from collections import Counter
 from types import SimpleNamespace
 
 OFFERS = ("set", "jump-in")
@@ -86,6 +87,7 @@ class Reference(Cards):
         self.player = None  # Who laid the top card.
         self.to_offer = []  # The offers still to be made on it, each a phase and a seat.
         self.exposed = set()
+        self.known = [[Counter() for _ in self.seats] for _ in self.seats]  # By hand, then viewer.
         self.owed = self.passes = self.moves = 0
         self.bluffed = False
         self.winner, self.points = None, [0 for _ in self.seats]
@@ -143,6 +145,7 @@ class Reference(Cards):
         moves = set()
         for card in cards:
             barred = card == "draw4" and self.rules.draw4 == "no-suit" and self.holds_suit(seat)
+            barred |= self.is_wild(card) and self.is_wild(self.top) and not self.rules.wild_on_wild
             if not barred and (len(self.hands[seat]) > 1 or self.may_be_last(card)):
                 moves |= self.moves_of(card)
         return moves
@@ -184,6 +187,8 @@ class Reference(Cards):
             self.exposed.add(seat)
         self.passes = self.passes + 1 if move == "pass" and not self.drawn else 0
         self.moves += 1
+        if move == "challenge":
+            self.known[self.player][seat] = Counter(self.hands[self.player])
 
         if lays:
             self.lay(move, fine)
@@ -191,7 +196,6 @@ class Reference(Cards):
             for other in sorted(exposed - {seat}):
                 self.take(other, 2)
         elif move.startswith("swap"):
-            self.take(seat, fine)
             self.swap(int(move.removeprefix("swap:")))
             self.act_after_the_swap()
         elif move == "challenge" and self.bluffed:
@@ -226,10 +230,12 @@ class Reference(Cards):
         self.hands[seat].remove(card)
         self.pile.append(card)
         self.covered_suit, self.suit, self.drawn = self.suit, named or self.suit_of(card), []
-        self.take(seat, fine)
+        self.known[seat] = [cards - Counter([card]) for cards in self.known[seat]]
         if self.phase != "jump-in":  # A twin's effect takes the place of the one that it cancels.
             self.owed += self.penalty_of(card)
             self.gathered.append(self.effect_of(card))
+        if not {"swap", "rotate"} & {*self.gathered}:
+            self.take(seat, fine)
 
         self.to_offer = []
         if self.hands[seat] and not self.is_wild(card) and self.moves < self.rules.max_moves:
@@ -260,8 +266,7 @@ class Reference(Cards):
         effects, self.gathered = self.gathered, []
         victim, goes_on = self.after(self.player), bool(self.hands[self.player])
         if "rotate" in effects and goes_on:
-            self.hands = [self.hands[self.after(seat, -1)] for seat in self.seats]
-            self.exposed = set()
+            self.move_hands({seat: self.after(seat) for seat in self.seats})
         if self.owed and goes_on and (self.rules.stacking or self.can_be_challenged()):
             self.phase, self.mover = "stack" if self.rules.stacking else "challenge", victim
             return
@@ -281,8 +286,13 @@ class Reference(Cards):
             self.act()
 
     def swap(self, other):
-        hands = self.hands
-        hands[self.player], hands[other] = hands[other], hands[self.player]
+        self.move_hands({self.player: other, other: self.player})
+
+    def move_hands(self, goes_to):
+        hands, known = list(self.hands), list(self.known)
+        for giver, taker in goes_to.items():
+            known[giver][giver], known[giver][taker] = Counter(hands[giver]), Counter()
+            self.hands[taker], self.known[taker] = hands[giver], known[giver]
         self.exposed = set()
 
     def give_turn(self, seat):

@@ -94,7 +94,7 @@ def _deal_hands(
         piles.clear(world.hands[seat])
     honoured = True
 
-    for seat in range(rules.players * rules.hands_move):
+    for seat in range(rules.players * rules.shows_hands):
         cards = piles.held(known.held_by[seat])
         while cards:
             for _ in range(piles.copies(known.held_by[seat], lowest(cards))):

@@ -18,7 +18,7 @@ _SHORTCUTS = {"d": "draw", "p": "pass", "u": "undo", "?": "help", "": "help"}
 _HELP = {
     "a move": "of whoever is to move: a card, draw or pass",
     "MOVE forgot": "its player left out the call, and was not let off",
-    "challenge won": "or lost, for a draw 4 that is not yours",
+    "challenge won": "or lost, for a draw 4 that is not yours, and then any hand that you saw",
     "add CARD": "the top card's player laid another of its rank",
     "jump SEAT": "that seat laid the top card's twin",
     "undo": "take back the last move",
@@ -81,8 +81,8 @@ class Follower:
             table.add_to_set(rest, forgot_call=bool(forgot))
         elif table.cards_due:
             table.got(typed)
-        elif verb == "challenge" and rest in ("won", "lost"):
-            table.play(verb, bluffed=rest == "won", forgot_call=bool(forgot))
+        elif found := re.fullmatch(r"challenge (won|lost)\b[:,]?(.*)", typed):
+            table.play(verb, bluffed=found[1] == "won", shown=found[2], forgot_call=bool(forgot))
         else:
             table.play(typed, forgot_call=bool(forgot))
         view = table.view

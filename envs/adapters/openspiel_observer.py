@@ -11,7 +11,7 @@ from ..game_state.view import View
 from ..observations import history, summary
 from ..rules import Rules
 
-CARDS = 64  # How many of the cards that a seat got are recalled.
+CARDS = 64  # How many of the cards that a seat got or was shown are recalled.
 _HIGHEST = np.array(list(history.COLUMNS.values()), np.float32)
 
 
@@ -50,10 +50,10 @@ class Observer:
 
 
 def _cards_got(seen: Array) -> Array:
-    """Turn by turn, those from the stock and then those of a new hand, each lot sorted."""
+    """Turn by turn, those from the stock and then those of a new or shown hand, each lot sorted."""
     kinds, _, payloads = unpacked(seen)
     cards = payloads & HIDDEN
-    got = np.isin(kinds, (Event.TOOK, Event.RECEIVED)) & (cards != HIDDEN)
+    got = np.isin(kinds, (Event.TOOK, Event.RECEIVED, Event.SHOWN)) & (cards != HIDDEN)
     turns = np.cumsum(kinds == Event.MOVE)
     return cards[got][np.lexsort((cards[got], kinds[got], turns[got]))]
 

@@ -90,7 +90,7 @@ class Batch:
         self.episodes: Array = aligned_zeros(self.size, EPISODE)
         self.outcomes = np.zeros(self.size, OUTCOME)
         self.events = np.zeros((self.size, 0), np.int64)
-        self.known = np.zeros((self.size, self.players * self.books["hands_move"].any()), KNOWN)
+        self.known = np.zeros((self.size, self.players * self.books["shows_hands"].any()), KNOWN)
         self.rewards = np.zeros((self.size, 0))
         self.report = NO_REPORT  # If it has room, the learner's movers and rewards go here.
         # Episodes name their agents by their places here. The first is the learner's.
@@ -210,7 +210,7 @@ class Batch:
         record = np.frombuffer(bytearray(episode["table"].tobytes()), episode["table"].dtype)
         rules, size = self.mix[episode["book"]], max(record[0]["log"]["size"], 0)
         record[0]["log"]["size"] = size
-        known = copy_of(self.known[table, : rules.players * rulebook(rules)[0]["hands_move"]])
+        known = copy_of(self.known[table, : rules.players * rulebook(rules)[0]["shows_hands"]])
         copied = EngineTable(rulebook(rules), record, self.events[table, :size].copy(), known)
         key, origin = self.origins.get(table, (None, None))
         return Game.from_table(rules, copied, origin if key == episode["deal_key"] else None)

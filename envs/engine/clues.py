@@ -58,7 +58,7 @@ def infer_from_no_play(rules: Rulebook, table: Table, passes: bool) -> None:
     public = table.public
     seat, clues = public.to_move, public.clues[public.to_move]
     lacked = matching(rules, public.top, public.suit)
-    if rules.never_last:
+    if rules.holds_back:
         lacked &= ~barred(rules, public)
     may_keep = passes and public.phase == Phase.DREW and rules.play_drawn == PlayDrawn.MAY
 

@@ -28,6 +28,7 @@ def deal(rules: Rulebook, table: Table) -> None:
     public.moves = public.passes = public.drawn = public.pending = 0
     public.effects = public.skips = public.exposed = public.kept = table.log.size = 0
     public.phase = Phase.TURN.value
+    public.fines_change_hands = False
     public.direction = 1
     public.to_move = public.score.leader
     public.winner = NOBODY

@@ -1,11 +1,11 @@
-"""Hands that change places, and what their former holders remember of them."""
+"""Hands that change places or are shown, and what other seats remember of them."""
 
 from ..compiler.intrinsics import array_at, clear_record, copy_record, lowest, scratch
 from ..compiler.jit import compiled, inline
 from . import piles
-from .log import Event, note
+from .log import HOLDER, Event, note
 from .seats import next_seat
-from .state import CLUES, KNOWN, Known, Rulebook, Table
+from .state import CLUES, KNOWN, Known, Pile, Rulebook, Table
 
 
 @inline
@@ -36,6 +36,13 @@ def forget_laid(rules: Rulebook, table: Table, seat: int, card: int) -> None:
     for viewer in _viewers(rules, table):
         if piles.held(_memory(rules, table, viewer).held_by[seat]) >> card & 1:
             piles.remove(_memory(rules, table, viewer).held_by[seat], card)
+
+
+@compiled
+def show_hand(rules: Rulebook, table: Table, seat: int, viewer: int) -> None:
+    if table.log.known:
+        copy_record(_memory(rules, table, viewer).held_by[seat], table.hands[seat])
+    _note_cards(table, Event.SHOWN, viewer, table.hands[seat], seat << HOLDER)
 
 
 @compiled
@@ -90,8 +97,13 @@ def _exchange(rules: Rulebook, table: Table, seat: int, other: int) -> None:
 def _pick_up(rules: Rulebook, table: Table, seat: int) -> None:
     if table.log.known:
         piles.clear(_memory(rules, table, seat).held_by[seat])
-    cards = piles.held(table.hands[seat]) if table.log.events else 0
+    _note_cards(table, Event.RECEIVED, seat, table.hands[seat], 0)
+
+
+@inline
+def _note_cards(table: Table, kind: Event, seat: int, hand: Pile, detail: int) -> None:
+    cards = piles.held(hand) if table.log.events else 0
     while cards:
-        for _ in range(piles.copies(table.hands[seat], lowest(cards))):
-            note(table, Event.RECEIVED, seat, lowest(cards))
+        for _ in range(piles.copies(hand, lowest(cards))):
+            note(table, kind, seat, lowest(cards) | detail)
         cards &= cards - 1

@@ -16,7 +16,8 @@ from .state import PASS, Array, Phase, Table
 Events = TypeVar("Events", int, Array)
 
 HIDDEN = 63  # In place of a card that this seat did not see.
-CAUSE = 6  # Where the cause lies in the payload of a card taken.
+CAUSE = 6  # Where the cause lies in the payload of a card taken,
+HOLDER = 6  # and the holder in that of a card shown.
 # Where the parts lie in a move's payload, after the move's own number.
 CALLED, MISCALLED, PHASE, PENDING = 9, 10, 11, 15
 
@@ -38,6 +39,7 @@ class Event(IntEnum):
     DREW_ONE_OF = 12
     BLUFFED = 13  # It held one of them as it laid the top card,
     DID_NOT_BLUFF = 14  # or it held none.
+    SHOWN = 15  # A card of the hand that the seat challenged.
 
 
 class Cause(IntEnum):
@@ -107,7 +109,7 @@ def as_seen(event: int, viewer: int) -> int:
         return event | HIDDEN << 8
     move, phase = move_and_phase(payload)
     declined = kind == Event.MOVE and move == PASS and phase >= Phase.SET
-    return -1 if declined or kind == Event.RECEIVED else event
+    return -1 if declined or kind == Event.RECEIVED or kind == Event.SHOWN else event
 
 
 @inline

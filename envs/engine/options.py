@@ -39,8 +39,14 @@ def matching(rules: Rulebook, top: int, suit: int) -> int:
 
 @inline
 def barred(rules: Rulebook, public: Public) -> int:
-    """The cards that the mover may not lay because they would be its last."""
-    return rules.never_last * (public.hand_sizes[public.to_move] == 1)
+    """The cards that the mover may not lay: as its last, or on a wild."""
+    as_last = rules.never_last * (public.hand_sizes[public.to_move] == 1)
+    return as_last | rules.wilds * bars_wilds(rules, public.top)
+
+
+@inline
+def bars_wilds(rules: Rulebook, top: int) -> bool:
+    return not rules.wild_on_wild and rules.wilds >> top & 1 != 0
 
 
 @inline
@@ -49,7 +55,7 @@ def options(rules: Rulebook, table: Table) -> int:
     public = table.public
     pile = table.hands[public.to_move]
     hand = piles.held(pile) if rules.has_twins else pile.ones
-    if rules.never_last or rules.draw4 == Draw4.NO_SUIT:
+    if rules.holds_back:
         hand = _usable(rules, public, hand)
     if public.phase > Phase.DREW or public.exposed:
         return _answers(rules, public, hand)
@@ -64,7 +70,7 @@ def options(rules: Rulebook, table: Table) -> int:
 
 @compiled
 def _usable(rules: Rulebook, public: Public, hand: int) -> int:
-    """The hand, less what the rules on last cards and draw 4s hold back."""
+    """The hand, less what the rules on last cards, wilds and draw 4s hold back."""
     held_back = rules.draw4 == Draw4.NO_SUIT and hand & rules.of_suit[public.suit] != 0
     return hand & ~barred(rules, public) & ~(rules.draw4s * held_back)
 

@@ -108,7 +108,7 @@ def offset(layout: Any, field: str) -> int:
 # How many of each card: four sets, one per binary digit of the count. See piles.py.
 PILE = record(ones="i8", twos="i8", fours="i8", eights="i8")
 
-# The cards that one seat knows to be in each other hand, because it gave them away.
+# The cards that one seat knows to be in each other hand: it gave them away, or was shown them.
 KNOWN = record(held_by=(PILE, MAX_SEATS))
 
 RULEBOOK = record(
@@ -131,11 +131,14 @@ RULEBOOK = record(
     jump_in="?",
     teams="?",
     lead="i8",
+    wild_on_wild="?",
     # What follows from them.
     sides="i8",
     seat_at=("i1", 3 * LAP),  # At `LAP + n`, the seat `n % players`. Division is far slower.
     play_key="i8",
     hands_move="?",
+    shows_hands="?",  # Seats can come to know cards of others, by a change of hands or a challenge.
+    holds_back="?",  # A card that matches may yet be forbidden.
     has_twins="?",  # Some card has more than one copy.
     suits_in_play="i8",  # As a set.
     suit_count="i8",
@@ -213,6 +216,7 @@ PUBLIC = record(
     # The effects of the cards just laid, until they act: a set of `Effect`, and the skips.
     effects="i1",
     skips="i1",
+    fines_change_hands="?",  # Only in a game from an older record, which fined before a swap.
     pending="i2",  # The penalty that waits.
     drawn="i2",  # In this turn.
     kept="i2",  # The cards that the top card's player had left.

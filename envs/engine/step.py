@@ -4,7 +4,7 @@ from ..compiler.jit import compiled, inline
 from . import piles
 from .clues import infer_from_challenge, infer_from_lay, infer_from_no_play
 from .effects import deal_penalty, gather_effect, take_effect
-from .hands import forget_laid, swap_hands
+from .hands import forget_laid, show_hand, swap_hands
 from .log import Cause, Event, note, note_move
 from .offers import make_next_offer
 from .options import call_is_due, is_offer, is_over
@@ -18,6 +18,7 @@ from .state import (
     PASS,
     Call,
     Draw4,
+    Effect,
     MoveKind,
     Phase,
     PlayDrawn,
@@ -26,6 +27,8 @@ from .state import (
 )
 from .stock import take, take_one
 from .turn_order import end_game, end_turn, lose_turns, start_turn
+
+_MOVES_HANDS = 1 << Effect.SWAP | 1 << Effect.ROTATE
 
 
 @compiled
@@ -74,7 +77,8 @@ def _play_card(rules: Rulebook, table: Table, move: int, miscalled: bool) -> Non
     if miscalled:
         caught = rules.uno_call == Call.CAUGHT and public.hand_sizes[seat] == 1
         public.exposed |= caught << seat
-        _fine(rules, table, miscalled)
+        # If hands are about to move, a fine would fall on whoever gets this one.
+        _fine(rules, table, not public.effects & _MOVES_HANDS or public.fines_change_hands)
     if public.hand_sizes[seat] > 0:
         _offer_or_take_effect(rules, table)
     else:
@@ -137,6 +141,7 @@ def _answer_penalty(rules: Rulebook, table: Table, move: int, miscalled: bool) -
     public = table.public
     if move == CHALLENGE:
         infer_from_challenge(rules, table)
+        show_hand(rules, table, public.laid_by, public.to_move)
         if table.secrets.bluffed:
             _fine(rules, table, miscalled)
             deal_penalty(rules, table, public.laid_by)
@@ -153,7 +158,7 @@ def _answer_penalty(rules: Rulebook, table: Table, move: int, miscalled: bool) -
 def _swap(rules: Rulebook, table: Table, move: int, miscalled: bool) -> None:
     public = table.public
     places = 1 + move - rules.move_of[rules.option_of[move]]
-    _fine(rules, table, miscalled)
+    _fine(rules, table, miscalled and public.fines_change_hands)
     swap_hands(rules, table, public.to_move, seat_ahead(rules, public, public.to_move, places))
     take_effect(rules, table)
 

@@ -19,7 +19,7 @@ from .disk import MEGABYTE, FilePath, read_text, reading
 from .outputs import write_record
 from .schema import Schema
 
-FORMAT, VERSION = "wildsuit-record", 2
+FORMAT, VERSION = "wildsuit-record", 3
 MAX_BYTES = 2 * MEGABYTE
 MAX_MOVES = 20_000  # Loading replays every move, and a bad last one must still be refused soon.
 
@@ -41,6 +41,7 @@ class _StoredRecord(Schema, kw_only=True):
     note: str = ""
     rules: dict[str, Any]
     leader: int = 0  # Version 1 has none.
+    fines_change_hands: bool = False  # Versions 1 and 2 lack it, and there it is true.
     dealt: str | list[str]
     reshuffles: list[str]
     moves: list[str]
@@ -73,6 +74,7 @@ class Record:
             note=self.note,
             rules=game.rules.as_dict(),
             leader=game.leader,
+            fines_change_hands=bool(game.table.public["fines_change_hands"]),
             dealt=" ".join(game.dealt),
             reshuffles=[" ".join(stock) for stock in game.reshuffles],
             moves=[turn.text for turn in game.history],
@@ -90,6 +92,9 @@ class Record:
         leader = whole_number("leader", stored.leader, 0, rules.players - 1)
         with at("dealt"):
             game = Game.from_deal(rules, parse_cards(rules.deck, stored.dealt), leader)
+        older = schema.checked_version(data, FORMAT, VERSION)["version"] < 3
+        if (older or stored.fines_change_hands) and rules.uno_call is True:
+            game.table.public["fines_change_hands"] = game.table.book[0]["hands_move"]
         for number, move in enumerate(stored.moves, 1):
             with at(f"move {number}"):
                 _play(game, move, stored.reshuffles)

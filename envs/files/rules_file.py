@@ -113,6 +113,8 @@ def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
             typed = isinstance(value, str | int)  # So that `"3"` is a number, and `1` is true.
             rules[name] = RULES[name].kind.from_text(name, str(value)) if typed else value
             checked_rule(name, rules[name], game)
+    if RULES.keys() - rules.keys() == {"wild_on_wild"}:  # Spelled out before that rule existed.
+        rules["wild_on_wild"] = True
     return game, rules
 
 

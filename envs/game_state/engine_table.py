@@ -32,14 +32,14 @@ class EngineTable(NamedTuple):
     book: Array
     record: Array  # The engine's TABLE, in an array of one.
     log: Array  # With room to spare.
-    known: Array  # A row for each seat, under rules that move hands.
+    known: Array  # A row for each seat, under rules that move or show hands.
 
     @classmethod
     def blank(cls, rules: Rules, events: int = 0) -> Self:
         book, record = rulebook(rules), np.zeros(1, TABLE)
         record[0]["public"]["score"]["winner"] = NOBODY
         log = np.zeros(events + 2 * book[0]["log_margin"], np.int64)
-        return cls(book, record, log, np.zeros(rules.players * book[0]["hands_move"], KNOWN))
+        return cls(book, record, log, np.zeros(rules.players * book[0]["shows_hands"], KNOWN))
 
     @property
     def public(self) -> Any:

@@ -7,6 +7,7 @@ from ..engine.log import (
     CALLED,
     CAUSE,
     HIDDEN,
+    HOLDER,
     MISCALLED,
     PENDING,
     Cause,
@@ -48,6 +49,7 @@ class PlayedMove:
     taken: tuple[tuple[int, str], ...] = ()  # Each seat and a card that it got from the stock,
     received: tuple[tuple[int, str], ...] = ()  # or with another hand. Sorted.
     drawn: str | None = None  # The one of `taken` that a draw brought, and no fine or penalty.
+    shown: tuple[tuple[int, str], ...] = ()  # To a challenger: each card, after its holder.
 
     @property
     def text(self) -> str:
@@ -96,6 +98,8 @@ def _add_consequence(deck: Deck, facts: dict[str, Any], kind: int, seat: int, pa
             facts[count] = facts.get(count, 0) + 1
     elif kind == _RECEIVED:
         add("received", (seat, deck.cards[payload].name))
+    elif kind == Event.SHOWN:
+        add("shown", (payload >> HOLDER, deck.cards[payload & HIDDEN].name))
     elif kind == Event.PENALISED:
         facts.setdefault("victim", seat)
         add("victims", seat)
@@ -119,6 +123,7 @@ def _turn(facts: dict[str, Any], next_seat: int | None, pending: int) -> PlayedM
 def in_brief(turn: PlayedMove) -> str:
     """The turn in one line. What is left out follows from the rules and the turns before it."""
     parts = [f"{turn.seat}:{turn.text}" + (f" ({turn.phase})" if turn.phase in OFFERS else "")]
+    parts += [f"saw {' '.join(card for _, card in turn.shown)}"] if turn.shown else []
     parts += [f"{seat} penalised" for seat in turn.victims]
     parts += [f"took {' '.join(card for _, card in turn.taken)}"] if turn.taken else []
     parts += [f"{turn.drawn} first"] if turn.drawn and turn.fined else []

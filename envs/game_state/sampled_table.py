@@ -17,6 +17,7 @@ from .facts import copy_of
 # The search knows what moves prove about one hand. What else was seen, such as who won a blocked
 # game or that somebody has an offer, is met by drawing again.
 _DRAWS, _SEARCHES = 5000, 50
+_SHOW_HANDS = Event.SWAPPED, Event.ROTATED, Event.BLUFFED, Event.DID_NOT_BLUFF
 
 
 def sample_table(rules: Rules, seen: Seen, seed: int | None) -> tuple[EngineTable, Origin | None]:
@@ -37,8 +38,8 @@ def sample_table(rules: Rules, seen: Seen, seed: int | None) -> tuple[EngineTabl
 
 
 def _dealt(rules: Rules, seen: Seen, cards: Array, key: int) -> tuple[EngineTable, Origin | None]:
-    # The whole log is longer, by the offers that others declined and the hands that they got.
-    changes = int(np.isin(unpacked(seen.events)[0], (Event.SWAPPED, Event.ROTATED)).sum())
+    # The whole log is longer, by the offers that others declined and the hands that they saw.
+    changes = int(np.isin(unpacked(seen.events)[0], _SHOW_HANDS).sum())
     table = EngineTable.blank(rules, (rules.players + 2) * len(seen.events) + changes * len(cards))
     if seen.origin is not None:
         _set_position(rules, seen.events, table, seen.origin.public, cards, key)
@@ -46,6 +47,7 @@ def _dealt(rules: Rules, seen: Seen, cards: Array, key: int) -> tuple[EngineTabl
     table.public["score"] = seen.record[0]["public"]["score"]
     table.secrets["stock"][: len(cards)] = cards[::-1]
     single.start(table.book, table.record, table.log, key, True)
+    table.public["fines_change_hands"] = seen.record[0]["public"]["fines_change_hands"]
     return table, None
 
 

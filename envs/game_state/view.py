@@ -59,7 +59,7 @@ class View(PublicFacts):
 
     @property
     def known_cards(self) -> list[list[str]]:
-        """For each seat, the cards that this one gave away and knows it to hold still."""
+        """For each seat, the cards that this one gave away or was shown, and knows it to hold."""
         piles = self.record[0]["known"]["held_by"][: self.players]
         return [cards_in(self.rules.deck, pile) for pile in piles]
 
@@ -206,6 +206,8 @@ class View(PublicFacts):
         never_last = self.book[0]["never_last"] >> deck.card_number[card] & 1
         if never_last and len(self.hand) == 1:
             return f"{card} cannot be your last card"
+        if deck.card(card).wild and deck.card(self.top).wild and not self.rules.wild_on_wild:
+            return f"{card} cannot go on {self.top}, as no wild goes on a wild"
         if self.phase in OFFERS:
             wanted = "another card of the rank of" if self.phase == "set" else "another"
             return f"only {wanted} {self.top} can be laid now"

@@ -163,7 +163,8 @@ class Game(PublicFacts):
     def replay(self) -> Iterator[Self]:
         """Yield one game at the deal and again after each move. Copy it to keep a position."""
         game = self.from_deal(self.rules, self.dealt, self.leader)
-        game._public["score"] = self._public["score"]
+        for field in "score", "fines_change_hands":
+            game._public[field] = self._public[field]
         yield game
         for turn in self.history:
             new_stock = self.reshuffles[len(game.reshuffles)] if turn.reshuffled else None

@@ -11,7 +11,7 @@ from ..engine.state import ANY_CARD, RANKS, SUITS, Phase
 from ..game_state.engine_table import EngineTable
 from ..game_state.history import OFFERS, PlayedMove
 from ..game_state.view import IllegalMove, View
-from ..narration.knowledge import unseen_cards
+from ..narration.knowledge import of_suit, unseen_cards
 from ..narration.words import counted
 from ..rules.cards import CALL, CATCH, SWAP
 from ..rules.notation import parse_cards, parse_move
@@ -31,7 +31,8 @@ class _Told:
     offer: str | None = None  # `set` or `jump-in`, for a card laid out of turn,
     seat: int = ME  # and by whom.
     forgot_call: bool = False
-    bluffed: bool | None = None  # What a challenge showed.
+    bluffed: bool | None = None  # How a challenge went,
+    shown: tuple[str, ...] = ()  # and the hand that it showed to seat 0, if that was told.
     got: tuple[str, ...] | None = None  # The cards that it brought to seat 0.
 
 
@@ -46,11 +47,15 @@ class RealTable:
         self._start, self._first = start, whole_number("first", first, 0, start.players - 1)
         self._accept([])
 
-    def play(self, move: str, *, forgot_call: bool = False, bluffed: bool | None = None) -> None:
+    def play(
+        self, move: str, *, forgot_call: bool = False, bluffed: bool | None = None, shown: str = ""
+    ) -> None:
         """The move of whoever is to move. The call counts as made unless it was forgotten."""
         self._require_cards()
         name, _ = parse_move(self.view.rules.deck, move)
-        self._accept([*self._told, _Told(name, forgot_call=forgot_call, bluffed=bluffed)])
+        hand = tuple(parse_cards(self.view.rules.deck, shown))
+        told = _Told(name, forgot_call=forgot_call, bluffed=bluffed, shown=hand)
+        self._accept([*self._told, told])
 
     def add_to_set(self, move: str, *, forgot_call: bool = False) -> None:
         """The player of the top card lays another of its rank."""
@@ -122,6 +127,8 @@ def _make_move(game: Game, entry: _Told, coming: _Told | None) -> tuple[PlayedMo
         raise ValueError(f"your draw 4 was {'no' if entry.bluffed else 'a'} bluff")
 
     text = _checked(game.view(seat), entry)
+    if entry.shown:
+        _require_showable(game.view(ME), entry)
     kept = Counter(game.hand(ME)) - Counter([card] if card and seat == ME else [])
     unnamed_discards = game.discard_size > len(game.discards)
     game.table.secrets["stock"], game.table.secrets["scripted"] = _STAND_IN, True
@@ -130,8 +137,6 @@ def _make_move(game: Game, entry: _Told, coming: _Told | None) -> tuple[PlayedMo
         game.table.public["stock_source"] = game.table.book[0]["deck"]
     if turn.rotated or ME in (turn.swapped or ()):
         kept = Counter()
-        if turn.fined and seat == ME:  # It gave away cards that were never named.
-            game.table.known[ME] = game.table.book[0]["nothing_known"]
     return turn, _name_new_cards(game, list(kept.elements()), entry.got)
 
 
@@ -161,13 +166,39 @@ def _require_holdable(view: View, seat: int, card: str) -> None:
         raise ValueError(f"seat {seat} cannot have {card}, which is known to be elsewhere")
 
 
+def _require_showable(view: View, entry: _Told) -> None:
+    if entry.move != "challenge" or view.to_move != ME:
+        raise ValueError("a hand is shown only to its challenger")
+    public, deck = view.record[0]["public"], view.rules.deck
+    seat = int(public["laid_by"])
+    if len(entry.shown) != (size := view.hand_sizes[seat]):
+        raise ValueError(f"seat {seat} has {counted(size, 'card')}, not {len(entry.shown)}")
+    if missing := Counter(view.known_cards[seat]) - Counter(entry.shown):
+        raise ValueError(f"seat {seat} is known to hold {next(iter(missing))}")
+    elsewhere = [c for other, cards in enumerate(view.known_cards) if other != seat for c in cards]
+    if extra := Counter([*entry.shown, *elsewhere]) - Counter(unseen_cards(view)):
+        raise ValueError(f"that makes one {next(iter(extra))} more than the deck has")
+    if suit := view.covered_suit:
+        held = sum(of_suit(deck.card(card), suit) for card in entry.shown)
+        taken_since = size - public["kept"]
+        if held == 0 if entry.bluffed else held > taken_since:
+            raise ValueError(
+                f"with that hand the draw 4 was {'no' if entry.bluffed else 'a'} bluff"
+            )
+
+
 def _fill_other_hands(game: Game, entry: _Told, coming: _Told | None) -> None:
     """Give the other seats the cards that make this move possible, and the one that is coming."""
     deck, mover = game.rules.deck, game.to_move or ME
     hands: list[list[str | None]] = [[] for _ in range(game.players)]
     hands[mover].append(_card_in(game, entry.move))
     if entry.move == "pass" and game.phase == "drew" and game.rules.play_drawn == "may":
-        hands[mover].append(game.top)  # It may have drawn a card that it could play.
+        # It may have drawn a card that it could play.
+        plain = (card for card in deck.cards if card.copies and not card.wild)
+        hands[mover].append(next(card.name for card in plain if game.suit in (None, card.suit)))
+    if entry.move == "challenge":  # If the hand is not told, seat 0 knows what it knew.
+        suspect = game.table.public["laid_by"]
+        hands[suspect] += entry.shown or game.view(ME).known_cards[suspect]
     if coming:
         hands[coming.seat].append(_card_in(game, coming.move))
     for seat in range(1, game.players):

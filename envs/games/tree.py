@@ -124,6 +124,8 @@ def path_to(game: Game) -> list[int]:
     """The actions that lead from the root to this game, with its leader taken for seat 0."""
     if game.origin:
         raise ValueError("this game began at a typed position, so no deal leads to it")
+    if game.table.public["fines_change_hands"] and any(turn.fined for turn in game.history):
+        raise ValueError("this game was fined by an older ruling, which the tree does not have")
     actions: list[int] = []
     for kind, payloads in _runs(game.table.events):
         if kind in (_TOOK, _STARTED):

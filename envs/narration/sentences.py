@@ -15,7 +15,7 @@ _LAID = {"set": " added ", "jump-in": " jumped in with "}
 def narrate(
     event: Event, rules: Rules, names: Sequence[str], seen_by: Iterable[int]
 ) -> list[Phrase]:
-    """The event in sentences. It names only the cards gained by the seats in `seen_by`.
+    """The event in sentences. It names only the cards gained or seen by the seats in `seen_by`.
 
     They are in the past tense, which is the same for "You" as for anyone else.
     """
@@ -28,7 +28,10 @@ def narrate(
 def narrate_gains(
     turn: PlayedMove, deck: Deck, names: Sequence[str], seat: int
 ) -> Iterator[Phrase]:
-    """The cards that the move brought to this seat."""
+    """The cards that the move showed or brought to this seat."""
+    if turn.shown and seat == turn.seat:
+        holder, hand = names[turn.shown[0][0]], cards_phrase(deck, (c for _, c in turn.shown))
+        yield [f"{holder} showed {mid_sentence(names[seat])} ", *hand, "."]
     for verb, gains in ("picked up", turn.received), ("got", turn.taken):
         if cards := [card for owner, card in gains if owner == seat]:
             yield [f"{names[seat]} {verb} ", *cards_phrase(deck, cards), "."]
@@ -39,7 +42,8 @@ def narrate_deal(game: Played, names: Sequence[str], subject: str = "The game") 
     opening, rules = game.opening, game.rules
     card, lines = rules.deck.card(opening.move), list(_effects(opening, names))
     if card.wild:
-        lines.append(f"No {rules.deck.suit_word} is in force, so any card may be played.")
+        but = "" if rules.wild_on_wild else " but a wild"
+        lines.append(f"No {rules.deck.suit_word} is in force, so any card{but} may be played.")
     if opening.next_seat is not None and opening.pending:
         lines.append(_must_answer(opening, names))
     elif opening.next_seat is not None and (lines or rules.lead != "first"):
@@ -73,7 +77,7 @@ def title(rules: Rules) -> str:
 
 
 def known_cards(view: View, names: Sequence[str]) -> list[Phrase]:
-    """The cards that this seat gave away, and knows others to hold still."""
+    """The cards that this seat gave away or was shown, and knows others to hold still."""
     return [
         [f"Known to be with {mid_sentence(name)}: ", *cards_phrase(view.rules.deck, cards)]
         for name, cards in zip(names, view.known_cards, strict=True)
@@ -165,7 +169,7 @@ def _consequences(event: Event, rules: Rules, names: Sequence[str]) -> Iterator[
         yield "The discards were shuffled into a new stock."
     if turn.miscalled:
         slip = "called UNO at the wrong time" if turn.called else "forgot to call UNO"
-        fine = "" if rules.uno_call == "caught" else f" and took {counted(turn.fined, 'card')}"
+        fine = f" and took {counted(turn.fined, 'card')}" if turn.fined else ""
         yield f"{mover} {slip}{fine}."
     elif turn.called:
         yield f'{mover} called "UNO!"'

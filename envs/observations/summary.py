@@ -245,7 +245,7 @@ def _write_floats(
     for place in range(rules.players - 1):
         block = OPPONENTS_START + place * OPPONENT_WIDTH
         scale(floats, block, KNOWN_CARDS, row, SCALES)
-        if whole or rules.hands_move:
+        if whole or rules.shows_hands:
             scale(floats, block + KNOWN_CARDS, CARD_KINDS, row, SCALES)
 
 
@@ -264,7 +264,7 @@ def _write_fixed(rules: Rulebook, public: Public, row: Array) -> None:
     copy_columns(row, RULES_START, rules.card_bytes)
     copy_columns(row, WILD_RANKS, rules.rule_bytes)
     _write_points(row, TARGET, public.score.target)
-    for place in range(0 if rules.hands_move else rules.players - 1):
+    for place in range(0 if rules.shows_hands else rules.players - 1):
         paint(row, width(place + 1) + KNOWN_CARDS, CARD_KINDS, (0,), (0,))
 
 
@@ -279,7 +279,7 @@ def _write_changing(
         other, block = next_seat(rules, public, other), OPPONENTS_START + place * OPPONENT_WIDTH
         _write_opponent(rules, public, other, row, block)
         row[block + PARTNER] = other == partner_of(rules, seat)
-        if rules.hands_move:
+        if rules.shows_hands:
             write_pile(rules, row, block + KNOWN_CARDS, known.held_by[other])
 
 

@@ -78,7 +78,8 @@ def _start_card(rules: Rules) -> Iterable[str]:
     if "reverse" in effects:
         yield "If it reverses, the dealer moves first and play goes the other way."
     if any(card.wild for card in starters):
-        yield "If it is wild, any card may be laid on it."
+        but = "" if rules.wild_on_wild else " but a wild"
+        yield f"If it is wild, any card{but} may be laid on it."
     if effects - {"skip", "penalty", "reverse"}:
         yield "It never moves hands or gives another turn."
 
@@ -91,7 +92,8 @@ def _playing(rules: Rules) -> Iterable[str]:
         yield "Play a card of the suit in force, or of the top card's rank."
     if wilds := _any_of(rules, [card for card in cards if card.wild]):
         is_wild = "" if rules.deck.name == UNO.name else "is wild: it "
-        yield f"{wilds} {is_wild}goes on any card, and names the next {word}."
+        but = "" if rules.wild_on_wild else " but another wild"
+        yield f"{wilds} {is_wild}goes on any card{but}, and names the next {word}."
     if rules.draw4 == "no-suit":
         yield "But you may only play a draw 4 while you hold no card of the colour in force."
     if rules.skip_names_suit:
@@ -169,6 +171,9 @@ def _penalties(rules: Rules) -> Iterable[str]:
             "higher": "any penalty card that deals at least as many as the top card",
         }[rules.stacking]
         yield f"You may answer one with {answer}, which passes on the sum."
+        wild_effects = _effects_of(rules, [card for card in _in_play(rules) if card.wild])
+        if not rules.wild_on_wild and "penalty" in wild_effects:
+            yield "A wild cannot answer a wild."
         yield "Otherwise draw, to take it all."
     if rules.draw4 == "challenge" and rules.stacking:
         yield "You may also challenge a draw 4 that lies on top."
@@ -178,6 +183,8 @@ def _penalties(rules: Rules) -> Iterable[str]:
         yield "You answer a draw 4 with draw or challenge."
         yield "If its player held the colour in force, a challenge hands them the 4 and you move."
         yield f"If not, you take {4 + CHALLENGE_FINE}."
+    if rules.draw4 == "challenge":
+        yield "Either way, you alone are first shown their hand."
     if rules.last_card != "plain":
         yield "A penalty on a player's last card is dealt at once, and those cards count."
 
@@ -225,6 +232,8 @@ def _call(rules: Rules) -> Iterable[str]:
         yield "A false call costs nothing."
     elif rules.uno_call:
         yield f"Forgetting it, or saying it with any other move, costs you {CALL_FINE} cards."
+        if _effects(rules) & {"swap", "rotate"}:
+            yield "There is no fine when hands are about to move."
 
 
 def _winning(rules: Rules) -> Iterable[str]:

@@ -59,6 +59,7 @@ class Rules:
     jump_in: bool = _rule(Switch(), False, "Jump in with the same card")
     teams: bool = _rule(Switch(), False, "Partners sit opposite")
     lead: str = _rule(Words(("first", "rotate", "winner")), "first", "Who leads the next game")
+    wild_on_wild: bool = _rule(Switch(), True, "A wild may go on a wild")
 
     def __post_init__(self) -> None:
         # The engine trusts every `Rules`, so the checks are where `dataclasses.replace` meets them.
@@ -147,7 +148,8 @@ def rules_from_dict(data: object) -> Rules:
     """The rules in a stored `Rules.as_dict()`."""
     if not isinstance(data, dict) or not isinstance(data.get("game"), str):
         raise ValueError(f"rules must be a table that names the game, not {quoted(data)}")
-    return make_rules(**data)
+    # Files from before this rule allowed it, whatever their preset says today.
+    return make_rules(**data | {"wild_on_wild": data.get("wild_on_wild", True)})
 
 
 def named_rules(house_rules: Mapping[str, Any]) -> dict[str, Any]:

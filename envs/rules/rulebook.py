@@ -25,7 +25,8 @@ from .cards import Card, Deck, Move
 from .house_rules import RULES, Rules
 
 _EVENTS_BESIDE_CARDS = 48  # Of one move: itself, its proofs, and each seat skipped or penalised.
-_MINOR = ("hand_size", "uno_call", "max_moves", "start_card", "starters", "lead", "rule_bytes")
+_MINOR = ("hand_size", "uno_call", "max_moves", "start_card", "lead", "wild_on_wild")
+_FOLLOW_FROM_MINOR = ("starters", "holds_back", "rule_bytes")
 
 
 @functools.lru_cache(maxsize=256)
@@ -50,7 +51,7 @@ def rulebook(rules: Rules) -> Array:
     _fill_card_sets(book, rules)
     _fill_moves(book, rules)
     book["rule_bytes"] = _rule_bytes(book)
-    # Each card can be taken once in a move, and received in both a swap and a rotation.
+    # Each card can be taken or shown once in a move, and received in both a swap and a rotation.
     book["log_margin"] = len(cards) * (3 if book["hands_move"] else 1) + _EVENTS_BESIDE_CARDS
     book["play_key"] = _play_key(book)
     return books
@@ -58,7 +59,8 @@ def rulebook(rules: Rules) -> Array:
 
 def _play_key(book: Any) -> int:
     """Equal for rules that differ only in what hardly bears on the best move."""
-    fields = {name: book[name] for name in book.dtype.names if name not in _MINOR}
+    left_out = _MINOR + _FOLLOW_FROM_MINOR
+    fields = {name: book[name] for name in book.dtype.names if name not in left_out}
     fields["value"] = fields["card_bytes"] = book["value"] * book["copies"]  # Not of absent cards.
     major = b"".join(field.tobytes() for field in fields.values())
     return int.from_bytes(hashlib.blake2b(major, digest_size=7).digest())
@@ -99,6 +101,7 @@ def _fill_cards(book: Any, rules: Rules) -> None:
     book["card_bytes"] = np.concatenate([book["copies"], book["value"], effects])
     book["has_twins"] = book["copies"].max() > 1
     book["hands_move"] = np.isin(book["effect"], (Effect.SWAP, Effect.ROTATE)).any()
+    book["shows_hands"] = book["hands_move"] or rules.draw4 == "challenge"
 
 
 def _fill_card_sets(book: Any, rules: Rules) -> None:
@@ -118,6 +121,7 @@ def _fill_card_sets(book: Any, rules: Rules) -> None:
     book["turn_keepers"] = _as_set((effect == Effect.AGAIN) | skips & (rules.players == 2))
     never_last = {"any": 0, "no-wild": wilds, "plain": wilds | actions}
     book["never_last"] = never_last[rules.last_card]
+    book["holds_back"] = any((book["never_last"], rules.draw4 == "no-suit", not rules.wild_on_wild))
     for number, suit in enumerate(deck.suits):
         book["of_suit"][number] = _as_set([card.suit == suit for card in deck.cards]) & ~wilds
         book["suit_sizes"] |= (

@@ -13,8 +13,8 @@ import numpy as np
 from ..compiler.intrinsics import copy_record, lowest, scratch
 from ..compiler.jit import compiled, inline
 from ..engine import piles
-from ..engine.log import CAUSE, HIDDEN, Cause, Event, move_and_phase, unpacked
-from ..engine.options import can_be_challenged, lays_a_card
+from ..engine.log import CAUSE, HIDDEN, HOLDER, Cause, Event, move_and_phase, unpacked
+from ..engine.options import bars_wilds, can_be_challenged, lays_a_card
 from ..engine.rng import keyed, shuffle
 from ..engine.state import (
     ANY_CARD,
@@ -115,7 +115,7 @@ def read_demands(
             _add(demands, counts, hand, Demand.LACK, payload)
         elif kind == Event.DREW_ONE_OF:
             slots[drawn[seat]].allowed &= payload
-            if rules.draw4 == Draw4.NO_SUIT and suit != NO_SUIT:
+            if rules.draw4 == Draw4.NO_SUIT and suit != NO_SUIT and not bars_wilds(rules, top):
                 # Whether a draw 4 was playable depends on the rest of the hand.
                 demand = Demand.LACK if payload & rules.wilds & ~rules.draw4s else Demand.SOME
                 added = _add(demands, counts, hand, demand, rules.of_suit[suit])
@@ -129,10 +129,11 @@ def read_demands(
             for places in range(1, rules.players):
                 other = places if payload else rules.players - places
                 hand_of[0], hand_of[other] = hand_of[other], hand_of[0]
-        elif kind == Event.RECEIVED:
-            _add(demands, counts, hand, Demand.HOLD, payload)
+        elif kind == Event.RECEIVED or kind == Event.SHOWN:
+            hand = hand_of[payload >> HOLDER] if kind == Event.SHOWN else hand
+            _add(demands, counts, hand, Demand.HOLD, payload & HIDDEN)
             received += 1
-            if place + 1 == len(seen) or unpacked(seen[place + 1])[0] != Event.RECEIVED:
+            if place + 1 == len(seen) or unpacked(seen[place + 1])[0] != kind:
                 for shown in range(counts.demands - received, counts.demands):
                     _add(demands, counts, hand, Demand.RETURN, demands[shown].subject)
                 received = 0

@@ -224,6 +224,14 @@ def test_a_saved_match_of_version_2_keeps_what_the_coach_noted(wildsuit, data):
     assert (seated_match.taken_back, seated_match.costs) == ({2}, {1: [0.125, None, None]})
 
 
+def test_an_older_match_of_mau_mau_goes_on_with_jacks_on_jacks(data):
+    (data / "saved").mkdir(parents=True)
+    shutil.copy(FORMATS / "saved-match-v2-jack-on-jack.json", data / "saved")
+    seated_match, _ = claim_latest(pytest.fail)
+    assert "JC:C" in seated_match.game.legal_moves()
+    assert seated_match.match.rules.wild_on_wild
+
+
 def test_a_partners_win_counts_and_the_partner_is_no_rival(wildsuit, data):
     (data / "results").mkdir(parents=True)
     shutil.copy(FORMATS / "results-v2.json", data / "results")

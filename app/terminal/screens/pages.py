@@ -29,7 +29,7 @@ _KEYS = {
         "h": "a hint: the expert's chance of winning with each move, and why",
         "i": "the unseen cards, and what the others have shown",
         "z": "take back your last choice; the game is then not counted",
-        "l": "the whole log, and the cards known from a swap",
+        "l": "the whole log, and the cards known from a swap or a challenge",
         "+  -": "faster or slower bots",
         "↑ ↓": "scroll a very large hand",
         "Tab": "while watching bots, look at the next hand",

@@ -79,7 +79,7 @@ def test_with_a_target_an_episode_is_a_match(rules):
 
 
 def test_scrambling_the_live_tables_changes_nothing_that_their_movers_are_given():
-    rng = random.Random(10)
+    rng, changed = random.Random(10), 0
     for seed in range(15):
         tables = make_tables(rules := random_rules(rng), 6, seed=seed)
         list(run(tables, rng.choice([2, 10, 40]), seed))
@@ -96,8 +96,9 @@ def test_scrambling_the_live_tables_changes_nothing_that_their_movers_are_given(
             scramble(
                 rules, table, batch.events[n, : table["log"]["size"]], batch.known[n], seat, rng
             )
-        assert (batch.events != logs).any() and (tables.state() != state).any()
+        changed += (batch.events != logs).any() and (tables.state() != state).any()
         np.testing.assert_equal(given(), before)
+    assert changed >= 14  # A mix can leave a single way to place the hidden cards.
 
 
 @pytest.mark.parametrize("keywords", [{}, {"copy": False}, {"observation": "compact"}])

@@ -19,9 +19,10 @@ def stored():
 def completed():
     """The stored record as it is written today, with the house rules and the field added since."""
     return stored() | {
-        "version": 2,
+        "version": 3,
         "rules": make_rules(**stored()["rules"]).as_dict(),
         "leader": 0,
+        "fines_change_hands": False,
     }
 
 
@@ -42,12 +43,13 @@ def test_a_stored_version_1_file_loads_and_is_written_back_the_same(tmp_path):
     assert stored()["rules"].items() <= record.game.rules.as_dict().items()
 
 
-def test_a_stored_version_2_file_loads_and_is_written_back_the_same(tmp_path):
-    record = Record.load(FORMATS / "record-v2.json")
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_version_loads_and_is_written_as_the_latest(tmp_path, version):
+    record = Record.load(FORMATS / f"record-v{version}.json")
     assert (record.game.leader, record.game.winners) == (2, [0, 2])
     assert any(turn.declined for turn in record.game.history)
     record.save(tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_text() == (FORMATS / "record-v2.json").read_text()
+    assert (tmp_path / "again.json").read_text() == (FORMATS / "record-v3.json").read_text()
     assert [game.copy() for game in record.replay()][-1].history == record.game.history
 
 
@@ -102,7 +104,7 @@ def test_a_file_saved_on_windows_with_moves_typed_by_hand_is_the_same_game(tmp_p
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda data: data.update(version=3), "format version 3 needs a newer wildsuit"),
+        (lambda data: data.update(version=4), "format version 4 needs a newer wildsuit"),
         (lambda data: data.update(version="1"), "version must be a whole number from 1"),
         (lambda data: data.update(format="other"), "not a wildsuit-record file"),
         (lambda data: data.update(move=[]), "unknown field `move`"),

@@ -21,7 +21,8 @@ def tell(table, turn):
         table.add_to_set(turn.move, **told)
     else:
         bluffed = turn.victim != turn.seat if turn.move == "challenge" else None
-        table.play(turn.move, bluffed=bluffed, **told)
+        shown = " ".join(card for _, card in turn.shown if turn.seat == 0)
+        table.play(turn.move, bluffed=bluffed, shown=shown, **told)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +76,14 @@ def test_a_draw_is_remembered_and_can_be_undone():
 
 
 UNO = {"game": "uno", "hand": "r5 g5 b1", "top": "r1"}
+DRAW4 = ["r5", "+4 blue"], UNO | {"draw4": "challenge"}
+
+
+def test_a_shown_hand_need_not_be_told():
+    for shown, known in ("", []), ("y2 r2", ["red-2", "yellow-2"]):
+        table = followed(*DRAW4[0], **DRAW4[1])
+        table.play("challenge", bluffed=True, shown=shown)
+        assert (table.view.known_cards[1], table.view.hand_sizes[1]) == (known, 6)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +100,10 @@ UNO = {"game": "uno", "hand": "r5 g5 b1", "top": "r1"}
         ([], {}, lambda t: t.got("3S"), "no card"),
         ([], {}, lambda t: t.undo(), "no move to undo"),
         ([], UNO, lambda t: t.play("r5", forgot_call=True), "no call is due"),
-        (["r5", "+4 blue"], UNO | {"draw4": "challenge"}, lambda t: t.play("challenge"), "won"),
+        (*DRAW4, lambda t: t.play("challenge"), "won"),
+        (*DRAW4, lambda t: t.play("challenge", bluffed=True, shown="r2"), "2 cards, not 1"),
+        (*DRAW4, lambda t: t.play("challenge", bluffed=True, shown="y2 y3"), "no bluff"),
+        (*DRAW4, lambda t: t.play("challenge", bluffed=False, shown="y0 y0"), "more than the deck"),
         (["r5"], UNO | {"jump_in": True}, lambda t: t.jump_in(1, "r6"), "cannot jump in"),
     ],
 )

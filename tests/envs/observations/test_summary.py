@@ -160,7 +160,7 @@ CHANGES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("rule", sorted(RULES.keys() - {"max_moves"}))
+@pytest.mark.parametrize("rule", sorted(RULES.keys() - {"max_moves", "wild_on_wild"}))
 def test_every_rule_shows(rule):
     usual = make_rules("crazy-eights" if rule in ("jokers", "wild") else "uno", players=4)
     before, after = (

@@ -138,6 +138,7 @@ STACKS_AND_SKIPS = {"stacking": True, "penalty_skips": True}
             "crazy-eights",
             {"ranks": "A 7 8 9 10 J Q K", "hand_size": 5, "wild": "J", "uno_call": True}
             | {"values": {"J": 20, "A": 11}, "effects": {"7": "draw2", "8": "skip"}}
+            | {"wild_on_wild": False}
             | STACKS_AND_SKIPS
             | AFTER_A_DRAW,
         ),

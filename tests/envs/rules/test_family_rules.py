@@ -203,18 +203,6 @@ class TestSevenZero:
         assert play(game.copy(), "7H").hand(0) == ["4C", "5C"]
         assert play(game, "10H").hand(0) == ["7H"]
 
-    @pytest.mark.parametrize(
-        ("moves", "hand_sizes"),
-        [
-            (["red-7 uno", "swap:1"], [2, 1, 2]),
-            (["red-7", "swap:1"], [2, 3, 2]),
-            (["red-7 uno", "swap:1 uno"], [2, 3, 2]),
-        ],
-    )
-    def test_a_swap_while_a_call_is_due_passes_on_the_fine(self, moves, hand_sizes):
-        game = stacked("uno-party", ["r7 b2", *THREE[1:]], "r5")
-        assert play(game, *moves).hand_sizes == hand_sizes
-
     def test_the_cards_given_away_are_known_to_their_giver_alone(self):
         game = play(self.table(), "red-7", "swap:2")
         assert [game.view(seat).known_cards for seat in range(3)] == [

@@ -35,6 +35,9 @@ def assert_alike(game, reference):
         "counts": (len(reference.stock), reference.moves, reference.owed),
         "exposed": reference.exposed,
     }
+    viewer = game.move_count % game.players
+    engine["known"] = [Counter(cards) for cards in game.view(viewer).known_cards]
+    expected["known"] = [of_hand[viewer] for of_hand in reference.known]
     assert engine == expected, (game.rules, game.history[-3:])
 
 
@@ -49,7 +52,7 @@ def events_of(turn, before, game):
         "rotation": turn.rotated,
         "chosen swap": turn.phase == "swap" and turn.move != "catch",
         "swap of two": bool(turn.swapped) and game.players == 2,
-        "swap with a fine": turn.phase == "swap" and turn.fined > 0,
+        "swap with a false call": turn.phase == "swap" and turn.miscalled,
         "catch": turn.move == "catch",
         "catch before an answer": turn.move == "catch" and turn.phase != "turn",
         "catch of two": turn.move == "catch" and len(turn.victims) > 1,
