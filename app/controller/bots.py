@@ -1,11 +1,13 @@
 """Loading the agents for a line-up."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from wildsuit.agents.loader import load_agent
 from wildsuit.agents.spec import BUILT_IN, names_code
-from wildsuit.envs.agent_api.agent import Agent
+from wildsuit.envs.agent_api.agent import Agent, CompiledAgent
+from wildsuit.envs.agent_api.failure import move_of
+from wildsuit.envs.games.game import Game
 from wildsuit.envs.utils.checks import quoted
 
 from .lineup import Lineup
@@ -20,7 +22,7 @@ def load_bots(
     may import code.
     """
     loaded = loaded or {}
-    return dict(loaded) | {
+    bots = dict(loaded) | {
         number: load_agent(
             seat.name if named is None or seat.name in named else _without_code(seat.name),
             lineup.rules,
@@ -28,6 +30,16 @@ def load_bots(
         for number, seat in enumerate(lineup.seats)
         if seat.bot and number not in loaded
     }
+    if lineup.rules.sets or lineup.rules.jump_in:
+        _compile(bots.values(), lineup)
+    return bots
+
+
+def _compile(bots: Iterable[Agent], lineup: Lineup) -> None:
+    """A first choice is slow. If it were an offer, the wait would show who holds the card."""
+    for bot in bots:
+        if isinstance(bot, CompiledAgent):
+            move_of(bot, Game(lineup.rules, seed=0), lineup.names, game_key=0, first=True)
 
 
 def _without_code(agent: str) -> str | Path:

@@ -120,7 +120,7 @@ def _parse_file(text: str, game: str | None) -> tuple[str, dict[str, Any]]:
 
 def _refuse_rules_among(table: dict[str, Any], name: str, game: str) -> None:
     """In TOML, a line added at the end of a file falls into its last table."""
-    for key in table.keys() - whole_deck(game).ranks:  # UNO has cards called draw4 and wild.
+    for key in table.keys() - {"draw4", *whole_deck(game).ranks}:  # Cards share rules' names.
         if key.replace("-", "_") in ("game", *RULE_NAMES):
             raise ValueError(f"{name}: {key} is a rule, so move it above [{name}]")
 

@@ -46,6 +46,15 @@ def test_a_continued_match_goes_as_it_would_have(wildsuit, tmp_path):
     assert lifetime(pytest.fail)[AGAINST_SIMPLE].games == 4  # The twin's two, and these once each.
 
 
+def test_bots_are_compiled_before_an_offer_could_show_the_wait(monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        "wildsuit.controller.bots.move_of", lambda bot, *_, **__: asked.append(bot.name)
+    )
+    seated("uno-party")
+    assert asked == ["simple"]
+
+
 def test_a_finished_game_is_not_offered(wildsuit, data):
     left_after(None)
     assert list((data / "saved").iterdir()) == []
