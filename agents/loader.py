@@ -46,23 +46,28 @@ def load_agent(
     game: str | Rules = "crazy-eights",
     *,
     seed: int | None = None,
+    normaliser: Any = None,
     **house_rules: Any,
 ) -> Agent:
     """The agent that a name, a path, `module:attribute` or a model stands for.
 
-    An agent stays as it is, with its own seed.
+    An agent stays as it is, with its own seed. `normaliser` is for a Stable-Baselines3 model or
+    zip: the `VecNormalize` or `NormalizeObservation` that it was trained behind, or a function from
+    `turns` to the observations that it reads.
     """
     seed = None if seed is None else whole_number("seed", seed, 0)
     rules = make_rules(game, **house_rules)
     if not isinstance(agent, str | os.PathLike):
-        return _from_object(agent, "", "", rules, seed)
+        return _from_object(agent, "", "", rules, seed, normaliser)
     spec, name = parse_spec(agent), os.fspath(agent)
     if spec.built_in:
+        _refuse_normaliser(name, normaliser)
         return _built_in(spec.name, spec.options, rules, seed)
     if spec.file or isinstance(agent, os.PathLike):
-        return _from_file(Path(spec.file or spec.name), name, spec.options, rules, seed)
+        return _from_file(Path(spec.file or spec.name), name, spec.options, rules, seed, normaliser)
     if spec.is_code:
-        return _from_object(_imported(spec.name), name.strip(), spec.options, rules, seed)
+        found = _imported(spec.name)
+        return _from_object(found, name.strip(), spec.options, rules, seed, normaliser)
     if re.search(r"[./\\]", spec.name):
         raise ValueError(f"{spec.name}: no such file or folder")
     return _built_in(one_of("agent", spec.name, BUILT_IN), spec.options, rules, seed)
@@ -116,12 +121,15 @@ def _trained(name: str, options: dict[str, str], seed: int | None) -> Agent:
     return Trained(objective, _temperature(options), seed, name)
 
 
-def _from_file(path: Path, name: str, options: str, rules: Rules, seed: int | None) -> Agent:
+def _from_file(
+    path: Path, name: str, options: str, rules: Rules, seed: int | None, normaliser: Any
+) -> Agent:
     temperature = _temperature(read_options(str(path), options, ("temperature",)))
     if _is_zip(path):
         from .networks.models.zip_agent import zip_agent  # Brings torch with it.
 
-        return _fitted(zip_agent(path, name, rules, temperature, seed), rules)
+        return _fitted(zip_agent(path, name, rules, temperature, seed, normaliser), rules)
+    _refuse_normaliser(name, normaliser)
     if (bot := load_bot(path)).architecture == FLAT:
         from .networks.models.flat import FlatAgent  # Brings torch with it.
 
@@ -129,7 +137,12 @@ def _from_file(path: Path, name: str, options: str, rules: Rules, seed: int | No
     return _fitted(NetworkAgent(name, bot, temperature, seed), rules)
 
 
-def _from_object(found: Any, name: str, options: str, rules: Rules, seed: int | None) -> Agent:
+def _from_object(
+    found: Any, name: str, options: str, rules: Rules, seed: int | None, normaliser: Any
+) -> Agent:
+    is_sb3 = _is_one_of(getattr(found, "_orig_mod", found), _SB3_CLASSES)  # Also if compiled.
+    if not is_sb3:
+        _refuse_normaliser(name or name_of(found), normaliser)
     if isinstance(found, Agent) and not inspect.isclass(found):
         read_options(name, options, ())
         return found
@@ -140,13 +153,20 @@ def _from_object(found: Any, name: str, options: str, rules: Rules, seed: int | 
         )
     name = name or name_of(found)
     temperature = _temperature(read_options(name, options, ("temperature",)))
-    if _is_one_of(found, _SB3_CLASSES):
+    if is_sb3:
         from .networks.models.sb3_model import SB3Agent
 
-        return _fitted(SB3Agent(name, found, temperature, seed), rules)
+        return _fitted(SB3Agent(name, found, temperature, seed, normaliser), rules)
     from .networks.models.torch_module import ModuleAgent
 
     return _fitted(ModuleAgent(name, found, temperature, seed), rules)
+
+
+def _refuse_normaliser(name: str, normaliser: object) -> None:
+    if normaliser is not None:
+        raise ValueError(
+            f"{name} takes no normaliser: that is for a Stable-Baselines3 model or zip"
+        )
 
 
 def _is_model(found: object) -> bool:

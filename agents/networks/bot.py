@@ -121,9 +121,8 @@ class Bot:
         }
 
     def save(self, path: FilePath) -> None:
-        network = self.observation, self.architecture, self.activation
-        training = self.reward, self.rules.as_dict(), self.notes, self.trained_on
-        stored = _StoredBot(*network, *training, self.fixed_answers)
+        fields: Any = {name: getattr(self, name) for name in _StoredBot.__struct_fields__}
+        stored = _StoredBot(**fields | {"rules": self.rules.as_dict()})
         write_tensors(path, self.tensors(), schema.dump(stored, FORMAT, VERSION))
 
     @classmethod

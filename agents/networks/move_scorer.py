@@ -17,7 +17,10 @@ _NEVER = -1e8  # The logit of an action that may not be taken.
 
 
 class MoveScorer(nn.ModuleList):
-    """Its layers, whose tensors are named as a bot's file has them."""
+    """Its layers, whose tensors are named as a bot's file has them.
+
+    An activation that is a module belongs to the caller, which trains and saves it.
+    """
 
     def __init__(
         self, inputs: int, hidden: Sequence[int], activation: Callable[[Tensor], Tensor]

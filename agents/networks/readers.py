@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from torch import Tensor
 
 from wildsuit.envs.compiler.intrinsics import scratch
@@ -25,7 +24,23 @@ from .objective import Objective
 from .observed_rules import COLUMNS, observed_rules
 
 
-class SummaryReader:
+class _Reader:
+    """It runs outside torch, where a tracer would take its answers for constants."""
+
+    def __call__(self, observations: Any, device: torch.device) -> LegalMoves:
+        if torch.jit.is_tracing() or torch.compiler.is_exporting():
+            raise RuntimeError(
+                "a wildsuit policy cannot be traced or exported, as it computes its features "
+                "outside torch: for that, train a stock policy such as MlpPolicy"
+            )
+        read = torch.compiler.disable(self._read) if torch.compiler.is_compiling() else self._read
+        return read(observations, device)
+
+    def _read(self, observations: Any, device: torch.device) -> LegalMoves:
+        raise NotImplementedError
+
+
+class SummaryReader(_Reader):
     """For `summary`, `compact` and `history`, each row of which shows its own rules."""
 
     width = features.WIDTH
@@ -34,8 +49,7 @@ class SummaryReader:
         self, observation_space: Any, action_space: Any, objective: Objective = Objective.MATCH
     ) -> None:
         self.objective = objective
-        is_dict = isinstance(observation_space, spaces.Dict)
-        box = observation_space.spaces.get("summary") if is_dict else observation_space
+        box = _row_of(getattr(observation_space, "spaces", observation_space))
         shapes = [(summary.width(players),) for players in range(2, MAX_SEATS + 1)]
         actions = getattr(action_space, "n", 0)
         games = [g for g in ("crazy-eights", "uno") if actions / len(whole_deck(g).moves) in (1, 2)]
@@ -50,9 +64,8 @@ class SummaryReader:
         scales = summary.SCALES[: box.shape[0]]
         self._per_byte = np.ones_like(scales) if box.dtype == np.uint8 else 1 / scales
 
-    def __call__(self, observations: Any, device: torch.device) -> LegalMoves:
-        given = observations["summary"] if isinstance(observations, dict) else observations
-        seen = _floats(given, self._shape)
+    def _read(self, observations: Any, device: torch.device) -> LegalMoves:
+        seen = _floats(_row_of(observations), self._shape)
         books, book_of = self._rulebooks(seen)
         reading = self._per_byte, self.objective, summary.VERSION
         counts, rows, actions = _describe(books, book_of, seen, *reading)
@@ -87,19 +100,24 @@ class SummaryReader:
         )
 
 
-class V0Reader:
+class V0Reader(_Reader):
     """For a stored zip that reads `v0`. That shows no rules, so they have to be given."""
 
     def __init__(self, rules: Rules, width: int, objective: Objective) -> None:
         self._rules, self.width, self.objective = rules, width, objective
 
-    def __call__(self, observations: Any, device: torch.device) -> LegalMoves:
+    def _read(self, observations: Any, device: torch.device) -> LegalMoves:
         rules = self._rules
         seen = compact_from_v0(rules, _floats(observations, (v0.width(rules.players),)))
         book_of = np.zeros(len(seen), np.int64)
         reading = np.ones(seen.shape[1], np.float32), self.objective, v0.VERSION
         moves = LegalMoves.of(*_describe(rulebook(rules), book_of, seen, *reading), device)
         return replace(moves, rows=moves.rows[:, : self.width])
+
+
+def _row_of(parts: Any) -> Any:
+    """Without the history or the mask that may come with it."""
+    return parts.get("summary", parts.get("observation")) if isinstance(parts, dict) else parts
 
 
 def _floats(observations: Any, shape: tuple[int, ...]) -> Array:

@@ -3,6 +3,7 @@
 Each reads the legal moves from the observation, so it needs no mask.
 """
 
+from functools import partial
 from typing import Any
 
 from sb3_contrib import MaskablePPO, RecurrentPPO
@@ -63,15 +64,40 @@ def _with_our_defaults(keywords: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-class _ScoresMoves:
-    """What the three actor-critic policies share."""
+class _OurPolicy:
+    """What all four share."""
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **_with_our_defaults(keywords))
+        _open_older_zips(self.float())  # type: ignore[attr-defined]
+
+
+def _open_older_zips(policy: Any) -> None:
+    """Those of release 0.1 lack the slope of a `PReLU`, which there kept its first value."""
+    slopes = [each for each in policy.modules() if isinstance(each, nn.PReLU)]
+    for each in slopes:
+        each.register_load_state_dict_pre_hook(_keep_slope)
+    if slopes and policy.optimizer:
+        place = [each is slopes[0].weight for each in policy.parameters()].index(True)
+        policy.optimizer.register_load_state_dict_pre_hook(partial(_list_slope, place))
+
+
+def _keep_slope(activation: nn.PReLU, saved: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    saved.setdefault(f"{prefix}weight", activation.weight.data)
+
+
+def _list_slope(place: int, optimiser: Any, saved: dict[str, Any]) -> None:
+    numbers = saved["param_groups"][0]["params"]
+    if len(numbers) < len(optimiser.param_groups[0]["params"]):
+        numbers.insert(place, len(numbers))
+
+
+class _ScoresMoves(_OurPolicy):
+    """What the three actor-critic policies share."""
 
     def _build(self: Any, lr_schedule: Schedule) -> None:
-        self.read = self._reader()
-        self.layers = MoveScorer(self.read.width, self.net_arch, self.activation_fn())
+        self.read, self.activation = self._reader(), self.activation_fn()
+        self.layers = MoveScorer(self.read.width, self.net_arch, self.activation)
         start_reluctant_to_draw([layer.weight.data for layer in self.layers])
         self.optimizer = self.optimizer_class(
             self.parameters(), lr_schedule(1), **self.optimizer_kwargs
@@ -124,9 +150,15 @@ class RecurrentMovePolicy(_ScoresMoves, RecurrentActorCriticPolicy):
         nn.init.zeros_(self.from_memory.weight)
         super()._build(lr_schedule)
 
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        layers, _, units = self.lstm_hidden_state_shape
+        lstm = {"n_lstm_layers": layers, "lstm_hidden_size": units, "lstm_kwargs": self.lstm_kwargs}
+        return super()._get_constructor_parameters() | lstm
+
     def _remember(self, obs: Any, memory: Any, starts: Tensor) -> tuple[Ratings, Memory]:
         scorer: Any = self
         legal = scorer.read(obs, self.device)
+        memory = [each.float() for each in memory]  # SB3 begins it in torch's default type.
 
         def recall(moves: Tensor) -> Tensor:
             nonlocal memory
@@ -163,7 +195,8 @@ class MoveQNetwork(QNetwork):
         super().__init__(*arguments, **keywords)
         del self.q_net
         self.read = SummaryReader(self.observation_space, self.action_space)
-        self.layers = MoveScorer(self.read.width, self.net_arch, self.activation_fn())
+        self.activation = self.activation_fn()
+        self.layers = MoveScorer(self.read.width, self.net_arch, self.activation)
 
     def forward(self, obs: Any) -> Tensor:
         legal = self.read(obs, self.device)
@@ -175,11 +208,8 @@ class MoveQNetwork(QNetwork):
         return legal.by_action(moves, values - 1e-4, int(self.action_space.n))
 
 
-class MoveDQNPolicy(DQNPolicy):
+class MoveDQNPolicy(_OurPolicy, DQNPolicy):
     """For DQN."""
-
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **_with_our_defaults(keywords))
 
     def make_q_net(self) -> MoveQNetwork:
         return MoveQNetwork(**self._update_features_extractor(self.net_args)).to(self.device)

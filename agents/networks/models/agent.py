@@ -130,7 +130,8 @@ class ModelAgent:
 @contextmanager
 def evaluating(network: torch.nn.Module) -> Iterator[None]:
     """Dropout and batch statistics are off within, and each layer then has its own mode back."""
-    training = [layer for layer in network.modules() if layer.training]
+    # A frozen TorchScript module has no modes.
+    training = [layer for layer in network.modules() if getattr(layer, "training", False)]
     for layer in training:
         layer.training = False
     try:

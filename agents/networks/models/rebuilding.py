@@ -1,12 +1,13 @@
 """Builds a saved model's policy again, from classes that are known and the zip's tensors."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import Box, Dict, Discrete
 from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.policies import BasePolicy
@@ -15,10 +16,11 @@ from torch.overrides import TorchFunctionMode
 
 from wildsuit.agents.networks.sb3_policies import sb3_policy
 from wildsuit.envs.files.schema import parse_json
-from wildsuit.envs.observations.spaces import observation_space
 from wildsuit.envs.utils.checks import quoted
 from wildsuit.envs.utils.messages import error_text
 
+from .normalisers import spaces_behind
+from .raw import require_raw
 from .sb3_zip import SavedModel, class_name
 
 
@@ -39,21 +41,25 @@ _CLASSES = {
     ),
 }
 _ONLY_FOR_TRAINING = ("optimizer_class", "optimizer_kwargs")
+_PASS_THE_MODEL = "so load the model in Python, and pass that as the agent"
 
 
-def rebuild(saved: SavedModel) -> BasePolicy:
+def rebuild(saved: SavedModel, normaliser: object) -> BasePolicy:
     """The policy, or a `ValueError` that says why it cannot play."""
     options = _options(saved)
-    spaces = saved.spaces
+    spaces = spaces_behind(normaliser, saved.parts, saved.action_count)
+    if normaliser is None:
+        require_raw(saved.traces, spaces)
+    actions, boxes = Discrete(saved.action_count), _boxes(saved)
     policy_class = _policy_class(saved)
     if not all(np.isfinite(tensor).all() for tensor in saved.tensors.values()):
         raise ValueError("it holds NaN or infinite weights")
-    seen = observation_space(spaces.players, spaces.kind)
-    actions = Discrete(spaces.actions.moves * (1 + spaces.actions.with_calls))
+    # As pairs they stay in their saved order, in which the policy joins them.
+    seen = boxes[""] if "" in boxes else Dict(list(boxes.items()))
     try:
         # Its first weights are drawn at random, which must not disturb the caller's numbers.
         with torch.random.fork_rng(devices=[]), _NoLargerThan(saved):
-            policy = policy_class(seen, actions, _no_rate, **options)
+            policy = policy_class(seen, actions, _no_rate, **options).float()
         tensors = {name: torch.from_numpy(array) for name, array in saved.tensors.items()}
         policy.load_state_dict(tensors)
     except Exception as error:  # The keywords can be anything that JSON can hold.
@@ -65,6 +71,17 @@ def rebuild(saved: SavedModel) -> BasePolicy:
     return policy
 
 
+def _boxes(saved: SavedModel) -> dict[str, Any]:
+    """Of the shapes that it reads. Bounds do not change a network, so all have a hand's."""
+    parts = saved.parts
+    if not all(0 < len(shape) < 3 and 0 < math.prod(shape) < 10**6 for shape, _ in parts.values()):
+        raise ValueError(f"it reads no rows that can be built again, {_PASS_THE_MODEL}")
+    try:
+        return {name: Box(0, 8, part.shape, np.dtype(part.dtype)) for name, part in parts.items()}
+    except TypeError as error:
+        raise ValueError(f"it reads no arrays of numbers: {error}") from error
+
+
 def _policy_class(saved: SavedModel) -> Any:
     """A zip names the class's module in plain text. Its spaces and tensors tell the rest."""
     if saved.policy_module == sb3_policy.__module__:
@@ -72,7 +89,7 @@ def _policy_class(saved: SavedModel) -> Any:
         return sb3_policy(
             DQN if "q_net" in parts else RecurrentPPO if "lstm_actor" in parts else PPO
         )
-    prefix = "MultiInput" if saved.spaces.kind.has_history else "Mlp"
+    prefix = "Mlp" if "" in saved.parts else "MultiInput"
     stock = {
         f"a class in {policy.__module__}": policy
         for algorithm in _STOCK
@@ -107,8 +124,8 @@ def _with_plain_numbers(name: str, printed: str) -> Any:
 def _known(what: str, name: str, classes: dict[str, type]) -> Any:
     if name not in classes:
         raise ValueError(
-            f"it has a custom {what}, {quoted(name)}, and no code is run from a zip: "
-            "load the model in Python, and pass that as the agent"
+            f"it has a custom {what}, {quoted(name)}, and no code is run from a zip, "
+            + _PASS_THE_MODEL
         )
     return classes[name]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import spaces
+from gymnasium.spaces import Box, Discrete
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from sb3_contrib.qrdqn.policies import QRDQNPolicy
@@ -19,7 +19,9 @@ from wildsuit.envs.rules import Rules
 from wildsuit.envs.utils.checks import at, flag
 
 from .agent import ModelAgent, evaluating
-from .spaces import Part, Spaces
+from .normalisers import changing_wrappers, normalised, spaces_behind
+from .raw import Traces, changed_by, require_raw
+from .spaces import MASK, Spaces, parts_in
 
 _PLAYERS = (ActorCriticPolicy, MaskableActorCriticPolicy, DQNPolicy, QRDQNPolicy)
 
@@ -36,12 +38,20 @@ class SB3Agent(ModelAgent):
         model: BaseAlgorithm | BasePolicy,
         temperature: float = 0.0,
         seed: int | None = None,
+        normaliser: object = None,
     ) -> None:
-        self.model = model
+        self.model, self.normaliser = model, normaliser
         with at(name):
-            self._spaces = _spaces_of(self.policy)
+            seen, actions = self.policy.observation_space, self.policy.action_space
+            if not isinstance(actions, Discrete):
+                raise ValueError(
+                    "it was not trained on a wildsuit environment: its actions are not Discrete"
+                )
+            self._spaces = spaces_behind(normaliser, parts_in(seen), int(actions.n))
             if not isinstance(self.policy, _PLAYERS):
                 raise ValueError(f"{type(self.policy).__name__} is no actor-critic or Q policy")
+            if normaliser is None:
+                _require_raw(model, self.policy, self._spaces)
             self._recurrent = isinstance(self.policy, RecurrentActorCriticPolicy)
             skips = flag("skip_forced", getattr(model, "skip_forced", not self._recurrent))
         super().__init__(name, self._spaces.kind.name, skips, temperature, seed)
@@ -50,23 +60,25 @@ class SB3Agent(ModelAgent):
 
     @property
     def policy(self) -> Any:
-        return self.model.policy if isinstance(self.model, BaseAlgorithm) else self.model
+        policy = self.model.policy if isinstance(self.model, BaseAlgorithm) else self.model
+        return getattr(policy, "_orig_mod", policy)  # What torch.compile has wrapped.
 
     def _check_mix(self, mix: Sequence[Rules]) -> None:
         for rules in mix:
             self._spaces.actions.check_rules(self.name, rules)
         super()._check_mix(mix)
-        if (players := max(rules.players for rules in mix)) != self._spaces.players:
+        players = max(rules.players for rules in mix)
+        if self._spaces.players not in (players, None):
             raise ValueError(
                 f"{self.name} was trained at a table of {self._spaces.players} players, "
                 f"and cannot play at one of {players}"
             )
 
     def _forward(self, turns: Turns, rating: bool) -> tuple[torch.Tensor, Array | None]:
-        policy, seen = self.policy, turns.observe(self.observation)
-        if isinstance(self.model, BaseAlgorithm) and (scaler := self.model.get_vec_normalize_env()):
-            seen = scaler.normalize_obs(seen)
-        seen, _ = policy.obs_to_tensor(seen)
+        policy, normaliser = self.policy, self.normaliser
+        if normaliser is None and isinstance(self.model, BaseAlgorithm):
+            normaliser = self.model.get_vec_normalize_env()
+        seen, _ = policy.obs_to_tensor(normalised(normaliser, self._spaces, turns))
         with evaluating(policy):
             if self._recurrent:
                 logits, values = self._remembering(policy, seen, turns, rating)
@@ -86,7 +98,7 @@ class SB3Agent(ModelAgent):
         """The logits and values of an LSTM policy, each row with the memory of its slot."""
         layers, _, units = policy.lstm_hidden_state_shape
         if (known := self._memory.shape[2]) < turns.slot_count:
-            larger = torch.zeros(4, layers, turns.slot_count, units)
+            larger = torch.zeros(4, layers, turns.slot_count, units, dtype=torch.float32)
             if known:
                 larger[:, :, :known] = self._memory
             self._memory = larger
@@ -96,7 +108,7 @@ class SB3Agent(ModelAgent):
 
         memory = before.to(policy.device).contiguous()
         actor, critic = tuple(memory[:2]), tuple(memory[2:])
-        starts = torch.zeros(len(turns), device=policy.device)
+        starts = memory.new_zeros(len(turns))
         distribution, actor = policy.get_distribution(seen, actor, starts)
         logits = distribution.distribution.logits
         if rating:
@@ -123,12 +135,23 @@ def _q_values(policy: Any, seen: Any) -> torch.Tensor:
     return policy.q_net(seen)
 
 
-def _spaces_of(policy: BasePolicy) -> Spaces:
-    seen, actions = policy.observation_space, policy.action_space
-    if not isinstance(actions, spaces.Discrete):
-        raise ValueError(
-            "it was not trained on a wildsuit environment: its actions are not Discrete"
-        )
-    boxes = seen.spaces if isinstance(seen, spaces.Dict) else {"": seen}
-    parts = {name: Part(box.shape or (), str(box.dtype)) for name, box in boxes.items()}
-    return Spaces.of(parts, int(actions.n))
+def _require_raw(model: Any, policy: BasePolicy, spaces: Spaces) -> None:
+    """Refuse a model that is not shown here what it saw in training."""
+    last: Any = None
+    had_vec_normalize = False
+    if isinstance(model, BaseAlgorithm):
+        for env in getattr(model.env and model.env.unwrapped, "envs", [])[:1]:
+            if wrapper := next(changing_wrappers(env), None):
+                raise changed_by(wrapper)
+        if model.get_vec_normalize_env():  # It is applied, so what counts is what it is given.
+            last = model._last_original_obs
+        else:
+            last, original = model._last_obs, model._last_original_obs
+            # Off-policy algorithms keep the original in any case.
+            had_vec_normalize = original is not None and not hasattr(model, "buffer_size")
+    if last is not None:
+        named = last if isinstance(last, dict) else {"": last}
+        last = {name: [array] for name, array in named.items() if name != MASK}
+    box = policy.observation_space
+    bounds = (box.low[0], box.high[0]) if isinstance(box, Box) else None
+    require_raw(Traces(last, bounds, had_vec_normalize), spaces)

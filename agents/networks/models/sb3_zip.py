@@ -1,28 +1,34 @@
 """`SavedModel`: what a Stable-Baselines3 zip holds, read without running its pickles."""
 
+import base64
 import io
+import math
 import pickle
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import torch
 
 from wildsuit.agents.networks.tensor_file import MAX_BYTES
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import read_bytes
 from wildsuit.envs.files.schema import parse_json
-from wildsuit.envs.utils.checks import quoted
+from wildsuit.envs.utils.checks import quoted, whole_number
 
-from .spaces import Part, Parts, Spaces
+from .raw import Traces
+from .spaces import MASK, Part, Parts
 
 _MAX_TEXT = 100_000  # Characters in the description of a space.
 # How Gymnasium prints a Dict's entries: the name, then the bounds, the shape and the type.
 _NAME, _SHAPE_AND_TYPE = r"'(\w{1,99})'[:,] ", r"\((\d[\d, ]{0,99})\), (\w{1,99})\)"
+_FIRST_NUMBER = r"\[\s*(-?(?:inf|\d+\.?\d*(?:e[+-]\d+)?))"  # Of a printed array.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +61,30 @@ class SavedModel:
         return str(self._entry("policy_class").get("__module__", "no module"))
 
     @property
-    def had_vec_normalize(self) -> bool:
-        """Known only of on-policy algorithms: the others keep this attribute in any case."""
-        return self.data.get("_last_original_obs") is not None and "buffer_size" not in self.data
+    def traces(self) -> Traces:
+        space, last = self._entry("observation_space"), self._entry("_last_obs")
+        firsts = [re.match(_FIRST_NUMBER, str(space.get(end))[:99]) for end in ("low", "high")]
+        pickled = base64.b64decode(str(last.get(":serialized:", "")))
+        rows = whole_number("n_envs", self.data.get("n_envs", 1), 1, MAX_BYTES)
+        arrays = {n: _arrays_in(pickled, rows, part) for n, part in self.parts.items() if n != MASK}
+        return Traces(
+            arrays if last else None,
+            tuple(float(first[1]) for first in firsts if first) or None,
+            # Off-policy algorithms keep this attribute in any case.
+            self.data.get("_last_original_obs") is not None and "buffer_size" not in self.data,
+        )
 
     @property
-    def spaces(self) -> Spaces:
+    def action_count(self) -> int:
         count = str(self._entry("action_space").get("n", ""))
         if not re.fullmatch(r"\d{1,9}", count):
             raise ValueError(
                 "it was not trained on a wildsuit environment: it has no Discrete actions"
             )
-        return Spaces.of(self._parts(), int(count))
+        return int(count)
 
-    def _parts(self) -> Parts:
+    @property
+    def parts(self) -> Parts:
         space = self._entry("observation_space")
         if "spaces" not in space:
             return {"": Part(_numbers(space.get("_shape")), str(space.get("dtype"))[:20])}
@@ -84,6 +100,17 @@ class SavedModel:
 def class_name(printed: object) -> str:
     """`a.B` from `<class 'a.B'>`."""
     return str(printed).removeprefix("<class '").removesuffix("'>")
+
+
+def _arrays_in(pickled: bytes, rows: int, part: Part) -> Iterator[Array]:
+    """What may be such an array. Its bytes lie in a pickle as they are, after their number."""
+    size = rows * math.prod(part.shape) * np.dtype(part.dtype).itemsize
+    for number in islice(re.finditer(re.escape(size.to_bytes(8, "little")[:4]), pickled), 100):
+        for start in (number.start() + 4, number.start() + 8):  # The number has either width.
+            if start + size <= len(pickled):
+                yield np.frombuffer(pickled[start : start + size], part.dtype).reshape(
+                    rows, *part.shape
+                )
 
 
 def _numbers(shape: object) -> tuple[int, ...]:
@@ -126,4 +153,6 @@ def _tensors(saved: bytes) -> dict[str, Array]:
             raise ValueError("policy.pth is not a table of tensors")
         if sum(tensor.numel() for tensor in found.values()) > MAX_BYTES // 4:
             raise ValueError(f"its tensors exceed the limit of {MAX_BYTES:,} bytes")
-        return {str(name): tensor.detach().float().numpy() for name, tensor in found.items()}
+        # torch.compile puts `_orig_mod` into the names.
+        names = [str(name).replace("_orig_mod.", "") for name in found]
+        return {n: t.detach().float().numpy() for n, t in zip(names, found.values(), strict=True)}

@@ -2,16 +2,30 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
+from gymnasium.spaces import Dict, Space
+
+from wildsuit.envs.agent_api.turns import Turns
 from wildsuit.envs.engine.state import MAX_SEATS
 from wildsuit.envs.observations import v0
-from wildsuit.envs.observations.kinds import OBSERVATION_KINDS, ObservationKind, blank_histories
+from wildsuit.envs.observations.kinds import (
+    OBSERVATION_KINDS,
+    ObservationKind,
+    Observations,
+    blank_histories,
+)
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.cards import FRENCH, UNO, Deck
 from wildsuit.envs.utils.checks import quoted
 
 _FOREIGN = "it was not trained on a wildsuit environment"
+BRING_THE_NORMALISER = (
+    "Pass what changed them, as in wildsuit.load_agent(model, game, normaliser=...). "
+    "In a command, name the agent which that returns as module:attribute"
+)
+ROW, MASK = "observation", "action_mask"  # The keys of an observation that has the mask.
 
 
 class Part(NamedTuple):
@@ -57,20 +71,27 @@ class Actions:
 @dataclass(frozen=True)
 class Spaces:
     kind: ObservationKind
-    players: int
+    players: int | None  # None if the model reads what a function of the user's makes.
     actions: Actions
+    has_mask: bool = False  # As under mask_in_observation=True.
 
     @classmethod
-    def of(cls, parts: Parts, action_count: int) -> Self:
+    def of(cls, parts: Parts, action_count: int, any_parts: bool = False) -> Self:
         """Or a `ValueError` that says what is wrong with them."""
         if not (actions := Actions.counted(action_count)):
             raise ValueError(f"{_FOREIGN}: none has {quoted(action_count)} actions")
+        own = dict(parts)
+        if has_mask := own.get(MASK) == Part((action_count,), "int8"):
+            del own[MASK]
+            own = {"" if name == ROW else name: part for name, part in own.items()}
         tables = [(kind, n) for kind in OBSERVATION_KINDS.values() for n in range(2, MAX_SEATS + 1)]
         for kind, players in tables:
-            if parts == _parts_of(kind, players) and (kind.name == "v0" or not actions.of_v0):
-                return cls(kind, players, actions)
+            if own == parts_of(kind, players) and (kind.name == "v0" or not actions.of_v0):
+                return cls(kind, None if any_parts else players, actions, has_mask)
+        if any_parts:
+            return cls(OBSERVATION_KINDS["summary"], None, actions)
         for kind, players in tables:
-            if frames := _frames(parts, _parts_of(kind, players)):
+            if frames := _frames(parts, parts_of(kind, players)):
                 raise ValueError(
                     f"it reads a stack of {frames} frames, and an agent is shown one: train it "
                     'without frame stacking, on observation="history" or with RecurrentPPO'
@@ -78,11 +99,27 @@ class Spaces:
         found = " and ".join(f"{dtype} of shape {quoted(shape)}" for shape, dtype in parts.values())
         raise ValueError(
             f"{_FOREIGN} as it is: it reads {found or 'no arrays'}, so a wrapper must have "
-            "changed the observations"
+            f"changed the observations. {BRING_THE_NORMALISER}"
         )
 
+    def observe(self, turns: Turns) -> Observations:
+        """The rows as the model's environment gave them."""
+        seen = turns.observe(self.kind.name)
+        if not self.has_mask:
+            return seen
+        masks = turns.masks[:, : self.actions.moves]
+        if self.actions.with_calls:
+            has_call = np.array([bool(rules.uno_call) for rules in turns.rules])
+            masks = np.hstack([masks, masks * has_call[turns.rules_index, None]])
+        return (seen if self.kind.has_history else {ROW: seen}) | {MASK: masks}
 
-def _parts_of(kind: ObservationKind, players: int) -> Parts:
+
+def parts_in(space: Space[Any]) -> Parts:
+    boxes = space.spaces if isinstance(space, Dict) else {"": space}
+    return {name: Part(box.shape or (), str(box.dtype)) for name, box in boxes.items()}
+
+
+def parts_of(kind: ObservationKind, players: int) -> Parts:
     row, moves = Part((kind.width(players),), kind.dtype.name), blank_histories()
     if kind.has_history:
         return {"summary": row, "history": Part(moves.shape, moves.dtype.name)}

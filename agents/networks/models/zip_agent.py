@@ -1,7 +1,6 @@
 """The agent in a zip: compiled if a run of ours wrote it, and otherwise in torch."""
 
 import dataclasses
-import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,55 +14,49 @@ from wildsuit.envs.utils.checks import flag, one_of
 
 from .agent import ModelAgent
 from .flat import FlatAgent
+from .raw import require_raw
 from .sb3_zip import SavedModel, class_name
-from .spaces import Actions
+from .spaces import Actions, Spaces
+
+_OUR_MODULE = "wildsuit.agents.training.policy"
+_STOCK_MODULES = ("stable_baselines3.common.policies", "sb3_contrib.common.maskable.policies")
+_FLATTEN = "stable_baselines3.common.torch_layers.FlattenExtractor"
+_TANH, _RELU = "torch.nn.modules.activation.Tanh", "torch.nn.modules.activation.ReLU"
 
 
 def zip_agent(
-    path: Path, name: str, rules: Rules, temperature: float = 0.0, seed: int | None = None
+    path: Path, name: str, rules: Rules, temperature: float, seed: int | None, normaliser: object
 ) -> NetworkAgent | ModelAgent:
     """A stock zip does not store house rules, so it is taken to know `rules`."""
     with reading(path):
         saved = SavedModel.read(path)
-        if "rules" in saved.options:
+        if saved.policy_module == _OUR_MODULE:
+            if normaliser is not None:
+                raise ValueError("a bot that wildsuit trained takes no normaliser")
             return NetworkAgent(name, _our_bot(saved), temperature, seed)
-        agent: ModelAgent
-        if flat := _flat_network(saved, rules):
-            agent = FlatAgent(name, flat[0], temperature, seed, critic=flat[1])
-        else:
-            agent = _rebuilt(name, saved, temperature, seed)
-    # The policies of `sb3_policy` refuse to train on normalised observations.
-    if saved.had_vec_normalize and not saved.policy_module.startswith("wildsuit."):
-        warnings.warn(
-            f"{path} was trained behind VecNormalize, whose statistics are not in the zip, "
-            "so unless norm_obs was off it will play badly: "
-            "pass the live model, which has them, as the agent",
-            stacklevel=4,
-        )
-    return agent
+        if normaliser is None and (flat := _flat_network(saved, rules)):
+            require_raw(saved.traces, Spaces.of(saved.parts, saved.action_count))
+            return FlatAgent(name, flat[0], temperature, seed, critic=flat[1])
+        # Stable-Baselines3 takes seconds to import, which the other kinds need not wait for.
+        from .rebuilding import rebuild
+        from .sb3_model import SB3Agent
+
+        return SB3Agent(name, rebuild(saved, normaliser), temperature, seed, normaliser)
 
 
 def zip_bot(path: Path) -> Bot:
     """The network in a run's zip."""
     with reading(path):
         saved = SavedModel.read(path)
-        if "rules" not in saved.options:
+        if saved.policy_module != _OUR_MODULE:
             raise ValueError("only a bot that wildsuit trained can be trained further")
         return _our_bot(saved)
-
-
-def _rebuilt(name: str, saved: SavedModel, temperature: float, seed: int | None) -> ModelAgent:
-    # Stable-Baselines3 takes seconds to import, which the other kinds of zip need not wait for.
-    from .rebuilding import rebuild
-    from .sb3_model import SB3Agent
-
-    return SB3Agent(name, rebuild(saved), temperature, seed)
 
 
 def _our_bot(saved: SavedModel) -> Bot:
     reward = one_of("reward", saved.options.get("reward", "points"), ("points", "win"))
     trained_on = one_of("trained_on", saved.options.get("trained_on", GAMES), TRAINED_ON)
-    rules = rules_from_dict(saved.options["rules"])
+    rules = rules_from_dict(saved.options.get("rules"))
     fixed = flag("fixed_answers", saved.options.get("fixed_answers", False))
     layers = layers_in(saved.tensors)
     return Bot(rules, layers, reward=reward, trained_on=trained_on, fixed_answers=fixed)
@@ -72,10 +65,10 @@ def _our_bot(saved: SavedModel) -> Bot:
 def _flat_network(saved: SavedModel, rules: Rules) -> tuple[Bot, list[tuple[Array, Array]]] | None:
     """The actor and critic of a plain `MlpPolicy` for `v0`, which plays at a table of any size."""
     options = saved.options
-    extractor = class_name(options.get("features_extractor_class", ".FlattenExtractor"))
-    activation = class_name(options.get("activation_fn", "Tanh")).rpartition(".")[2]
-    plain = extractor.endswith(".FlattenExtractor") and activation in ("Tanh", "ReLU")
-    if not plain or any(name.startswith("lstm_") for name in saved.tensors):
+    extractor = class_name(options.get("features_extractor_class", _FLATTEN))
+    activation = class_name(options.get("activation_fn", _TANH))
+    is_plain = extractor == _FLATTEN and activation in (_TANH, _RELU)
+    if not is_plain or saved.policy_module not in _STOCK_MODULES:
         return None
     with suppress(KeyError, ValueError):  # Rebuilding it then succeeds, or tells the cause.
         layers = _layers(saved, "policy_net", "action_net")
@@ -86,7 +79,7 @@ def _flat_network(saved: SavedModel, rules: Rules) -> tuple[Bot, list[tuple[Arra
             assumed = rules if rules.game in games else make_rules(games[0])
             assumed = dataclasses.replace(assumed, players=tables[0])
             critic = _layers(saved, "value_net", "value_net")
-            return Bot(assumed, layers, FLAT, activation.lower()), critic
+            return Bot(assumed, layers, FLAT, "tanh" if activation == _TANH else "relu"), critic
     return None
 
 

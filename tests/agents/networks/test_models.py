@@ -11,6 +11,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from helpers import FORMATS
 from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
@@ -175,7 +176,8 @@ def test_a_model_and_its_zip_play_and_rate_as_sb3_would(algorithm, keywords, opt
 )
 def test_so_does_a_model_with_our_policy(algorithm, keywords, tmp_path):
     env = wildsuit.make_sb3_vec_env(UNO, 8, seed=0, hand_size=3, **keywords)
-    plays_as_sb3_would(made(algorithm, env, wildsuit.sb3_policy(algorithm)), keywords, tmp_path)
+    model = made(algorithm, env, wildsuit.sb3_policy(algorithm), activation_fn=nn.PReLU)
+    plays_as_sb3_would(model, keywords, tmp_path)
 
 
 @pytest.mark.parametrize("temperature", [0, 1])
@@ -272,22 +274,116 @@ def test_a_model_learns_against_itself_and_its_agent_keeps_up(algorithm):
     )
 
 
+def plays_on(seen, model, agent, turns):
+    """Whether the agent rates the moves as the model does when it is shown `seen`."""
+    scores = by_sb3(model, seen, None, None)[0]
+    scores = scores.masked_fill(torch.from_numpy(turns.masks == 0), -torch.inf)
+    return np.allclose(agent.rate(turns)[0], scores.softmax(dim=1), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["summary", "compact", "history", "v0"])
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
-def test_a_zip_that_had_no_normaliser_loads_without_a_warning(algorithm, tmp_path):
-    with warnings.catch_warnings(action="error", category=UserWarning):
-        load_agent(saved(made(algorithm).learn(64), tmp_path), "uno")
+@pytest.mark.parametrize("norm_obs", [None, False, True])
+def test_a_model_plays_with_its_vec_normalize_or_is_refused(algorithm, kind, norm_obs, tmp_path):
+    env = uno(observation=kind, illegal="random", seed=0)
+    keys = {"norm_obs_keys": ["history"]} if norm_obs and kind == "history" else {}
+    env = env if norm_obs is None else VecNormalize(env, norm_obs=norm_obs, **keys)
+    model, turns = made(algorithm, env).learn(8), some_turns()
+    seen = env.normalize_obs(turns.observe(kind)) if norm_obs else turns.observe(kind)
+    assert plays_on(seen, model, load_agent(model, "uno"), turns)
+    for apart in (file := saved(model, tmp_path), algorithm.load(file)):
+        if norm_obs:
+            with pytest.raises(ValueError, match=r"behind VecNormalize.*normaliser="):
+                load_agent(apart, "uno")
+        agent = load_agent(apart, "uno", normaliser=env if norm_obs else None)
+        assert plays_on(seen, model, agent, turns)
 
 
-def test_a_live_model_has_its_normalisation_and_a_zip_warns_that_it_has_not(tmp_path):
-    env = VecNormalize(wildsuit.make_sb3_vec_env(UNO, 16, seed=0, illegal="random"))
-    model, turns = made(PPO, env).learn(64), some_turns()
-    count = env.obs_rms.count
-    scores = by_sb3(model, env.normalize_obs(turns.observations), None, None)[0].numpy()
-    expected = np.where(turns.masks, scores, -np.inf).argmax(axis=1)
-    assert (load_agent(model, "uno").choose_batch(turns) == expected).all()
+def test_a_normalised_model_that_was_given_a_raw_environment_is_refused(tmp_path):
+    file = saved(made(PPO, VecNormalize(uno(illegal="random"))).learn(8), tmp_path)
+    with pytest.raises(ValueError, match="behind VecNormalize"):
+        load_agent(PPO.load(file, uno()), "uno")
+
+
+@pytest.mark.parametrize("kind", ["summary", "compact"])
+def test_a_model_needs_its_normalize_observation(kind, tmp_path):
+    env = wrapped(gymnasium.wrappers.NormalizeObservation, observation=kind)
+    model, turns = made(PPO, env).learn(8), some_turns()
+    count, agents = env.obs_rms.count, []
+    for each in (model, model.policy, saved(model, tmp_path)):
+        with pytest.raises(ValueError, match="normaliser="):
+            load_agent(each, "uno")
+        agents.append(load_agent(each, "uno", normaliser=env))
+        agents[-1].choose_batch(turns)
     assert env.obs_rms.count == count
-    with pytest.warns(UserWarning, match="VecNormalize"):
-        load_agent(saved(model, tmp_path), "uno")
+    env.update_running_mean = False
+    assert all(plays_on(env.observation(turns.observe(kind)), model, a, turns) for a in agents)
+
+
+@pytest.mark.parametrize("change", [lambda x: x / 2, lambda x: x * 2, lambda x: x[..., :54]])
+def test_any_other_wrapper_comes_along_as_a_function(change, tmp_path):
+    space = gymnasium.spaces.Box(0, 8, change(np.zeros(WIDTH)).shape)
+    env = wrapped(gymnasium.wrappers.TransformObservation, change, space)
+    model, turns = made(PPO, env).learn(8), some_turns()
+    for each in (model, saved(model, tmp_path)):
+        with pytest.raises(ValueError, match="normaliser="):
+            load_agent(each, "uno")
+        agent = load_agent(each, "uno", normaliser=lambda turns: change(turns.observe("summary")))
+        assert plays_on(change(turns.observations), model, agent, turns)
+
+
+def test_a_normaliser_is_never_ignored():
+    for agent in ("simple", linear(), FORMATS / "bot-v3.safetensors"):
+        with pytest.raises(ValueError, match="takes no normaliser"):
+            load_agent(agent, "uno", normaliser=abs)
+    with pytest.raises(ValueError, match="a normaliser is a VecNormalize"):
+        load_agent(made(PPO), "uno", normaliser="vecnormalize.pkl")
+
+
+class WithMask(gymnasium.ObservationWrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        mask = gymnasium.spaces.Box(0, 1, (env.action_space.n,), np.int8)
+        self.observation_space = gymnasium.spaces.Dict(self.joined(env.observation_space, mask))
+
+    def joined(self, seen, mask):
+        parts = dict(seen.items()) if hasattr(seen, "items") else {"observation": seen}
+        return parts | {"action_mask": mask}
+
+    def observation(self, seen):
+        return self.joined(seen, self.unwrapped.action_masks().astype(np.int8))
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "ours", "keywords"),
+    [
+        (PPO, False, {"call": "manual"}),
+        (DQN, False, {"observation": "history"}),
+        (PPO, True, {"observation": "compact"}),
+        (DQN, True, {"observation": "history"}),
+    ],
+)
+def test_a_model_may_have_the_mask_in_its_observation(algorithm, ours, keywords, tmp_path):
+    env = wrapped(WithMask, **keywords)
+    model = made(algorithm, env, wildsuit.sb3_policy(algorithm) if ours else None).learn(8)
+    turns = some_turns(**keywords)
+    seen = env.joined(turns.observations, turns.masks)
+    with torch.no_grad():
+        scores, values, _ = by_sb3(model, seen, None, None)
+    best = np.where(turns.masks, scores, -np.inf).max(axis=1)
+    for each in (model, saved(model, tmp_path)):
+        worths = load_agent(each, "uno").rate(turns)[1]
+        np.testing.assert_allclose(worths, best if values is None else values[:, 0], atol=1e-4)
+
+
+def test_compiled_and_frozen_networks_play_as_they_did(tmp_path):
+    model, module, turns = made(PPO), linear().eval(), some_turns()
+    model.policy = torch.compile(plain := model.policy, backend="eager")
+    pairs = [(plain, each) for each in (model, model.policy, saved(model, tmp_path))]
+    with warnings.catch_warnings(action="ignore"):  # torch has deprecated TorchScript.
+        pairs.append((module, torch.jit.freeze(torch.jit.script(module))))
+    for pair in pairs:
+        np.testing.assert_allclose(*(load_agent(a, "uno").rate(turns)[0] for a in pair), atol=1e-6)
 
 
 @pytest.mark.usefixtures("no_pictures")
@@ -356,6 +452,7 @@ def test_a_model_that_cannot_play_is_refused_for_its_cause(make_env, rules, caus
     [
         ({"features_extractor_class": OwnExtractor}, "custom features extractor.*OwnExtractor"),
         ({"policy": OwnPolicy}, "custom policy.*a class in .*test_models"),
+        ({"policy": OwnPolicy, "env": with_v0_spaces()}, "custom policy"),
         ({"activation_fn": lambda: nn.LeakyReLU(0.5)}, "custom activation"),
     ],
 )
@@ -396,11 +493,13 @@ def test_rebuilding_runs_no_pickle(tmp_path):
     file, mark = saved(made(RecurrentPPO, activation_fn=nn.ELU), tmp_path), tmp_path / "mark"
     data = json.loads(zipfile.ZipFile(file).read("data"))
     marking = {":serialized:": base64.b64encode(pickle.dumps(LeavesAMark(mark))).decode()}
-    for name in ("policy_kwargs", "observation_space", "action_space", "lr_schedule", "_last_obs"):
+    for name in ("policy_kwargs", "observation_space", "action_space", "lr_schedule"):
         data[name] = (data[name] or {}) | marking
     assert evaluate(repacked(file, data=json.dumps(data)), "random", "uno", games=2).games == 2
     with pytest.raises(ValueError, match="custom policy"):
         load_agent(repacked(file, data=json.dumps(data | {"policy_class": marking})), "uno")
+    with pytest.raises(ValueError, match="behind VecNormalize"):
+        load_agent(repacked(file, data=json.dumps(data | {"_last_obs": marking})), "uno")
     assert not mark.exists()
 
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 import torch
-from helpers import random_actions, random_rules
+from helpers import FORMATS, random_actions, random_rules
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
@@ -60,6 +60,39 @@ def test_each_algorithm_trains_loads_and_plays_only_legal_moves(algorithm, keywo
     if "call" in keywords:
         games = [env.batch.game(table) for table in range(8)]
         assert not any(turn.miscalled for game in games for turn in game.history)
+
+
+@pytest.mark.usefixtures("doubles_by_default")
+@pytest.mark.parametrize("algorithm", [PPO, DQN, RecurrentPPO])
+def test_every_weight_is_trained_and_reopened_whatever_torchs_default_type(algorithm, tmp_path):
+    lstm = {"lstm_hidden_size": 8, "n_lstm_layers": 2} if algorithm is RecurrentPPO else {}
+    env = wildsuit.make_sb3_vec_env(UNO, 8, illegal="random", seed=0)
+    model = model_for(algorithm, env, policy_kwargs={"activation_fn": torch.nn.PReLU} | lstm)
+    weights = model.learn(128).policy.state_dict()
+    assert next(weights[name] for name in weights if "activation" in name) != 0.25
+    model.policy.save(tmp_path / "policy")
+    torch.testing.assert_close(type(model.policy).load(tmp_path / "policy").state_dict(), weights)
+    model.save(tmp_path / "model.zip")
+    assert wildsuit.evaluate(tmp_path / "model.zip", model, "uno", games=2).games == 2
+
+
+def test_a_stored_zip_whose_prelu_was_never_trained_opens_and_goes_on():
+    file = FORMATS / "prelu-without-slope.zip"
+    assert wildsuit.load_agent(file, "uno").policy.activation.weight == 0.25
+    model = RecurrentPPO.load(file, wildsuit.make_sb3_vec_env(UNO, 2))
+    assert model.learn(8).policy.activation.weight != 0.25
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_it_can_be_compiled_but_neither_traced_nor_exported():
+    env = wildsuit.make_sb3_vec_env(UNO, 4, seed=0)
+    network, seen = model_for(DQN, env).policy.q_net, torch.tensor(env.reset())
+    for export in (torch.jit.trace, torch.export.export):
+        with pytest.raises(RuntimeError, match="cannot be traced or exported"):
+            export(network, (seen,))
+    compiled = torch.compile(network, backend="eager")
+    for rows in (seen, seen.flip(0)):
+        assert torch.equal(compiled(rows), network(rows))
 
 
 def test_ppo_learns_to_beat_random():

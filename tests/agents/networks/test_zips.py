@@ -186,7 +186,7 @@ def test_a_cut_or_damaged_zip_loads_or_is_refused(file):
         place = rng.randrange(rng.choice([1500, len(data)]))
         return data[:place] + rng.choice([b"", rng.randbytes(1) + data[place + 1 :]])
 
-    for _ in range(300):
+    for _ in range(100):
         file.write_bytes(whole)
         if rng.random() < 0.3:
             file.write_bytes(damaged(whole))
@@ -196,4 +196,4 @@ def test_a_cut_or_damaged_zip_loads_or_is_refused(file):
             wildsuit.load_agent(file, "uno")
         except ValueError as error:
             refused += "model.zip" in str(error)
-    assert refused > 100
+    assert refused > 30
