@@ -74,16 +74,53 @@ def private_agents():
     return bot, from_file, module
 
 
+NETWORKS = """
+import torch
+from stable_baselines3.dqn.policies import DQNPolicy
+import private_scale
+
+class Policy(DQNPolicy):
+    pass
+
+class Network(torch.nn.Linear):
+    def forward(self, seen):
+        return private_scale.scaled(super().forward(seen))
+"""
+
+
+def private_models():
+    """A module, and a model that has learnt with a log. Their files then cease to exist."""
+    from stable_baselines3 import DQN
+
+    import wildsuit
+
+    folder = Path("models").absolute()
+    folder.mkdir()
+    (folder / "private_networks.py").write_text(NETWORKS)
+    (folder / "private_scale.py").write_text("def scaled(logits):\n    return -logits\n")
+    sys.path.append(str(folder))
+    own = importlib.import_module("private_networks")
+    shutil.rmtree(folder)
+    env = wildsuit.make_sb3_vec_env("wildsuit/CrazyEights-v1", illegal="random")
+    model = DQN(own.Policy, env, buffer_size=20_000, tensorboard_log="log", seed=0).learn(110)
+    return own.Network(env.observation_space.shape[0], int(env.action_space.n)), model
+
+
 def observe(temp_dir):
     import wildsuit
+    from wildsuit.agents.arena.evaluate import enter
+    from wildsuit.agents.arena.parcel import packed
 
     seen = {"no cluster": command("eval", "random", "random", "--ray", ADDRESS)}
     stall_file = Path("stalled").absolute()
-    start_node("--head", "--port=6379", "--include-dashboard=false", f"--temp-dir={temp_dir}")
+    head = "--head", "--port=6379", "--ray-client-server-port=10001", "--include-dashboard=false"
+    start_node(*head, f"--temp-dir={temp_dir}")
     worker = start_node(f"--address={ADDRESS}", STALL_FILE=str(stall_file))
     bot, from_file, module = private_agents()
     field = {"bot": bot, "file": from_file, "module": module.Seeded(), "simple": "simple"}
     field["batches"] = module.InBatches()
+    network, model = private_models()
+    seen["bytes of a model"] = len(packed(enter(model, wildsuit.make_rules())))
 
     def sweep(workers):
         grid = {"opponent": bot, "tables": 64, "width": [8, 16]}
@@ -111,10 +148,13 @@ def observe(temp_dir):
             "heuristic", "simple", "uno", players=3, games=50_000, seed=1, workers=workers
         ).as_dict(),
         "line-up": lambda workers: wildsuit.evaluate(
-            module.InBatches(), [bot, "simple"], **line_up, workers=workers
+            module.InBatches(), [bot, "simple"], partner=from_file, **line_up, workers=workers
         ).each_game.tolist(),
         "tournament": lambda workers: wildsuit.tournament(
             field, games=40, seed=2, workers=workers
+        ).as_dict(),
+        "models": lambda workers: wildsuit.evaluate(
+            network, model, games=2, seed=8, workers=workers
         ).as_dict(),
         "sweep": sweep,
         "lost node": lambda workers: wildsuit.evaluate(
@@ -136,6 +176,15 @@ def observe(temp_dir):
             seen["interrupted"] = interruption.result.as_dict()
         locked = module.Always(threading.Lock())
         seen["cannot travel"] = message_of(lambda: wildsuit.evaluate(locked, bot, workers=cluster))
+
+    with wildsuit.Cluster("ray://127.0.0.1:10001") as cluster:
+        try:
+            wildsuit.evaluate(module.Unlucky(), bot, seed=5, workers=cluster)
+        except wildsuit.AgentFailure as failure:
+            seen["client's failure"] = {
+                "agent": failure.agent,
+                "record": failure.record.read_text(),
+            }
 
     words = ("eval", "arena_agents:Chatty", "simple", "--games", "10", "--seed", "6", "--json")
     os.environ["PYTHONPATH"] = str(Path(__file__).parent)

@@ -1,4 +1,4 @@
-"""`Cluster`: a Ray cluster as the arena's workers. No other file knows of Ray.
+"""`Cluster`: a Ray cluster as the arena's workers. Only parcel.py knows of Ray too.
 
 Ray places the work, and repeats what a lost node held. Agents travel as bytes, so the nodes
 need wildsuit installed and no disk in common.
@@ -9,13 +9,10 @@ import logging
 import os
 import pickle
 import socket
-import sys
-import sysconfig
 import time
 import urllib.parse
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from pathlib import Path
 from typing import Any, Self
 
 from wildsuit.envs.batches.batch import Entrant
@@ -94,7 +91,7 @@ class Cluster:
             if error := answer.exception():
                 last_line = str(error).strip().rpartition("\n")[2]
                 future.set_exception(ValueError(f"the cluster could not do the work: {last_line}"))
-            elif isinstance(outcome := answer.result(), Exception):
+            elif isinstance(outcome := answer.result()[0], Exception):
                 future.set_exception(outcome)
             else:
                 future.set_result(outcome)
@@ -105,8 +102,10 @@ class Cluster:
 
     def send(self, entrant: Entrant | None) -> Any:
         """Put the agent in Ray's store, once, from where the nodes fetch it."""
+        from .parcel import packed  # Brings Ray with it.
+
         if id(entrant) not in self._sent:
-            self._sent[id(entrant)] = entrant, self._ray.put(_packed(entrant))
+            self._sent[id(entrant)] = entrant, self._ray.put(packed(entrant))
         return self._sent[id(entrant)][1]
 
     def abandon(self) -> None:
@@ -143,44 +142,19 @@ def _require_listener(address: str) -> None:
         raise ValueError(f"no Ray cluster answers at {quoted(address)}: {error}") from error
 
 
-def _packed(entrant: Entrant | None) -> bytes:
-    from ray import cloudpickle
-
-    if entrant is None:
-        return pickle.dumps(None)
-    # A class is pickled as its name, which only serves if the nodes can import it.
-    homes = {sys.modules.get(kind.__module__) for kind in type(entrant.agent).__mro__}
-    users_own = [module for module in homes if _is_users_own(module)]
-    for module in users_own:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(entrant)
-    except Exception as error:
-        raise ValueError(
-            f"{entrant.name} cannot be sent to a cluster: {error_text(error)}"
-        ) from error
-    finally:
-        for module in users_own:
-            cloudpickle.unregister_pickle_by_value(module)
-
-
-def _is_users_own(module: Any) -> bool:
-    file = getattr(module, "__file__", None)
-    if file is None or module.__name__.partition(".")[0] == "wildsuit":
-        return False
-    installed = (sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-    return not any(Path(file).is_relative_to(folder) for folder in installed)
-
-
 def _run_task(version: str, function: Callable[..., Any], arguments: Any, *parcels: bytes) -> Any:
-    """On a node. Each task unpacks its own agents, so nothing depends on what ran there before."""
+    """On a node. Each task unpacks its own agents, so nothing depends on what ran there before.
+
+    The result or the error comes in a list. Ray would wrap an error that was raised in a class of
+    its own, and its client would take one that was returned bare for a failure of the cluster.
+    """
     if version != RELEASE:
-        return ValueError(f"a node of the cluster has wildsuit {RELEASE}, and not {version}")
+        return [ValueError(f"a node of the cluster has wildsuit {RELEASE}, and not {version}")]
     try:
         unpacked = {parcel: pickle.loads(parcel) for parcel in set(parcels)}
-        return function([unpacked[parcel] for parcel in parcels], *arguments)
+        return [function([unpacked[parcel] for parcel in parcels], *arguments)]
     except ValueError as error:
-        return error  # Raising it would wrap it in one of Ray's classes.
+        return [error]
 
 
 def _play(entrants: list[Entrant], terms: Terms, deals: range) -> Played:

@@ -47,8 +47,9 @@ def verdict(result: Evaluation) -> str:
 
 def match_report(result: Evaluation) -> Group:
     rules, (unit, units) = result.rules, _units(result.target)
+    side = f"{result.agent} with {result.partner}" if result.partner else result.agent
     heading = (
-        f"{printable(result.agent)} v {printable(result.opponent)}: "
+        f"{printable(side)} v {printable(result.opponent)}: "
         f"{what_was_played(rules, result.games, result.target)}, seed {result.seed}"
     )
     shortest, longest = result.length_ci

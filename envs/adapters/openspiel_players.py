@@ -5,6 +5,8 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
+import pyspiel
+
 from ..agent_api.agent import require_turn
 from ..game_state.view import View
 from ..rules import Rules
@@ -61,4 +63,19 @@ class BotAgent(_Player):
 
     def choose(self, view: View) -> int:
         state = self._state(view, self._random.getrandbits(63))
-        return int(self.bots[state.current_player()].step(state))
+        player = state.current_player()
+        if (action := _step(self.bots[player], state)) == pyspiel.INVALID_ACTION:
+            raise ValueError(
+                f"it has no move as player {player}. If it was made for one player, "
+                "give openspiel_agent a list with a bot for each"
+            )
+        return action
+
+
+def _step(bot: Any, state: OpenSpielState) -> int:
+    """The bot's action. In two cases, the `step` of a bot in C++ would crash the interpreter."""
+    if getattr(type(bot), "step", None) in (pyspiel.MCTSBot.step, pyspiel.ISMCTSBot.step):
+        return bot.step_with_policy(state)[1]  # `step` lets go of the GIL, which our states need.
+    if type(bot) is pyspiel.Bot and bot.provides_policy() and not bot.get_policy(state):
+        return pyspiel.INVALID_ACTION  # As another player, it would choose among no moves.
+    return int(bot.step(state))

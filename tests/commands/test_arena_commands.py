@@ -186,6 +186,8 @@ def test_eval_takes_a_line_up_and_a_target_and_saves_each_match(capsys):
     out = capsys.readouterr().out
     assert "20 matches to 100" in out and "from seats 1 and 3" in out and "50.0% is even" in out
     assert "game" not in out.casefold() and f"Adjusted  {result.adjusted_win_rate:.1%}" in out
+    assert wildsuit(f"{line} --partner simple") == 0
+    assert capsys.readouterr().out.startswith("heuristic with simple v simple, random")
 
 
 @pytest.mark.usefixtures("no_pictures")

@@ -33,7 +33,7 @@ def seen(tmp_path_factory):
     return json.loads((folder / "seen.json").read_text())
 
 
-@pytest.mark.parametrize("work", ["match", "line-up", "tournament", "sweep"])
+@pytest.mark.parametrize("work", ["match", "line-up", "tournament", "models", "sweep"])
 @needs_ray
 def test_two_nodes_give_the_local_result_with_agents_they_never_saw(seen, work):
     assert seen[work]["away"] == seen[work]["here"]
@@ -54,6 +54,12 @@ def test_losing_a_node_that_holds_deals_changes_nothing(seen):
 def test_a_failure_on_a_node_leaves_its_record_here(seen):
     assert seen["failure"]["agent"] == "Unlucky"
     assert "out of luck" in json.loads(seen["failure"]["record"])["note"]
+    assert seen["client's failure"] == seen["failure"]
+
+
+@needs_ray
+def test_a_live_model_travels_without_its_buffer(seen):
+    assert seen["bytes of a model"] < 2_000_000
 
 
 @needs_ray

@@ -145,6 +145,26 @@ def test_a_bot_plays_a_match_against_one_who_miscalls_and_sees_no_real_card():
 
 
 @needs_openspiel
+def test_a_bot_in_cpp_plays_or_is_refused_and_never_crashes():
+    import pyspiel
+    from open_spiel.python.bots.uniform_random import UniformRandomBot
+
+    game, rollouts = openspiel_game(SIX_CARDS), pyspiel.RandomRolloutEvaluator(1, 0)
+
+    def play(bot):
+        return evaluate(openspiel_agent(bot, game), "simple", SIX_CARDS, games=20, seed=0).games
+
+    assert play(pyspiel.MCTSBot(game, rollouts, 2, 5, 100, False, 0, False)) == 20
+    assert play([pyspiel.make_uniform_random_bot(player, 0) for player in (0, 1)]) == 20
+    for bot in pyspiel.make_uniform_random_bot(0, 0), UniformRandomBot(0, np.random.RandomState(0)):
+        with pytest.raises(ValueError, match="a list with a bot for each"):
+            play(bot)
+    for bot in pyspiel.ISMCTSBot(0, rollouts, 2, 5), pyspiel.make_stateful_random_bot(game, 0, 0):
+        with pytest.raises(ValueError, match="raised SpielError"):
+            play(bot)
+
+
+@needs_openspiel
 def test_what_does_not_fit_is_refused():
     import pyspiel
 
