@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .agents.arena.evaluate import evaluate as evaluate
     from .agents.arena.result import Interrupted as Interrupted
     from .agents.arena.tournament import tournament as tournament
+    from .agents.diagnosis.diagnose import diagnose as diagnose
     from .agents.experiments.exploit import exploit as exploit
     from .agents.experiments.exploitability import exploitability as exploitability
     from .agents.experiments.sweep import sweep as sweep
@@ -53,6 +54,7 @@ _HOMES = {
     "RulesWarning": "agents.loader",
     "View": "envs.game_state.view",
     "advise": "agents.search.advice",
+    "diagnose": "agents.diagnosis.diagnose",
     "evaluate": "agents.arena.evaluate",
     "exploit": "agents.experiments.exploit",
     "exploitability": "agents.experiments.exploitability",

@@ -1,7 +1,7 @@
 """`Pairing`: an agent, its opponents and the deals that they play."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,7 +10,9 @@ import numpy as np
 from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled, may_remember
 from wildsuit.envs.batches.batch import Batch, Entrant
 from wildsuit.envs.batches.kernel import DEAL
+from wildsuit.envs.engine.episodes import Status
 from wildsuit.envs.engine.state import Array
+from wildsuit.envs.games.game import Game
 from wildsuit.envs.rules import Rules
 
 from .dealer import Dealer
@@ -84,9 +86,33 @@ class Pairing:
         self, deals: range, on_pause: OnPause = lambda _: True, listener: Listener | None = None
     ) -> Array:
         """The challenger's `results[deal, side]`."""
+        batch, dealer = self._seated(deals, _TABLES)
+        if listener:
+            batch.keep_logs()
+            batch.episodes["listener"] = listener.address
+            batch.episodes["notes"] = listener.notes.ctypes.data
+        batch.setup["deals_again"] = True
+        batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(dealer.finished()))
+        return dealer.results
+
+    def games(self, deals: range, tables: int, on_pause: Callable[[int], object]) -> Iterator[Game]:
+        """The same single games, whole and in order. A batch has at most so many `tables`."""
+        batch, dealer = self._seated(deals, tables)
+        batch.keep_logs()
+
+        def wanted() -> bool:
+            on_pause(first + int((batch.outcomes["status"][:count] == Status.OVER).sum()))
+            return True
+
+        for first in range(0, dealer.results.size, batch.size):
+            count = min(batch.size, dealer.results.size - first)
+            batch.run(np.full(batch.size, DEAL), wanted=wanted)
+            yield from map(batch.game, range(count))
+
+    def _seated(self, deals: range, tables: int) -> tuple[Batch, Dealer]:
         terms, rules = self.terms, self.terms.rules
         # Otherwise one table, so that an agent that keeps state meets its games in a fixed order.
-        batch = Batch([rules], _TABLES if self.batched else 1, terms.target)
+        batch = Batch([rules], tables if self.batched else 1, terms.target)
         ours = dict(zip(rules.side_of(0), self.entrants, strict=False))
         others = itertools.cycle(self.opponents)
         batch.seat_agents([ours.get(seat) or next(others) for seat in range(rules.players)])
@@ -95,12 +121,6 @@ class Pairing:
             lineups[1, : rules.players] = np.roll(lineups[0, : rules.players], rules.sides)
         batch.episodes["deal_stream"] = terms.deal_stream
         batch.episodes["agent_stream"] = terms.agent_stream
-        if listener:
-            batch.keep_logs()
-            batch.episodes["listener"] = listener.address
-            batch.episodes["notes"] = listener.notes.ctypes.data
         dealer, setup = Dealer(deals, rules.sides, self.mirrored, lineups), batch.setup
         setup["dealer"], setup["dealers_notes"] = dealer.address, dealer.notes.ctypes.data
-        setup["deals_again"] = True
-        batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(dealer.finished()))
-        return dealer.results
+        return batch, dealer

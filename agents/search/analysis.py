@@ -69,7 +69,7 @@ class Analysis:
         firsts: dict[Hashable, int] = {}
         # The first of the moves that are equivalent to each.
         self.first_like = {
-            m: firsts.setdefault(_equivalence_key(view, m), m) for m in view.legal_actions()
+            m: firsts.setdefault(equivalence_key(view, m), m) for m in view.legal_actions()
         }
         self.moves = list(firsts.values())
         self._outcomes: dict[int, Array] = defaultdict(lambda: np.empty(0, OUTCOME))
@@ -199,7 +199,7 @@ class Analysis:
         return _Z95 * math.sqrt(squares / (count * (count + 1))) + unfinished * reach
 
 
-def _equivalence_key(view: View, action: int) -> Hashable:
+def equivalence_key(view: View, action: int) -> Hashable:
     """Equal for moves that the rules cannot tell apart, such as two 8s that name one suit."""
     move = view.rules.deck.moves[action]
     if (card := move.card) and len(view.hand) == 1:

@@ -33,6 +33,9 @@ class Rated:
     proved: bool
     reason: str
 
+    def __str__(self) -> str:
+        return self.move
+
 
 @dataclass(frozen=True)
 class Moment:

@@ -20,6 +20,7 @@ from wildsuit.envs.utils.version import RELEASE
 COMMANDS = {
     "train": "train a bot",
     "eval": "measure one agent against another",
+    "diagnose": "find which decisions lose an agent its games",
     "tournament": "rate several agents in a round robin",
     "exploit": "train a best response, to see how exploitable an agent is",
     "sweep": "train several settings and seeds, and compare them",

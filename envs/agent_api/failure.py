@@ -4,6 +4,7 @@ import secrets
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..engine import single
 from ..engine.episodes import MISCALL
@@ -27,6 +28,7 @@ class AgentFailure(ValueError):
         self.names = names  # By seat.
         self.luck = luck  # The key of that decision.
         self.record: Path | None = None
+        self.result: Any = None  # From `diagnose`: what the games before this one showed.
         self._ending = ""
 
     @property

@@ -10,7 +10,7 @@ import html
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ..narration.events import events_of
 from ..narration.sentences import (
@@ -20,7 +20,6 @@ from ..narration.sentences import (
     narrate,
     narrate_deal,
     narrate_gains,
-    title,
 )
 from ..narration.words import Phrase
 from ..rules.cards import Card, Deck
@@ -53,27 +52,55 @@ class Reviewed(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
+class Highlight(NamedTuple):
+    """A reviewed game and, as plain data with its `kind`, the mistake at which to open it."""
+
+    game: Any
+    names: Sequence[str]
+    review: Reviewed
+    moment: dict[str, Any] | None
+
+
 def game_page(
     game: Any, names: Sequence[str] = (), note: str = "", reviews: Iterable[Reviewed] = ()
 ) -> str:
     """The whole document for a `Game`, which imports this module. Every hand is open."""
+    return _document(_game_data(game, names, reviews) | {"note": note})
+
+
+def highlights_page(highlights: Sequence[Highlight], note: str) -> str:
+    """A document with several games, and a list that leads to the mistake in each."""
+    first, *others = (
+        _game_data(game, names, [review])
+        | {"highlight": moment and _in_words(game.rules.deck, moment, names)}
+        for game, names, review, moment in highlights
+    )
+    return _document(first | {"note": note, "others": others})
+
+
+def _game_data(game: Any, names: Sequence[str], reviews: Iterable[Reviewed]) -> dict[str, Any]:
     deck, names = game.rules.deck, names or [f"Seat {seat}" for seat in range(game.players)]
-    data = {
+    return {
         "title": with_changes(game.rules, game_title(game.rules.game)),
-        "note": note,
         "names": names,
         "ending": headline(game, names) if game.over else "Unfinished",
         "cards": [[card.name, card.rank, card.suit] for card in deck.cards],
         "suits": deck.suit_names,
         "steps": list(_steps(game, names)),
-        "reviews": [_in_words(deck, review.to_dict(), names) for review in reviews],
+        "reviews": [
+            data | {"moments": [_in_words(deck, moment, names) for moment in data["moments"]]}
+            for data in (review.to_dict() for review in reviews)
+        ],
     }
+
+
+def _document(data: dict[str, Any]) -> str:
     style, script, body = (
         files(__package__).joinpath(f"page.{kind}").read_text("utf-8")
         for kind in ("css", "js", "html")
     )
     return _DOCUMENT.format(
-        title=html.escape(title(game.rules)),
+        title=html.escape(data["title"]),
         style=style,
         style_hash=_hash(style),
         script=script,
@@ -119,11 +146,10 @@ def _steps(game: Any, names: Sequence[str]) -> Iterator[dict[str, Any]]:
         }
 
 
-def _in_words(deck: Deck, review: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    for moment in review["moments"]:
-        for rated in filter(None, (moment["played"], moment["better"])):
-            rated["words"] = _parts(deck, move_in_words(deck, rated["move"], names))
-    return review
+def _in_words(deck: Deck, moment: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    for rated in filter(None, (moment["played"], moment["better"])):
+        rated["words"] = _parts(deck, move_in_words(deck, rated["move"], names))
+    return moment
 
 
 def _parts(deck: Deck, phrase: Phrase) -> list[str | int]:

@@ -1,10 +1,10 @@
 
 "use strict";
-// Draws the game in #data. Text from the game only ever becomes a text node.
+// Draws the game in #data, or one of its `others`. Their text only ever becomes a text node.
 
-const game = JSON.parse(document.getElementById("data").textContent);
-const lastStep = game.steps.length - 1;
-const state = { step: 0, review: game.reviews[0] };
+const data = JSON.parse(document.getElementById("data").textContent);
+const state = { step: 0, review: undefined };
+let game, lastStep; // Of the game on show.
 
 const PIPS = { C: "♣\ufe0e", D: "♦\ufe0e", H: "♥\ufe0e", S: "♠\ufe0e" };
 const SYMBOLS = { skip: "⊘", reverse: "⇄", draw2: "+2", draw4: "+4", wild: "W", joker: "★" };
@@ -181,15 +181,31 @@ function drawReview() {
   const found = mistakes().length ? counted(mistakes().length, "mistake") : "No clear mistake";
   byId("verdict").textContent = `${found} in ${counted(choices, "choice")}`;
   byId("mistakes").replaceChildren(
-    ...mistakes().map(({ number, grade, cost, played, better }) =>
-      row(
-        number - 1,
-        number,
-        element("span", "what", ...phrase(better.words), ", not ", ...phrase(played.words)),
-        element("span", `grade ${grade}`, `${grade} ${signed(-cost)}`),
-      ),
-    ),
+    ...mistakes().map((each) => row(each.number - 1, each.number, ...inBrief(each, each.grade))),
   );
+}
+
+function inBrief({ grade, cost, played, better }, label) {
+  return [
+    element("span", "what", ...phrase(better.words), ", not ", ...phrase(played.words)),
+    element("span", `grade ${grade}`, `${label} ${signed(-cost)}`),
+  ];
+}
+
+function drawHighlights() {
+  const rows = [data, ...(data.others ?? [])]
+    .filter((each) => each.highlight)
+    .map((each) => {
+      const button = element("button", "", ...inBrief(each.highlight, each.highlight.kind));
+      button.setAttribute("aria-current", each === game);
+      button.onclick = () => {
+        openGame(each);
+        byId("table").scrollIntoView({ block: "nearest" });
+      };
+      return element("li", "", button);
+    });
+  byId("highlights").replaceChildren(...rows);
+  byId("dearest").hidden = !rows.length;
 }
 
 function drawLog() {
@@ -227,6 +243,22 @@ function show(review) {
   goTo(state.step);
 }
 
+function openGame(chosen) {
+  game = chosen;
+  byId("slider").max = lastStep = game.steps.length - 1;
+  for (const id of ["title", "ending"]) byId(id).textContent = game[id];
+  const tabs = game.reviews.map((review) => {
+    const tab = element("button", "", game.names[review.seat]);
+    tab.onclick = () => show(review);
+    return tab;
+  });
+  byId("tabs").replaceChildren(...tabs);
+  byId("review").hidden = !game.reviews.length;
+  drawHighlights();
+  state.step = game.highlight ? game.highlight.number - 1 : 0;
+  show(game.reviews[0]);
+}
+
 const KEYS = {
   ArrowLeft: () => state.step - 1,
   ArrowRight: () => state.step + 1,
@@ -243,7 +275,6 @@ document.addEventListener("keydown", (event) => {
 for (const [id, key] of Object.entries({ first: "Home", back: "ArrowLeft", next: "ArrowRight", last: "End" })) {
   byId(id).onclick = () => goTo(KEYS[key]());
 }
-byId("slider").max = lastStep;
 byId("slider").oninput = (event) => goTo(Number(event.target.value));
 byId("conceal").onchange = () => show(state.review);
 byId("graph").onclick = (event) => {
@@ -252,11 +283,5 @@ byId("graph").onclick = (event) => {
 };
 window.addEventListener("resize", () => goTo(state.step));
 
-for (const id of ["title", "ending", "note"]) byId(id).textContent = game[id];
-for (const review of game.reviews) {
-  const tab = element("button", "", game.names[review.seat]);
-  tab.onclick = () => show(review);
-  byId("tabs").append(tab);
-}
-byId("review").hidden = !state.review;
-show(state.review);
+byId("note").textContent = data.note;
+openGame(data);

@@ -17,6 +17,7 @@ _STREAMS = (
     "training",
     "validation",
     "sampled games",
+    "judge",
 )
 
 

@@ -9,6 +9,7 @@ import pytest
 from helpers import play, play_randomly, stacked
 
 from wildsuit import Game, Record, position, review
+from wildsuit.envs.page.build import Highlight, highlights_page
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 in_chromium = pytest.mark.extras("playwright")
@@ -132,6 +133,21 @@ def test_keys_and_clicks_step_through_the_game_and_its_mistakes(opened):
     page.click("#last")
     page.check("#conceal")
     assert hands_on(page) == [[None, None], []] and "K♦" not in page.inner_text("body")
+
+
+@in_chromium
+def test_a_highlight_opens_its_own_game_at_its_mistake(opened):
+    later = stacked("crazy-eights", ["4D JH 5H", "4H 5S 9S"], "4C", "KD")
+    highlights = []
+    for game in thrown_away().game, play(later, "4D", "4H", "5H"):
+        reviewed = review(game)
+        moment = reviewed.mistakes[-1].to_dict() | {"kind": "card"}
+        highlights.append(Highlight(game, (), reviewed, moment))
+    page = opened(highlights_page(highlights, "a note"))
+    assert page.inner_text("#place") == "The start"
+    page.click("#highlights button >> nth=1")
+    assert page.inner_text("#place") == "After move 2 of 3"
+    assert hands_on(page) == [["5H", "JH"], ["5S", "9S"]] and "Better" in page.inner_text("#coach")
 
 
 @in_chromium

@@ -1,0 +1,1 @@
+"""Where an agent loses against `trained`, and its win rate from few games."""

@@ -1,0 +1,48 @@
+"""`wildsuit diagnose`: where an agent loses."""
+
+import argparse
+import sys
+from typing import Any
+
+from wildsuit.envs.files.outputs import PAGE
+
+from . import measuring
+from .options import AGENT_HELP, add_game_arguments, rules_from
+from .progress import ProgressBar
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument(
+        "--games", type=int, default=500, metavar="N", help="against trained (default: 500)"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--html", metavar="FILE", help="save the dearest moves as a web page")
+    parser.set_defaults(workers=None, ray=None)
+    add_game_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from wildsuit.agents.diagnosis.diagnose import diagnose
+    from wildsuit.agents.diagnosis.report import diagnosis_report
+    from wildsuit.envs.agent_api.failure import AgentFailure
+
+    rules, failures = rules_from(args), []
+    measuring.require_outputs(args, {"html": PAGE}, args.agent)
+
+    def work(_workers: Any, bar: ProgressBar) -> Any:
+        terms = {"games": args.games, "seed": args.seed, "on_progress": bar.count("games")}
+        try:
+            return diagnose(args.agent, rules, **terms)
+        except AgentFailure as failure:
+            if failure.result is None:
+                raise
+            print("The agent failed: these are the results so far.", file=sys.stderr)
+            failures.append(failure)
+            return failure.result
+
+    result = measuring.measure(args, work, diagnosis_report)
+    measuring.save_outputs(args, result, "html")
+    if failures:
+        raise failures[0]
+    return measuring.exit_status(result)
