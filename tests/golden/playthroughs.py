@@ -52,7 +52,7 @@ HOUSE_RULES = {
     "silent-party": {"game": "uno-party", "players": 3, "uno_call": False, "max_moves": 150},
     "short-deck": {"game": "crazy-eights", "ranks": "7 8 9 10 J Q K A", "wild": "J", "jokers": 1},
 }
-# Each rests on one ruling, which no other case meets.
+# Each rests on one ruling, which no other case meets. Their digests are from after those rulings.
 RULINGS = {
     "challenges": {"game": "uno-official", "players": 3, "hand_size": 4},
     "fines-on-swaps": {"game": "uno-party", "players": 3, "hand_size": 3, "max_moves": 150},

@@ -76,6 +76,12 @@ def test_a_player_who_had_to_draw_holds_at_most_that_one_matching_card():
     assert set(matching) == {0, 1}
 
 
+def test_every_world_has_the_hand_that_a_challenge_showed():
+    game = stacked("uno-official", ["draw4 rs r1", "b1 b2 b3"], "r4")
+    game.play("draw4:blue"), game.play("challenge")
+    assert all({"red-skip", "red-1"} <= {*hands[0]} for hands, _, _ in worlds_for(game.view(1), 20))
+
+
 def test_a_named_suit_is_likelier_in_its_namers_hand():
     game = stacked("crazy-eights", ["8S 3D 4D", "3C 4S 6H"], "KH")
     game.play("8S:D")
