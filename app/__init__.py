@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .agents.arena.evaluate import evaluate as evaluate
     from .agents.arena.result import Interrupted as Interrupted
     from .agents.arena.tournament import tournament as tournament
+    from .agents.benchmark.score import score as score
     from .agents.diagnosis.diagnose import diagnose as diagnose
     from .agents.experiments.exploit import exploit as exploit
     from .agents.experiments.exploitability import exploitability as exploitability
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from .agents.networks.sb3_policies import sb3_policy as sb3_policy
     from .agents.search.advice import advise as advise
     from .agents.search.review import review as review
+    from .agents.suite.tasks import benchmark_task as benchmark_task
     from .environments import make_sb3_vec_env as make_sb3_vec_env
     from .envs.adapters.openspiel import openspiel_agent as openspiel_agent
     from .envs.adapters.openspiel import openspiel_game as openspiel_game
@@ -54,6 +56,7 @@ _HOMES = {
     "RulesWarning": "agents.loader",
     "View": "envs.game_state.view",
     "advise": "agents.search.advice",
+    "benchmark_task": "agents.suite.tasks",
     "diagnose": "agents.diagnosis.diagnose",
     "evaluate": "agents.arena.evaluate",
     "exploit": "agents.experiments.exploit",
@@ -70,6 +73,7 @@ _HOMES = {
     "position": "envs.games.position",
     "review": "agents.search.review",
     "sb3_policy": "agents.networks.sb3_policies",
+    "score": "agents.benchmark.score",
     "sweep": "agents.experiments.sweep",
     "tournament": "agents.arena.tournament",
 }

@@ -57,7 +57,7 @@ class SelfPlay:
     def __init__(self, seed: int) -> None:
         bot = generalist("win")
         self._network, self._key = bot.packed(), seed << 32
-        self._tables = TrainingTables(generalist_tasks(TABLES, seed), None, 1, seed)
+        self._tables = TrainingTables(generalist_tasks(TABLES, seed), [], 1, seed)
         self._rollout = Rollout(self._tables.size, bot.layers[0][0].shape[1])
         self._tables.deal()
 

@@ -16,33 +16,46 @@ from ..networks.bot import GAMES, MATCHES, MIX, SCORER, Bot, NetworkAgent
 from ..networks.features import BASIC_WIDTH, WIDTH
 from ..networks.initial_weights import start_reluctant_to_draw
 from ..networks.shipped import generalist, shipped_bot
+from ..suite.tasks import BenchmarkTask
 from .settings import Settings, is_an_object
 
 _GENTLE = {"learning_rate": 5e-4, "entropy": 0.02}  # The defaults would undo its training.
 
 
-def first_bot(rules: Rules, settings: Settings, given: Bot | None) -> Bot:
+def first_bot(
+    rules: Rules, settings: Settings, given: Bot | None, task: BenchmarkTask | None = None
+) -> Bot:
     """The bot that the run begins with: the one given, the one named, or a new one."""
     name = settings.start_from
     if given is None and is_an_object(name or ""):
         raise ValueError(
             "the run was to start from an object: in Python, set run.start to it again"
         )
-    bot = given or (None if name is None else named_bot(name, rules, settings))
+    bot = given or (None if name is None else named_bot(name, rules, settings, task))
     if bot is None:
-        return bot_of_run(rules, settings, _new_layers(settings))
+        return bot_of_run(rules, settings, _new_layers(settings), task)
     NetworkAgent(name or "start", bot).check_rules(rules)
     bot = _narrowed(bot, settings.width) if _is_trained(name or "") else bot
     with at(name or "start"):
         require_shape(bot, settings)
-    return bot_of_run(rules, settings, bot.padded().layers)
+    return bot_of_run(rules, settings, bot.padded().layers, task)
 
 
-def bot_of_run(rules: Rules, settings: Settings, layers: list[tuple[Array, Array]]) -> Bot:
+def bot_of_run(
+    rules: Rules,
+    settings: Settings,
+    layers: list[tuple[Array, Array]],
+    task: BenchmarkTask | None = None,
+) -> Bot:
     """These layers as a bot of such a run."""
-    trained_on = MIX if settings.mix else MATCHES if settings.target else GAMES
-    fixed = not settings.mix  # A generalist meets every choice.
+    mixed = _is_mixed(settings, task)
+    trained_on = MIX if mixed else MATCHES if settings.target else GAMES
+    fixed = not mixed  # A generalist meets every choice.
     return Bot(rules, layers, reward=settings.reward, trained_on=trained_on, fixed_answers=fixed)
+
+
+def _is_mixed(settings: Settings, task: BenchmarkTask | None) -> bool:
+    return settings.mix or (task is not None and len(task.training_rules) > 1)
 
 
 def with_all_features(weight: Array) -> Array:
@@ -66,11 +79,13 @@ def _new_layers(settings: Settings) -> list[tuple[Array, Array]]:
     return [(each.astype(np.float32), np.zeros(len(each), np.float32)) for each in weights]
 
 
-def named_bot(name: str, rules: Rules, settings: Settings) -> Bot:
+def named_bot(
+    name: str, rules: Rules, settings: Settings, task: BenchmarkTask | None = None
+) -> Bot:
     """The network that `trained` or a path stands for."""
     if not _is_trained(name):
         return load_bot(name)
-    if settings.mix:
+    if _is_mixed(settings, task):
         return generalist(settings.reward)
     return shipped_bot(rules, settings.reward, settings.target)
 
@@ -81,11 +96,13 @@ def defaults_from(start_from: str, bot: Bot) -> dict[str, Any]:
     return shape | (_GENTLE if _is_trained(start_from) else {})
 
 
-def fitted_to_trained(rules: Rules, settings: Settings) -> Settings:
+def fitted_to_trained(
+    rules: Rules, settings: Settings, task: BenchmarkTask | None = None
+) -> Settings:
     """In a run from `trained`, replace the settings left at their defaults with what suits it."""
     if not _is_trained(name := settings.start_from or ""):
         return settings
-    suited = defaults_from(name, named_bot(name, rules, settings))
+    suited = defaults_from(name, named_bot(name, rules, settings, task))
     left = {n: value for n, value in suited.items() if getattr(settings, n) == getattr(Settings, n)}
     return replace(settings, **left)
 

@@ -121,10 +121,15 @@ class Rollout:
 
 
 class TrainingTables:
-    """A batch for each task. The learner has every seat, or one if there is an opponent."""
+    """A batch for each task. The learner has every seat, or one if there are opponents."""
 
     def __init__(
-        self, tasks: Sequence[Task], opponent: Entrant | None, threads: int, seed: int
+        self,
+        tasks: Sequence[Task],
+        opponents: Sequence[Entrant],
+        threads: int,
+        seed: int,
+        partners: Sequence[Entrant] = (),
     ) -> None:
         bounds = list(accumulate((task.tables for task in tasks), initial=0))
         self.size, self.ledgers = bounds[-1], np.zeros(bounds[-1], LEDGER)
@@ -132,8 +137,8 @@ class TrainingTables:
         for task, (start, end) in zip(tasks, pairwise(bounds), strict=True):
             options = {"target": task.target, "skip_forced": True, "threads": threads}
             batch = LearnerBatch(task.rules, task.tables, observation="compact", **options)  # type: ignore[arg-type]
-            if opponent:
-                batch.set_opponents([opponent])
+            if opponents:
+                batch.set_opponents(opponents, partners)
             batch.seed(seed + len(self.batches))
             batch.setup["deals_again"] = True
             batch.episodes["listener"] = c_function(_note_rewards, LISTENER).address

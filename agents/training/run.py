@@ -18,11 +18,13 @@ from wildsuit.envs.utils.version import RELEASE
 
 from ..networks.bot import Bot
 from ..spec import names_code
+from ..suite.tasks import EXPLOITABILITY, BenchmarkTask, benchmark_task
 from .first_bot import first_bot, fitted_to_trained
 from .run_folder import SETTINGS_FILE, RunFolder, locked, require_empty
-from .settings import REMOVED_SETTING, Budget, Progress, Settings
+from .settings import REMOVED_SETTING, SELF, Budget, Progress, Settings
 
 FORMAT, VERSION = "wildsuit run", 3
+POOL = "pool"  # In place of an opponent, where a task has several.
 _LIBRARIES = ("numba", "numpy", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -30,10 +32,11 @@ class _StoredRun(schema.Schema):
     rules: dict[str, Any]
     settings: dict[str, Any]
     versions: dict[str, Any] = {}  # Of Python and the libraries, for people.
+    task: str | None = None
 
 
 class Run(RunFolder):
-    """Make one with `create` or `resume`, then `train` it as often as you like."""
+    """Make one with `create`, `for_task` or `resume`, then `train` it as often as you like."""
 
     @classmethod
     def create(
@@ -58,16 +61,38 @@ class Run(RunFolder):
         if start and settings.start_from is None:
             settings = replace(settings, start_from="<a bot>")
         check_usable(rules, settings, opponent, start)
+        return cls(folder, rules, settings, opponent, start)._with_folder()
+
+    @classmethod
+    def for_task(
+        cls, folder: FilePath, name: str, settings: Settings, start: Bot | None = None
+    ) -> Self:
+        """A new run for a task of the benchmark, which sets the rules, the aim and the others."""
+        folder, task = Path(folder), benchmark_task(name)
+        require_empty(folder)
+        fixed, rules = task_settings(task), task.training_rules[0]
+        for setting, value in fixed.items():
+            if getattr(settings, setting) not in (value, getattr(Settings, setting)):
+                raise ValueError(f"the task {task.name} has its own {setting}: leave it out")
+        settings = replace(settings, **fixed)
+        settings = settings if start else fitted_to_trained(rules, settings, task)
+        if start and settings.start_from is None:
+            settings = replace(settings, start_from="<a bot>")
+        first_bot(rules, settings, start, task)
+        settings.torch_device()
+        return cls(folder, rules, settings, None, start, task)._with_folder()
+
+    def _with_folder(self) -> Self:
+        folder, task = self.folder, self.task.name if self.task else None
         versions = {"python": platform.python_version(), "wildsuit": RELEASE}
         versions |= {name: version(name) for name in _LIBRARIES}
-        stored = schema.dump(
-            _StoredRun(rules.as_dict(), asdict(settings), versions), FORMAT, VERSION
-        )
+        facts = _StoredRun(self.rules.as_dict(), asdict(self.settings), versions, task)
+        stored = schema.dump(facts, FORMAT, VERSION)
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
             require_empty(folder)  # Another process may have been quicker.
             write_atomically(folder / SETTINGS_FILE, json.dumps(stored, indent=2) + "\n")
-        return cls(folder, rules, settings, opponent, start)
+        return self
 
     @classmethod
     def resume(cls, folder: FilePath, opponent: str | None = None) -> Self:
@@ -82,12 +107,13 @@ class Run(RunFolder):
             if data["version"] == 2:
                 stored.settings.pop(REMOVED_SETTING, None)
             rules, settings = rules_from_dict(stored.rules), Settings.from_dict(stored.settings)
+            task = None if stored.task is None else benchmark_task(stored.task)
         if names_code(settings.opponent) and opponent != settings.opponent:
             raise ValueError(
                 f"the opponent of {folder} is Python code, and a file never runs code by itself: "
                 f"to allow it, name it again with --opponent {quoted(settings.opponent)}"
             )
-        return cls(folder, rules, settings)
+        return cls(folder, rules, settings, task=task)
 
     def train(
         self, budget: Budget, on_progress: Callable[[Progress], object] | None = None
@@ -101,6 +127,12 @@ class Run(RunFolder):
             except AgentFailure as failure:
                 failure.save_record()
                 raise
+
+
+def task_settings(task: BenchmarkTask) -> dict[str, Any]:
+    """The settings that a task decides. Only self-play leads to an equilibrium."""
+    opponent = SELF if task.measure == EXPLOITABILITY else POOL
+    return {"opponent": opponent, "reward": task.reward, "target": task.target, "mix": False}
 
 
 def check_usable(

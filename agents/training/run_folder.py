@@ -16,9 +16,10 @@ from wildsuit.envs.files import schema
 from wildsuit.envs.files.disk import reading
 from wildsuit.envs.rules import Rules
 
-from ..arena.result import Evaluation
+from ..arena.result import Estimates
 from ..networks.bot import Bot
 from ..networks.tensor_file import read_tensors, write_tensors
+from ..suite.tasks import BenchmarkTask
 from .first_bot import with_all_features
 from .settings import Settings
 
@@ -50,9 +51,9 @@ class Validation(schema.Schema):
     points_high: Points | None = None
 
     @classmethod
-    def of(cls, steps: int, seconds: float, result: Evaluation) -> Self:
+    def of(cls, steps: int, seconds: float, games: int, result: Estimates) -> Self:
         intervals = *result.win_rate_ci, *result.points_ci
-        return cls(steps, seconds, result.win_rate, result.points, result.games, *intervals)
+        return cls(steps, seconds, result.win_rate, result.points, games, *intervals)
 
 
 def thinned(history: list[Validation], most: int) -> list[Validation]:
@@ -97,7 +98,7 @@ class Checkpoint:
 
 
 class RunFolder:
-    """A run's rules and settings, and in `state` its last checkpoint."""
+    """A run's rules, settings and any benchmark `task`, and in `state` its last checkpoint."""
 
     def __init__(
         self,
@@ -106,9 +107,10 @@ class RunFolder:
         settings: Settings,
         opponent: Agent | None = None,
         start: Bot | None = None,
+        task: BenchmarkTask | None = None,
     ) -> None:
         self.folder, self.rules, self.settings = folder, rules, settings
-        self.opponent, self.start = opponent, start
+        self.opponent, self.start, self.task = opponent, start, task
         self.state = _saved_state(folder)
 
     @property

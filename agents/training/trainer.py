@@ -20,9 +20,13 @@ from wildsuit.envs.rules.changes import with_changes
 from wildsuit.envs.utils import seeds
 
 from ..arena.evaluate import evaluate
+from ..arena.result import Estimates
+from ..arena.workers import Threads
 from ..networks.bot import Bot, NetworkAgent, layers_in, objective_of
 from ..search.expert import Expert
 from ..spec import BOT_FILE
+from ..suite.tasks import BenchmarkTask
+from ..suite.trial import Trial, pool
 from .curve import curve_csv, draw_curve
 from .event_log import EventLog
 from .first_bot import bot_of_run, first_bot, require_shape
@@ -31,7 +35,7 @@ from .model_zip import model_zip
 from .playing import TrainingTables
 from .ppo import Learner
 from .run_folder import CHECKPOINT_FILE, Checkpoint, RunFolder, Validation
-from .settings import Budget, Progress
+from .settings import Budget, Progress, Settings
 
 CHECKPOINTS = 12  # For each budget, and at least one every five minutes.
 MAX_SECONDS_UNSAVED = 300
@@ -39,6 +43,8 @@ MIN_GAMES, MAX_GAMES = 100, 20_000  # In a validation.
 # A validation has one game for this many steps so far. Against a slow opponent there are fewer
 # games, or validating would take longer than learning.
 STEPS_PER_GAME, STEPS_PER_SLOW_GAME = 200, 2000
+# A task's validation plays a whole pool, so there are fewer of them, and smaller.
+TASK_CHECKPOINTS, STEPS_PER_TASK_GAME = 4, 400
 
 
 class Trainer:
@@ -48,17 +54,22 @@ class Trainer:
         settings, saved = run.settings, run.state
         self.run, self.settings = run, settings
         self.seconds, self.history = saved.seconds, list(saved.history)
-        self.rival = settings.load_rival(run.rules, run.opponent)
+        task, partners = run.task, list[Entrant]()
+        if task:
+            self.rivals, partners = pool(task.opponents, task), pool(task.partners, task)
+        else:
+            name = settings.rival.removeprefix("<").removesuffix(">")
+            self.rivals = [Entrant(name, settings.load_rival(run.rules, run.opponent))]
         # The seed includes the steps so far, so that a resumed run gets new deals.
         seed = seeds.key(settings.seed << 64 | saved.steps, "training") % (1 << 62)
-        first = self._stored("") if saved.steps else first_bot(run.rules, settings, run.start)
+        first = self._stored("") if saved.steps else first_bot(run.rules, settings, run.start, task)
 
         objective = objective_of(first.reward, first.trained_on)
-        own = Task([run.rules], objective, settings.target, settings.tables)
+        rules = list(task.training_rules) if task else [run.rules]
+        own = Task(rules, objective, settings.target, settings.tables)
         tasks = generalist_tasks(settings.tables, seed) if settings.mix else [own]
-        name = settings.rival.removeprefix("<").removesuffix(">")
-        opponent = None if settings.self_play else Entrant(name, self.rival)
-        tables = TrainingTables(tasks, opponent, settings.threads, seed)
+        opponents = [] if settings.self_play else self.rivals
+        tables = TrainingTables(tasks, opponents, settings.threads, seed, partners)
         self.learner = Learner(first, tables, settings, seed)
         if saved.steps:
             self._restore(saved)
@@ -66,6 +77,7 @@ class Trainer:
     def train(self, budget: Budget, on_progress: Callable[[Progress], object] | None) -> None:
         """Spend the budget and save. Ctrl-C waits, so that no update is cut in half."""
         learner, settings = self.learner, self.settings
+        checkpoints = TASK_CHECKPOINTS if self.run.task else CHECKPOINTS
         log = EventLog(self.run.folder / "tensorboard", learner.steps + 1)
         with (
             _torch_threads(settings.threads),
@@ -94,12 +106,12 @@ class Trainer:
                     log.add(learner.steps, "rollout", win_rate=won, points=points)
                     log.add(learner.steps, "train", **figures)
 
-                due = done * CHECKPOINTS >= saves or self.seconds > saved_at + MAX_SECONDS_UNSAVED
+                due = done * checkpoints >= saves or self.seconds > saved_at + MAX_SECONDS_UNSAVED
                 if due and done < 1 and not interrupted.is_set():
-                    saves, saved_at = int(done * CHECKPOINTS) + 1, self.seconds
+                    saves, saved_at = int(done * checkpoints) + 1, self.seconds
                     self._validate(log)
-                    if answers_in_batches(self.rival):  # Validation has overwritten its memory.
-                        learner.deal()
+                    if any(answers_in_batches(rival.agent) for rival in self.rivals):
+                        learner.deal()  # Validation has overwritten its memory.
                     self._save_checkpoint()
             if not interrupted.is_set():
                 self._validate(log)
@@ -108,23 +120,37 @@ class Trainer:
                 self._save_zip_and_curve()
 
     def _validate(self, log: EventLog) -> None:
-        """Measure the average on deals that neither training nor `wildsuit eval` ever deals."""
-        settings, steps = self.settings, self.learner.steps
-        slow = isinstance(self.rival, Expert) or not is_compiled(self.rival)
+        """Measure the average on deals that training, `eval` and `score` never deal."""
+        steps, agent = self.learner.steps, NetworkAgent("learner", self.learner.average)
+        if task := self.run.task:
+            games, seed = task_validation_games(task, steps), self.settings.seed
+            trial = Trial.validation(task, Entrant(agent.name, agent), games, seed)
+            trial.play(Threads(self.settings.threads))
+            self._note(log, trial.games, trial.estimates)
+        else:
+            self._validate_against_rival(agent, log)
+
+    def _validate_against_rival(self, agent: NetworkAgent, log: EventLog) -> None:
+        settings, steps, rival = self.settings, self.learner.steps, self.rivals[0].agent
+        slow = isinstance(rival, Expert) or not is_compiled(rival)
         games = min(MAX_GAMES, steps // (STEPS_PER_SLOW_GAME if slow else STEPS_PER_GAME))
         if games // settings.episode_games < MIN_GAMES:
             return
         result = evaluate(
-            NetworkAgent("learner", self.learner.average),
-            self.rival,
+            agent,
+            rival,
             self.run.rules,
             games=games // settings.episode_games,
-            seed=settings.seed + (steps << 64) * may_remember(self.rival),  # Then new deals.
+            seed=settings.seed + (steps << 64) * may_remember(rival),  # Then new deals.
             workers=settings.threads,
             stream="validation",
             target=settings.target,
         )
-        self.history.append(Validation.of(steps, self.seconds, result))
+        self._note(log, result.games, result.best_estimates)
+
+    def _note(self, log: EventLog, games: int, result: Estimates) -> None:
+        steps = self.learner.steps
+        self.history.append(Validation.of(steps, self.seconds, games, result))
         log.add(steps, "validation", win_rate=result.win_rate, points=result.points)
 
     def _save_checkpoint(self) -> None:
@@ -146,6 +172,8 @@ class Trainer:
         model = model_zip(learner.latest, self.settings, learner.steps)
         write_atomically(folder / "model.zip", model)
         title = f"{with_changes(rules)}, against {self.settings.rival}"
+        if task := self.run.task:
+            title = f"The task {task.name}, against its pool"
         write_atomically(folder / "curve.png", draw_curve(self.history, title, rules.sides))
         write_atomically(folder / "curve.csv", curve_csv(self.history))
 
@@ -162,9 +190,14 @@ class Trainer:
     def _stored(self, prefix: str) -> Bot:
         with reading(self.run.folder / CHECKPOINT_FILE):
             layers = layers_in(self.run.state.tensors, prefix)
-            bot = bot_of_run(self.run.rules, self.settings, layers)
+            bot = bot_of_run(self.run.rules, self.settings, layers, self.run.task)
             require_shape(bot, self.settings)
             return bot
+
+
+def task_validation_games(task: BenchmarkTask, steps: int) -> int:
+    games = min(steps // STEPS_PER_TASK_GAME, MAX_GAMES)
+    return max(games // Settings(target=task.target).episode_games, 1)
 
 
 def _mean(parts: list[Array]) -> float:

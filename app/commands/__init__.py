@@ -19,6 +19,7 @@ from wildsuit.envs.utils.version import RELEASE
 
 COMMANDS = {
     "train": "train a bot",
+    "score": "score an agent on the benchmark",
     "eval": "measure one agent against another",
     "diagnose": "find which decisions lose an agent its games",
     "tournament": "rate several agents in a round robin",

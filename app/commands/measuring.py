@@ -28,6 +28,11 @@ def add_match_arguments(
     parser.add_argument(
         "--games", type=int, default=games, metavar="N", help=f"{games_help} (default: {games})"
     )
+    add_worker_arguments(parser)
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+    """The flags that `measure` reads."""
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--workers", type=int, metavar="N", help="threads for matches; they never change a result"

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wildsuit.agents.suite.tasks import TASKS, benchmark_task
 from wildsuit.envs.files.disk import require_writable
 from wildsuit.envs.rules.changes import assignment, with_changes
 from wildsuit.envs.utils.messages import cause_of, printable
@@ -32,6 +33,9 @@ _SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from", "target"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_training_arguments(parser, reward="points", settings="width=128 or threads=2")
+    parser.add_argument(
+        "--task", metavar="NAME", help=f"train for a task of the benchmark: {', '.join(TASKS)}"
+    )
     parser.add_argument(
         "--opponent", metavar="AGENT", help=f"self, {AGENT_HELP} (default: heuristic)"
     )
@@ -62,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     budget = options.budget_from(args)
     training = _resumed(args) if args.resume is not None else _created(args)
-    game = with_changes(training.rules)
+    game = f"the task {training.task.name}" if training.task else with_changes(training.rules)
     print(printable(f"Training for {game} in {training.folder}"), file=sys.stderr)
     try:
         with progress_bar(quiet_seconds=0) as bar:
@@ -72,24 +76,37 @@ def run(args: argparse.Namespace) -> None:
         raise
     except OSError as error:
         raise OSError(f"{cause_of(error)}. {_how_to_resume(training)}") from error
-    _report(training)
+    print(f"Trained for {training.steps:,} steps in {training.seconds / 60:.1f} minutes.")
+    if not training.task:  # A task has its score.
+        _report(training)
+    _suggest(training)
 
 
 def _created(args: argparse.Namespace) -> "Run":
     from wildsuit.agents.training.first_bot import defaults_from, named_bot
-    from wildsuit.agents.training.run import Run
+    from wildsuit.agents.training.run import Run, task_settings
     from wildsuit.agents.training.settings import SELF, Settings
 
-    rules = rules_from(args)
+    task = None if args.task is None else benchmark_task(args.task)
+    rules = task.training_rules[0] if task else rules_from(args)
     given = options.settings_from(args, _flagged_settings(args))
+    if task:
+        clashes = [_flag(name) for name in task_settings(task) if name in given]
+        if clashes := clashes + ["the game"] * names_a_game(args):
+            raise ValueError(
+                f"--task sets the rules, the opponents and the aim: leave out {', '.join(clashes)}"
+            )
+        given |= task_settings(task)
     given.setdefault("seed", secrets.randbelow(1 << 31))
     if given.get("mix"):
         given.setdefault("opponent", SELF)
     settings, start = Settings(**given), None
     if settings.start_from is not None:
-        start = named_bot(settings.start_from, rules, settings)
+        start = named_bot(settings.start_from, rules, settings, task)
         settings = Settings(**defaults_from(settings.start_from, start) | given)
-    with options.output_folder(args.out, rules.game) as out:
+    with options.output_folder(args.out, task.name if task else rules.game) as out:
+        if task:
+            return Run.for_task(out, task.name, settings, start)
         return Run.create(out, rules, settings, start=start)
 
 
@@ -110,11 +127,12 @@ def _resumed(args: argparse.Namespace) -> "Run":
     training = Run.resume(args.resume, args.opponent)
     asked = dataclasses.replace(training.settings, **_flagged_settings(args))
     clashes = [
-        "--to" if name == "target" else f"--{name.replace('_', '-')}"
+        _flag(name)
         for name in _SETTING_FLAGS
         if name != "device" and getattr(asked, name) != getattr(training.settings, name)
     ]
     clashes += ["--set"] * bool(args.set)
+    clashes += ["--task"] * (args.task is not None and benchmark_task(args.task) != training.task)
     if args.out and os.path.realpath(args.out) != os.path.realpath(training.folder):
         clashes += ["--out"]
     clashes += ["the game"] * (names_a_game(args) and rules_from(args) != training.rules)
@@ -126,6 +144,10 @@ def _resumed(args: argparse.Namespace) -> "Run":
         require_writable(training.folder / name)
     training.settings = asked
     return training
+
+
+def _flag(setting: str) -> str:
+    return "--to" if setting == "target" else f"--{setting.replace('_', '-')}"
 
 
 def _how_to_resume(training: "Run") -> str:
@@ -142,7 +164,6 @@ def _report(training: "Run") -> None:
     from wildsuit.agents.spec import BOT_FILE
 
     rules, bot, target = training.rules, training.folder / BOT_FILE, training.settings.target
-    print(f"Trained for {training.steps:,} steps in {training.seconds / 60:.1f} minutes.")
     # Steps, not the clock, set the number of games, so that a seed repeats the report.
     games = max(min(FINAL_GAMES, training.steps // 10) // training.settings.episode_games, 200)
     results = [
@@ -156,9 +177,27 @@ def _report(training: "Run") -> None:
         wins = percent(result.win_rate, result.win_rate_ci)
         points = signed(result.points, result.points_ci, digits=1)
         print(f"  v {result.opponent:9}  wins {wins}, {points} points a {episode}")
+
+
+def _suggest(training: "Run") -> None:
+    from wildsuit.agents.spec import BOT_FILE
+
+    bot, target = str(training.folder / BOT_FILE), training.settings.target
+    game, match = _game_flags(training.rules), ["--to", str(target)] * bool(target)
+    tasks = [word for name in _tasks_of(training) for word in ("--task", name)]
     print(printable(f"Learning curve: {training.folder / 'curve.png'}"))
-    flags = [*_game_flags(rules), *["--to", str(target)] * bool(target)]
-    print(f"Play it: {_command('play', *flags, '--opponent', str(bot))}")
+    print(f"Play it: {_command('play', *game, *match, '--opponent', bot)}")
+    print(f"Score it: {_command('score', bot, *tasks)}")
+    print(f"See where it loses: {_command('diagnose', bot, *game)}")
+
+
+def _tasks_of(training: "Run") -> list[str]:
+    """The run's own task, or any that has its rules and its target. None stands for all."""
+    if training.task:
+        return [training.task.name]
+    own = (training.rules,), training.settings.target
+    tasks = [] if training.settings.mix else map(benchmark_task, TASKS)
+    return [task.name for task in tasks if (task.rules, task.target) == own]
 
 
 def _game_flags(rules: "Rules") -> list[str]:

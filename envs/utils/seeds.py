@@ -18,6 +18,7 @@ _STREAMS = (
     "validation",
     "sampled games",
     "judge",
+    "benchmark",
 )
 
 

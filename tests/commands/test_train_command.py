@@ -11,7 +11,7 @@ import pytest
 import torch
 from helpers import FORMATS
 
-from wildsuit import make_rules
+from wildsuit import benchmark_task, make_rules
 from wildsuit.agents.loader import load_bot
 from wildsuit.agents.networks.shipped import shipped_bot
 from wildsuit.agents.training import trainer
@@ -82,6 +82,38 @@ def test_the_report_has_intervals_and_a_command_that_plays_the_bot(train, game):
     play = parse(suggested(out, "Play it"))
     assert play.command == "play" and Path(*play.opponent).is_file()
     assert rules_from(play) == Run.resume("my [red] run").rules
+    diagnose = parse(suggested(out, "See where it loses"))
+    assert diagnose.command == "diagnose" and rules_from(diagnose) == rules_from(play)
+    assert parse(suggested(out, "Score it")).task == (None if game else ["crazy-eights"])
+
+
+@pytest.mark.filterwarnings("error::wildsuit.RulesWarning")
+@pytest.mark.parametrize("name", ["points", "partners", "match", "new-rules", "equilibrium"])
+def test_a_resumed_run_still_trains_for_its_task(train, monkeypatch, name):
+    train(f"{QUICK} --task {name} --out run")
+    update, task, batches = Learner.update, benchmark_task(name), []
+
+    def watch(self, remaining):
+        batches.extend(batch for batch, _ in self.tables.batches)
+        return update(self, remaining)
+
+    monkeypatch.setattr(Learner, "update", watch)
+    scoring = suggested(train("--resume run --steps 1").out, "Score it")
+    ((setup, mix),) = ((batch.setup, tuple(batch.mix)) for batch in batches)
+    assert (mix, setup["target"]) == (task.training_rules, task.target or 0)
+    assert setup["every_seat"] if name == "equilibrium" else setup["opponent_count"] == 3
+    assert setup["partner_count"] == len(task.partners) and load_bot("run").reward == task.reward
+    assert parse(scoring).task == [name]
+    assert name == "equilibrium" or main([*scoring, "--effort", "0.001"]) == 0
+    assert "leave out --task" in train("--resume run --task uno", status=2).err
+
+
+@pytest.mark.parametrize(
+    "flags", ["--opponent heuristic", "--set reward=points", "--to 100", "--mix", "--players 3"]
+)
+def test_a_task_refuses_what_it_decides_itself(train, flags):
+    assert "--task sets the rules" in train(f"--task uno {flags}", status=2).err
+    assert not Path("runs").exists()
 
 
 def test_each_run_gets_a_new_folder_and_a_new_seed(train):

@@ -25,7 +25,7 @@ def test_only_a_game_that_players_can_drag_on_for_ever_is_discounted(game, endle
 
 def last_decisions(rules, objective, target=None, opponent=None, steps=150):
     tables, bot = (
-        TrainingTables([Task([rules], objective, target, 32)], opponent, 1, 0),
+        TrainingTables([Task([rules], objective, target, 32)], [opponent] * bool(opponent), 1, 0),
         generalist("win"),
     )
     rollout, network = Rollout(32, bot.layers[0][0].shape[1]), bot.packed()

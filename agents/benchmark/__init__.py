@@ -1,0 +1,1 @@
+"""An agent's scorecard on the frozen suite, and where it stands among the baselines."""

@@ -1,0 +1,144 @@
+"""`score`: play an agent through the benchmark's tasks."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from wildsuit.envs.agent_api.agent import name_of
+from wildsuit.envs.batches.batch import Entrant
+from wildsuit.envs.utils.checks import one_of, real_number
+
+from ..arena.evaluate import seed_or_new, workers_from
+from ..arena.result import Interrupted
+from ..arena.workers import Workers
+from ..experiments.exploitability import best_response
+from ..loader import AgentSpec, RulesWarning, load_for_mix
+from ..spec import parse_spec
+from ..suite.tasks import EXPLOITABILITY, POINTS, TASKS, BenchmarkTask, benchmark_task
+from ..suite.trial import Trial
+from .card import Scorecard, TaskScore
+
+OnProgress = Callable[[float, str], object]  # The share that is done, and the task in hand.
+
+LEAST_EFFORT, MOST_EFFORT = 0.0001, 1000
+_CHOOSE_THEIR_AIM = ("trained", "reference", "expert")
+_EXACT_SEED = 0  # The same on every card, so that an exact figure needs no interval.
+
+
+def score(
+    agent: AgentSpec,
+    tasks: str | Iterable[str] | None = None,
+    *,
+    seed: int | None = None,
+    effort: float = 1,
+    workers: int | Workers = 1,
+    on_progress: OnProgress | None = None,
+) -> Scorecard:
+    """The agent's scorecard at these tasks, or at all. `{task}` in a path is each task's name.
+
+    `effort` multiplies the number of games. Without a seed one is drawn, and the card names it.
+    A task that the agent cannot play goes into the card's `unplayed`, and if it can play none,
+    `ValueError` says why. Ctrl-C raises `Interrupted`, whose `result` is the card so far.
+    """
+    names, seed = _task_names(tasks), seed_or_new(seed)
+    effort = real_number("effort", effort, LEAST_EFFORT, MOST_EFFORT)
+    scoring = _Scoring(agent, seed, effort, workers_from(workers))
+    report, unplayed = on_progress or (lambda *_: None), {}
+    try:
+        for done, name in enumerate(names):
+
+            def progress(share: float, done: int = done) -> None:
+                report((done + share) / len(names), names[done])
+
+            try:
+                scoring.play(benchmark_task(name), progress)
+            except ValueError as error:
+                unplayed[name] = error
+    except KeyboardInterrupt:
+        if scoring.scores:
+            raise Interrupted(scoring.card(unplayed, complete=False)) from None
+        raise
+    if not scoring.scores:
+        raise _nothing_played(unplayed)
+    return scoring.card(unplayed, complete=True)
+
+
+def agent_at(task: BenchmarkTask, agent: AgentSpec) -> AgentSpec:
+    """With `{task}` filled in. Our own agents play for the task's aim, unless given another."""
+    if not isinstance(agent, str | os.PathLike):
+        return agent
+    if "{task}" in (text := os.fspath(agent)):
+        return text.replace("{task}", task.name)
+    spec = parse_spec(agent)
+    chooses = spec.built_in and spec.name in _CHOOSE_THEIR_AIM
+    if task.measure == POINTS and chooses and "objective" not in spec.options.casefold():
+        return f"{spec.name}:objective=points,{spec.options}".removesuffix(",")
+    return agent
+
+
+@dataclass
+class _Scoring:
+    agent: AgentSpec
+    seed: int
+    effort: float
+    workers: Workers
+    scores: dict[str, TaskScore] = field(default_factory=dict)
+    unfamiliar: list[str] = field(default_factory=list)  # Tasks whose rules a bot did not learn.
+
+    def play(self, task: BenchmarkTask, on_progress: Callable[[float], None]) -> None:
+        entrant = self._entered(task)
+        if task.measure == EXPLOITABILITY:
+            response = best_response(entrant.agent, task.rules[0], "win", _EXACT_SEED, on_progress)
+            how = "its stated probabilities" if response.seed is None else "its moves under seed 0"
+            exact = response.exploitability
+            self.scores[task.name] = TaskScore.of(task, exact, (exact, exact), 0, f"from {how}")
+            return
+        trial = Trial(task, entrant, max(round(self.effort * task.games), 1), self.seed)
+        try:
+            trial.play(self.workers, lambda played, games: on_progress(played / games))
+        except KeyboardInterrupt:
+            if trial.has_results:
+                self._keep(task, trial, "cut short")
+            raise
+        self._keep(task, trial)
+
+    def card(self, unplayed: dict[str, ValueError], complete: bool) -> Scorecard:
+        name = name_of(self.agent)
+        if unfamiliar := [task for task in self.unfamiliar if task in self.scores]:
+            message = f"{name} was trained under other rules than those of {', '.join(unfamiliar)}"
+            warnings.warn(message, RulesWarning, stacklevel=3)
+        causes = {task: str(error) for task, error in unplayed.items()}
+        return Scorecard(name, self.seed, self.effort, complete, self.scores, causes)
+
+    def _keep(self, task: BenchmarkTask, trial: Trial, note: str = "") -> None:
+        estimates = trial.estimates
+        value, interval = (getattr(estimates, task.measure + end) for end in ("", "_ci"))
+        self.scores[task.name] = TaskScore.of(task, value, interval, trial.games, note)
+
+    def _entered(self, task: BenchmarkTask) -> Entrant:
+        """Warnings about rules are held back, so that a card has one for all its tasks."""
+        spec = agent_at(task, self.agent)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", RulesWarning)
+            agent = load_for_mix(spec, task.rules)
+        self.unfamiliar += [task.name] * any(each.category is RulesWarning for each in caught)
+        for each in (each for each in caught if each.category is not RulesWarning):
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+        return Entrant(name_of(spec), agent)
+
+
+def _task_names(tasks: str | Iterable[str] | None) -> list[str]:
+    if tasks is None:
+        return list(TASKS)
+    several = isinstance(tasks, Iterable) and not isinstance(tasks, str)
+    if not (asked := {one_of("task", name, TASKS) for name in (tasks if several else [tasks])}):
+        raise ValueError("tasks is empty: name at least one, or leave it out for all")
+    return [name for name in TASKS if name in asked]
+
+
+def _nothing_played(unplayed: dict[str, ValueError]) -> ValueError:
+    if len({str(error) for error in unplayed.values()}) == 1:
+        return next(iter(unplayed.values()))
+    causes = "; ".join(f"{task}: {error}" for task, error in unplayed.items())
+    return ValueError(f"no task can be played. {causes}")

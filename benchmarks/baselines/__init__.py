@@ -1,0 +1,1 @@
+"""The benchmark's baselines: train and score them, and publish the scoreboard."""
