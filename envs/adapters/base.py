@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import Box, Dict, Discrete
 
 from ..agent_api.agent import Agent, name_of
 from ..batches.batch import Entrant
@@ -13,9 +13,10 @@ from ..batches.kernel import MAX_OPPONENTS
 from ..batches.learner import KEYWORDS, LearnerBatch
 from ..batches.render import checked_render_mode, render
 from ..engine.state import Array
+from ..observations.kinds import Observations
 from ..observations.spaces import observation_space
 from ..rules import RULE_NAMES, Rules, make_rules, split_keywords
-from ..utils.checks import quoted, whole_number
+from ..utils.checks import flag, quoted, whole_number
 
 # From whatever names an agent, to one that plays all these rules. This folder knows none.
 Loader = Callable[[Any, Sequence[Rules]], Agent]
@@ -23,6 +24,7 @@ Games = str | Rules | Sequence[str | Rules]  # From a list for one deck, each ep
 SEATING = ("opponent", "partner", "seat")
 SHARED_METHODS = ("get_wrapper_attr", "set_wrapper_attr", "set_opponents")  # Of all of a batch.
 MAX_MIX = 4096
+_WITH_MASK = "mask_in_observation"
 
 
 def _unsettable(cause: str) -> property:
@@ -35,7 +37,7 @@ def _unsettable(cause: str) -> property:
 class BaseEnv:
     """With a loader the learner has one seat, and agents the others. Without, it has them all."""
 
-    _keywords: ClassVar[tuple[str, ...]] = ("game", "render_mode", *SEATING, *KEYWORDS)
+    _keywords: ClassVar[tuple[str, ...]] = ("game", "render_mode", _WITH_MASK, *SEATING, *KEYWORDS)
     opponents = _unsettable("there is no opponents to set: set opponent to a list")
 
     def __init__(
@@ -47,6 +49,7 @@ class BaseEnv:
     ) -> None:
         options, house_rules = split_keywords(keywords, self._keywords)
         self.render_mode = options.pop("render_mode", None)
+        self._with_mask = flag(_WITH_MASK, options.pop(_WITH_MASK, False))
         agents = options.pop("opponent", "heuristic"), options.pop("partner", None)
         self.batch, self._load = LearnerBatch(_mix(games, house_rules), size, **options), load
         self.batch.wraps_errors = False
@@ -122,8 +125,18 @@ class BaseEnv:
 
     def _spaces(self) -> tuple[Any, Discrete[Any]]:
         """The observation space and the action space of one table."""
-        batch = self.batch
-        return observation_space(batch.players, batch.kind), Discrete(len(batch.action_names))
+        seen: Any = observation_space(self.batch.players, self.batch.kind)
+        actions = len(self.batch.action_names)
+        if self._with_mask:
+            parts = seen.spaces if self.batch.kind.has_history else seen
+            seen = Dict(self._shown(parts, Box(0, 1, (actions,), np.int8)))
+        return seen, Discrete(actions)
+
+    def _shown(self, seen: Any, masks: Any) -> Any:
+        """The learner's observation. It is never nested, which Stable-Baselines3 would refuse."""
+        if not self._with_mask:
+            return seen
+        return (seen if isinstance(seen, dict) else {"observation": seen}) | {"action_mask": masks}
 
     def _frames(self, tables: Iterable[int]) -> list[Any]:
         return [render(self.batch.view(table), self.render_mode) for table in tables]
@@ -139,6 +152,14 @@ def seeding(np_random: Any) -> Any:
         np_random.fset(env, generator)
 
     return np_random.setter(set_generator)
+
+
+def rows_of(observations: Observations, tables: Array) -> Sequence[Observations]:
+    """A copy of each of these tables' observations."""
+    if isinstance(observations, dict):
+        parts = observations.items()
+        return [{name: part[table].copy() for name, part in parts} for table in tables]
+    return observations[tables]
 
 
 def _listed(given: Any) -> Sequence[Any]:
@@ -159,5 +180,5 @@ def _mix(given: Games, house_rules: Mapping[str, Any]) -> list[Rules]:
 
 
 # As plain attributes these could be set, and the tables would play on as before.
-for _name in (*KEYWORDS, *RULE_NAMES, "game", "seat", "max_episode_steps"):
+for _name in (*KEYWORDS, *RULE_NAMES, _WITH_MASK, "full_info", "game", "seat", "max_episode_steps"):
     setattr(BaseEnv, _name, _unsettable(f"{_name} is fixed when the environment is made"))

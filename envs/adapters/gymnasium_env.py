@@ -13,8 +13,9 @@ from ..batches.learner import Step
 from ..batches.render import METADATA
 from ..compiler.jit import entry_point
 from ..engine.episodes import Status
-from ..engine.state import Array
+from ..engine.state import NOBODY, Array
 from ..observations.kinds import Observations
+from ..utils.checks import flag
 from .base import BaseEnv, Games, Loader, seeding
 
 # Looked up once, as is `empty`: an enum's lookups would be a tenth of a step.
@@ -27,9 +28,19 @@ class GymEnv(BaseEnv, gymnasium.Env[Observations, Any]):
 
     metadata = METADATA
     np_random = seeding(gymnasium.Env.np_random)
+    _keywords = (*BaseEnv._keywords, "full_info")
 
-    def __init__(self, load: Loader, /, game: Games = "crazy-eights", **keywords: Any) -> None:
+    def __init__(
+        self,
+        load: Loader,
+        /,
+        game: Games = "crazy-eights",
+        full_info: bool = False,
+        **keywords: Any,
+    ) -> None:
         super().__init__(game, 1, keywords, load)
+        self._full_info = flag("full_info", full_info)
+        self._adds_more = self._full_info or self._with_mask
         self.observation_space, self.action_space = self._spaces()
         batch = self.batch
         batch.seed(self.np_random_seed)  # So that it repeats a run that was given no seed.
@@ -57,7 +68,8 @@ class GymEnv(BaseEnv, gymnasium.Env[Observations, Any]):
         else:
             observation, _, _, _, info = self._call_batch(self.batch.reset, options)
         self._in_play = True
-        info.pop("illegal", None)
+        if not self._full_info:
+            info.pop("illegal", None)
         info["opponent"] = self._drawn_opponent = self.batch.latest["opponent"].item()
         return observation, info
 
@@ -96,7 +108,7 @@ class GymEnv(BaseEnv, gymnasium.Env[Observations, Any]):
             raise
         finally:
             batch.busy = False
-        if status != _LEARNER or self._render_mode:
+        if status != _LEARNER or self._render_mode or self._adds_more:
             return self._transition(observation, mask)
         info = {"action_mask": mask, "opponent": self._drawn_opponent}
         return observation, 0.0, False, False, info
@@ -124,11 +136,13 @@ class GymEnv(BaseEnv, gymnasium.Env[Observations, Any]):
         info = {"action_mask": mask, "opponent": opponent}
         if done:
             self._in_play = False
-            info["points"], info["won"], info["winner"] = points, won, winner
-        if done or self.batch.illegal == "random":
+            info.update(points=points, won=won, winner=winner, illegal=illegal)
+        elif self._full_info:
+            info.update(points=0, won=False, winner=NOBODY, illegal=illegal)
+        elif self.batch.illegal == "random":
             info["illegal"] = illegal
         if illegal:
             self.batch.warn_of_forfeits()
         if self._render_mode == "human":
             self.render()
-        return observation, reward, done, cut_short, info
+        return self._shown(observation, mask), reward, done, cut_short, info

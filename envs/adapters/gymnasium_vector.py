@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -12,17 +13,20 @@ from ..batches.learner import Step, checked_time_limit
 from ..batches.render import METADATA
 from ..engine.state import Array
 from ..observations.kinds import Observations
-from .base import SHARED_METHODS, BaseEnv, Games, Loader, seeding
+from ..utils.checks import one_of, quoted
+from .base import SHARED_METHODS, BaseEnv, Games, Loader, rows_of, seeding
 
 Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]
 _ENDINGS = [(name, f"_{name}") for name in ("points", "won", "winner", "illegal")]
+_SAME_STEP, _DISABLED = AutoresetMode.SAME_STEP, AutoresetMode.DISABLED
 
 
 class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
-    """Many tables in one compiled call. A finished table deals again on its next step."""
+    """Many tables in one compiled call. `autoreset_mode` says when a finished one deals again."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     np_random = seeding(VectorEnv.np_random)
+    _keywords = (*BaseEnv._keywords, "autoreset_mode")
 
     def __init__(
         self,
@@ -31,8 +35,14 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
         num_envs: int = 1,
         game: Games = "crazy-eights",
         max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **keywords: Any,
     ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            names = [mode.value for mode in AutoresetMode]
+            autoreset_mode = one_of("autoreset_mode", autoreset_mode, names)
+        self._mode = AutoresetMode(autoreset_mode)
+        self.metadata = METADATA | {"autoreset_mode": self._mode}
         super().__init__(game, num_envs, keywords, load)
         self.batch.seed(self.np_random_seed)  # So that it repeats a run that was given no seed.
         self.num_envs = self.batch.size
@@ -43,16 +53,16 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
         self._finished, self._steps = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, int)
         self._all_tables = ~self._finished
 
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        return self._mode
+
     def reset(
         self,
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
-        if isinstance(options, dict) and "reset_mask" in options:
-            raise ValueError(
-                "reset_mask is not supported: finished tables deal again by themselves"
-            )
         return self.batch.exclusively(self._reset, seed, options)
 
     def step(self, actions: Array) -> Transition:
@@ -72,21 +82,42 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
         return tuple(self.batch.exclusively(self._frames, range(self.num_envs)))
 
     def _reset(self, seed: Any, options: Any) -> tuple[Observations, dict[str, Any]]:
+        chosen = self._all_tables
+        if isinstance(options, dict) and "reset_mask" in options:
+            options = dict(options)
+            chosen = self._checked_reset_mask(options.pop("reset_mask"))
         if isinstance(seed, list | tuple):
-            self.batch.seed_each(seed)
+            self.batch.seed_each(seed, chosen)
         elif seed is not None:
             super().reset(seed=seed)
-            self.batch.seed(self.np_random_seed)
-        step = self.batch.reset(options)
-        self._finished[:], self._steps[:] = False, 0
-        return step.observations, self._info(step)
+            self.batch.seed(self.np_random_seed, chosen)
+        step = self.batch.reset(options, chosen)
+        self._finished[chosen], self._steps[chosen] = False, 0
+        if self._render_mode == "human":
+            self._frames(range(self.num_envs))
+        info = self._info(step) if chosen.all() else _only(chosen, self._info(step))
+        return self._shown(step.observations, step.masks), info
+
+    def _checked_reset_mask(self, chosen: Any) -> Array:
+        is_mask = isinstance(chosen, np.ndarray) and chosen.dtype == bool
+        if not (is_mask and chosen.shape == (self.num_envs,) and chosen.any()):
+            raise ValueError(
+                f"reset_mask must be a NumPy array of {self.num_envs} bools, "
+                f"one or more of them true, not {quoted(chosen)}"
+            )
+        if not chosen.all():
+            self.batch.require_deal()
+        return chosen
 
     def _step(self, actions: Array) -> Transition:
         batch, finished = self.batch, self._finished
+        if self._mode is _DISABLED and finished.any():
+            raise ResetNeeded(f"table {finished.argmax()} has finished: reset it with a reset_mask")
         orders = batch.orders_for(actions, finished)
         np.putmask(orders, finished, DEAL)
         step = batch.advance(orders)
         outcomes, info = batch.latest, self._info(step)
+        rewards, shown = outcomes["reward"].copy(), self._shown(step.observations, step.masks)
         terminated, truncated = outcomes["done"].copy(), outcomes["out_of_moves"].copy()
         if np.count_nonzero(terminated):
             for name, present in _ENDINGS:
@@ -97,14 +128,35 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
             self._steps[:] = (self._steps + 1) * ~finished
             truncated |= self._steps >= self._limit
         finished[:] = terminated | truncated if self._limit else terminated
-        return step.observations, outcomes["reward"].copy(), terminated, truncated, info
-
-    def _info(self, step: Step) -> dict[str, Any]:
+        if self._mode is _SAME_STEP and finished.any():
+            info = self._deal_again(step, shown, info)
         if self._render_mode == "human":
             self._frames(range(self.num_envs))
+        return shown, rewards, terminated, truncated, info
+
+    def _deal_again(self, step: Step, shown: Observations, last: dict[str, Any]) -> dict[str, Any]:
+        """Put new episodes in the step. The `info` that this returns has the ends of the old."""
+        ended, final_obs = self._finished.copy(), np.full(self.num_envs, None)
+        tables = np.flatnonzero(ended)
+        for table, seen in zip(tables.tolist(), rows_of(shown, tables), strict=True):
+            final_obs[table] = seen
+        info = {"final_obs": final_obs, "_final_obs": ended}
+        info |= {"final_info": _only(ended, last), "_final_info": ended.copy()}
+        if self.batch.illegal == "random":
+            info["illegal"], info["_illegal"] = last["illegal"] & ~ended, ~ended
+        self.batch.deal_again(ended, step)
+        self._finished[:], self._steps[tables] = False, 0
+        return info | self._info(step)
+
+    def _info(self, step: Step) -> dict[str, Any]:
         return {
             "action_mask": step.masks,
             "_action_mask": self._all_tables.copy(),
             "opponent": self.batch.latest["opponent"].copy(),
             "_opponent": self._all_tables.copy(),
         }
+
+
+def _only(tables: Array, info: dict[str, Array]) -> dict[str, Any]:
+    """A copy with zeros for the other tables, as Gymnasium fills what a table does not report."""
+    return {name: (values.T * tables).T for name, values in info.items()}

@@ -11,13 +11,13 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from ..batches.learner import Step, checked_time_limit
+from ..batches.learner import checked_time_limit
 from ..batches.render import METADATA
 from ..engine.state import Array
 from ..game_state.facts import copy_of
 from ..observations.kinds import Observations
 from ..utils.checks import whole_number
-from .base import SHARED_METHODS, BaseEnv, Games, Loader
+from .base import SHARED_METHODS, BaseEnv, Games, Loader, rows_of
 
 _METHODS = ("action_masks", "state", "render", *SHARED_METHODS)  # Those that a table has.
 
@@ -70,7 +70,7 @@ class SB3VecEnv(BaseEnv, VecEnv):
         self._reset_options()
         self._lengths[:], self._orders = 0, None
         self.reset_infos = _infos(step.masks, step.outcomes)
-        return step.observations
+        return self._shown(step.observations, step.masks)
 
     def _step(self) -> VecEnvStepReturn:
         orders, self._orders = self._orders, None
@@ -82,8 +82,8 @@ class SB3VecEnv(BaseEnv, VecEnv):
         self._lengths += 1
         if self._limit:
             finished |= self._lengths >= self._limit
-        tables = np.flatnonzero(finished)
-        endings = outcomes[tables].tolist(), self._lengths[tables].tolist(), _rows(step, tables)
+        tables, shown = np.flatnonzero(finished), self._shown(step.observations, step.masks)
+        endings = outcomes[tables].tolist(), self._lengths[tables].tolist(), rows_of(shown, tables)
         self._lengths[tables] = 0
         self.batch.deal_again(finished, step)
 
@@ -106,7 +106,7 @@ class SB3VecEnv(BaseEnv, VecEnv):
             self.reset_infos[table] = begun
         if self.render_mode == "human":
             self._frames(range(self.num_envs))
-        return step.observations, outcomes["reward"].astype(np.float32), finished, infos
+        return shown, outcomes["reward"].astype(np.float32), finished, infos
 
     def action_masks(self) -> Array:
         """Which actions are legal now, a row for each table."""
@@ -173,11 +173,3 @@ class SB3VecEnv(BaseEnv, VecEnv):
 def _infos(masks: Array, outcomes: Array) -> list[dict[str, Any]]:
     rows = zip(masks, outcomes["opponent"].tolist(), strict=True)
     return [{"action_mask": mask, "opponent": opponent} for mask, opponent in rows]
-
-
-def _rows(step: Step, tables: Array) -> Sequence[Observations]:
-    """A copy of each of these tables' observations."""
-    if isinstance(step.observations, dict):
-        parts = step.observations.items()
-        return [{name: part[table].copy() for name, part in parts} for table in tables]
-    return step.observations[tables]

@@ -27,6 +27,7 @@ from .kernel import DEAL, DRAWN, FORFEIT, IDLE, OUTCOME, PREPARE, RANDOM, RESUME
 
 KEYWORDS = ("reward", "skip_forced", "illegal", "call", "observation", "target", "copy", "threads")
 _FORFEITS_TO_WARN = 50
+_ALL = slice(None)
 _HOW_TO_MASK = (
     "nearly every episode is being forfeited by an illegal action, so nothing can be learnt. "
     'Choose among the actions in info["action_mask"] (as sb3-contrib\'s evaluate_policy does), '
@@ -107,20 +108,17 @@ class LearnerBatch(Batch):
         self._buffers = None
         self._link_observer()
 
-    def seed(self, seed: int | None, tables: slice = slice(None)) -> None:
-        """Start these tables on new streams of games, from their next deal."""
-        episodes = self.episodes[tables]
-        episodes["deal_stream"] = seeds.keys(seed, "environment deals", len(episodes))
-        episodes["agent_stream"] = seeds.keys(seed, "environment agents", len(episodes))
-        episodes["number"] = 0
+    def seed(self, seed: int | None, chosen: Array | slice = _ALL) -> None:
+        """Start the chosen tables on new streams of games, from their next deal."""
+        _seed(self.episodes, seed, chosen)
 
-    def seed_each(self, table_seeds: Sequence[int | None]) -> None:
-        """Seed each table as a lone environment would be. `None` leaves one as it is."""
+    def seed_each(self, table_seeds: Sequence[int | None], chosen: Array | slice = _ALL) -> None:
+        """Seed each chosen table as a lone environment would be. `None` leaves one as it is."""
         if len(table_seeds) != self.size:
             raise ValueError(f"expected {self.size} seeds, not {len(table_seeds)}")
-        for table, seed in enumerate(table_seeds):
-            if seed is not None:
-                self.seed(seed, slice(table, table + 1))
+        for table in self.every_table[chosen].tolist():
+            if table_seeds[table] is not None:
+                _seed(self.episodes[table : table + 1], table_seeds[table], _ALL)
 
     def exclusively(self, work: Callable[..., Any], *arguments: Any) -> Any:
         """Do the work, unless another thread or a callback of this one is at the tables."""
@@ -135,22 +133,28 @@ class LearnerBatch(Batch):
     def refuse_second_call(self) -> NoReturn:
         raise RuntimeError("this environment is in use: one call must end before the next begins")
 
-    def reset(self, options: Any = None) -> Step:
-        """Begin an episode at every table. `options` is for all, or a list with each one's."""
+    def reset(self, options: Any = None, chosen: Array | slice = _ALL) -> Step:
+        """Begin an episode at the chosen tables. `options` is for all, or lists each one's."""
         if not isinstance(options, list | tuple):
             starts = [self._checked_start(options)] * self.size
         elif len(options) == self.size:
             starts = [self._checked_start(each) for each in options]
         else:
             raise ValueError(f"expected options for {self.size} tables, not for {len(options)}")
+        orders = np.full(self.size, IDLE)
         if starts.count(None) == self.size:
-            return self.advance(np.full(self.size, DEAL))
-        self.dealt = False
-        self._call_engine(np.full(self.size, PREPARE), NO_ROWS, NO_MASKS)
-        for table, start in enumerate(starts):
-            if start is not None:
-                self._start_from(table, start)
-        return self.advance(np.full(self.size, RESUME))
+            orders[chosen] = DEAL
+        else:
+            self.dealt, orders[chosen] = False, PREPARE
+            self._call_engine(orders, NO_ROWS, NO_MASKS)
+            for table in self.every_table[chosen].tolist():
+                if (start := starts[table]) is not None:
+                    self._start_from(table, start)
+            orders[chosen] = RESUME
+        step = self.advance(orders)
+        if IDLE in orders:  # The engine shows only the tables that it has moved.
+            queries.show_learners(self.setups, self._rows_in(step).view(np.uint8), step.masks)
+        return step
 
     def orders_for(self, actions: Any, ignored: Array | None = None) -> Array:
         """A checked copy of the learner's actions. Nothing else may reach the engine."""
@@ -180,7 +184,7 @@ class LearnerBatch(Batch):
 
     def deal_again(self, finished: Array, step: Step) -> None:
         """Start new episodes at these tables, and put their first observations in the step."""
-        rows = step.observations["summary"] if self.kind.has_history else step.observations
+        rows = self._rows_in(step)
         if self.fewest_players < self.players:  # A smaller table may follow a larger one.
             rows[finished] = 0
         self._settle(np.where(finished, DEAL, IDLE), rows, step.masks)
@@ -197,7 +201,7 @@ class LearnerBatch(Batch):
         """The learner's legal actions now, in a new array."""
         self.require_deal()
         masks = self._blank_masks()
-        queries.write_learners_masks(self.setups, masks)
+        queries.show_learners(self.setups, NO_ROWS, masks)
         return masks
 
     def seats(self) -> Array:
@@ -241,6 +245,9 @@ class LearnerBatch(Batch):
                 raise error.__cause__ from error.__cause__.__cause__
             raise
         self.dealt = True
+
+    def _rows_in(self, step: Step) -> Array:
+        return step.observations["summary"] if self.kind.has_history else step.observations
 
     def _blank_masks(self) -> Array:
         return np.empty((self.size, len(self.action_names)), np.int8)
@@ -324,6 +331,12 @@ class LearnerBatch(Batch):
 def checked_time_limit(steps: object) -> int | None:
     """`max_episode_steps` as `gymnasium.make` reads it, where -1 is no limit."""
     return None if steps in (None, -1) else whole_number("max_episode_steps", steps, 1)
+
+
+def _seed(episodes: Array, seed: int | None, chosen: Array | slice) -> None:
+    for stream, purpose in ("deal_stream", "deals"), ("agent_stream", "agents"):
+        episodes[stream][chosen] = seeds.keys(seed, f"environment {purpose}", len(episodes))[chosen]
+    episodes["number"][chosen] = 0
 
 
 def _has_no_choice(game: Game) -> bool:

@@ -57,10 +57,12 @@ def draw_keys(streams: Array, keys: Array) -> None:
 
 
 @kernel
-def write_learners_masks(setups: Array, masks: Array) -> None:
+def show_learners(setups: Array, rows: Array, masks: Array) -> None:
+    """Write each learner's mask and, unless `rows` is empty, its observation."""
     for index in range(len(masks)):
         status = outcome_of(setups[0], index).status
-        show_learner(setups[0], episode_at(setups[0], index), status, 0, masks[index])
+        row = np.int64(rows[index].ctypes.data) if len(rows) else 0
+        show_learner(setups[0], opened(setups[0], index), status, row, masks[index])
 
 
 @kernel

@@ -340,20 +340,6 @@ def test_a_normaliser_is_never_ignored():
         load_agent(made(PPO), "uno", normaliser="vecnormalize.pkl")
 
 
-class WithMask(gymnasium.ObservationWrapper):
-    def __init__(self, env):
-        super().__init__(env)
-        mask = gymnasium.spaces.Box(0, 1, (env.action_space.n,), np.int8)
-        self.observation_space = gymnasium.spaces.Dict(self.joined(env.observation_space, mask))
-
-    def joined(self, seen, mask):
-        parts = dict(seen.items()) if hasattr(seen, "items") else {"observation": seen}
-        return parts | {"action_mask": mask}
-
-    def observation(self, seen):
-        return self.joined(seen, self.unwrapped.action_masks().astype(np.int8))
-
-
 @pytest.mark.parametrize(
     ("algorithm", "ours", "keywords"),
     [
@@ -364,10 +350,13 @@ class WithMask(gymnasium.ObservationWrapper):
     ],
 )
 def test_a_model_may_have_the_mask_in_its_observation(algorithm, ours, keywords, tmp_path):
-    env = wrapped(WithMask, **keywords)
+    env = wildsuit.make_sb3_vec_env(UNO, mask_in_observation=True, **keywords)
     model = made(algorithm, env, wildsuit.sb3_policy(algorithm) if ours else None).learn(8)
     turns = some_turns(**keywords)
-    seen = env.joined(turns.observations, turns.masks)
+    seen = turns.observations
+    seen = (seen if isinstance(seen, dict) else {"observation": seen}) | {
+        "action_mask": turns.masks
+    }
     with torch.no_grad():
         scores, values, _ = by_sb3(model, seen, None, None)
     best = np.where(turns.masks, scores, -np.inf).max(axis=1)

@@ -49,6 +49,7 @@ def allowed(env, info):
         (EIGHTS, {"observation": "compact"}),
         (UNO, {"observation": "history"}),
         (UNO, {"observation": "v0"}),
+        (UNO, {"mask_in_observation": True, "full_info": True}),
     ],
 )
 def test_both_checkers_pass_with_no_warning(env_id, keywords):
@@ -56,6 +57,23 @@ def test_both_checkers_pass_with_no_warning(env_id, keywords):
 
     env_checker.check_env(gymnasium.make(env_id, **keywords).unwrapped)
     check_env(gymnasium.make(env_id, **keywords))
+
+
+@pytest.mark.parametrize("kind", ["summary", "history"])
+def test_the_mask_in_the_observation_and_the_full_info_only_add(kind):
+    plain = gymnasium.make(UNO, observation=kind)
+    fuller = gymnasium.make(UNO, observation=kind, mask_in_observation=True, full_info=True)
+    steps = [(plain.reset(seed=0), fuller.reset(seed=0))]
+    while "won" not in (info := steps[-1][0][-1]):
+        action = info["action_mask"].argmax()
+        steps.append((plain.step(action), fuller.step(action)))
+    assert len(steps) > 3
+    so_far = {"points": 0, "won": False, "winner": -1, "illegal": False}
+    for (seen, *rest, info), got in steps:
+        parts = seen if kind == "history" else {"observation": seen}
+        expected = parts | {"action_mask": info["action_mask"]}, *rest, so_far | info
+        np.testing.assert_equal(got, expected)
+        assert got[0] in fuller.observation_space
 
 
 def test_an_id_of_version_0_points_to_version_1():

@@ -1,10 +1,13 @@
 """The batch as a Gymnasium vector environment and as a Stable-Baselines3 `VecEnv`."""
 
+from operator import methodcaller
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from helpers import ENV_IDS, FirstMove, random_actions
 
@@ -12,14 +15,22 @@ import wildsuit
 
 EIGHTS, UNO = ENV_IDS
 CHALLENGE = 2
+EVERYTHING_ELSE = {
+    "game": ["uno", wildsuit.make_rules("uno", players=3, hand_size=2)],
+    "opponent": FirstMove(),
+    "illegal": "random",
+    "max_episode_steps": 6,
+    "copy": False,
+}
 MIXES = [
-    (EIGHTS, {"max_moves": 25}),
+    (EIGHTS, {"max_moves": 25, "copy": False, "mask_in_observation": True}),
     (EIGHTS, {"hand_size": 1, "skip_forced": True}),
     (UNO, {"players": 3, "call": "manual", "reward": "win", "opponent": ["random", "simple"]}),
     (UNO, {"opponent": [FirstMove(), "heuristic"], "max_moves": 30}),
     (UNO, {"observation": "history", "game": "uno-party", "players": 3, "max_moves": 30}),
     (UNO, {"illegal": "random", "target": 10, "hand_size": 1}),
     (UNO, {"observation": "compact", "max_episode_steps": 4, "hand_size": 2}),
+    (UNO, {"observation": "history", "mask_in_observation": True, **EVERYTHING_ELSE}),
 ]
 
 
@@ -37,11 +48,16 @@ def run(env, steps, seed=0):
 
 
 def arrays_in(value):
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and value.dtype != object:
         yield value
-    elif isinstance(value, dict | list | tuple):
+    elif isinstance(value, dict | list | tuple | np.ndarray):
         for part in value.values() if isinstance(value, dict) else value:
             yield from arrays_in(part)
+
+
+def listed(result):
+    """NumPy cannot compare arrays of arrays, such as `final_obs`."""
+    return *result[:-1], result[-1] | {"final_obs": list(result[-1].get("final_obs", ()))}
 
 
 def assert_never_changed(results):
@@ -51,21 +67,44 @@ def assert_never_changed(results):
 
 
 class TestGymnasium:
+    @pytest.mark.parametrize("mode", AutoresetMode)
     @pytest.mark.parametrize(("env_id", "keywords"), MIXES)
-    def test_it_equals_gymnasiums_own_loop_over_single_environments(self, env_id, keywords):
-        ours = gymnasium.make_vec(env_id, 4, **keywords)
-        theirs = gymnasium.make_vec(env_id, 4, vectorization_mode="sync", **keywords)
-        assert ours.metadata["autoreset_mode"] == theirs.metadata["autoreset_mode"]
+    def test_it_equals_gymnasiums_own_loop_over_single_environments(self, env_id, keywords, mode):
+        ours = gymnasium.make_vec(env_id, 4, autoreset_mode=mode, **keywords)
+        theirs = gymnasium.make_vec(env_id, 4, "sync", {"autoreset_mode": mode}, **keywords)
+        assert ours.autoreset_mode == ours.metadata["autoreset_mode"] == mode
         assert ours.observation_space == theirs.observation_space
         assert ours.action_space == theirs.action_space
-        seed, endings = [9, 2, 4, 1], 0
-        for mine, expected in zip(run(ours, 80, seed), run(theirs, 80, seed), strict=True):
-            np.testing.assert_equal(mine[:-1], expected[:-1])
-            np.testing.assert_equal({name: mine[-1][name] for name in expected[-1]}, expected[-1])
-            assert mine[-1].keys() - expected[-1].keys() <= {"illegal", "_illegal"}
-            assert np.array_equal(ours.action_masks(), mine[-1]["action_mask"])
-            endings += len(mine) > 2 and (mine[2] | mine[3]).any()
-        assert endings > 3
+
+        def both(call):
+            mine, expected = call(ours), call(theirs)
+            if "illegal" not in expected[-1]:  # Ours has it even if no table reports it.
+                mine[-1].pop("illegal", None)
+                assert not np.any(mine[-1].pop("_illegal", False))
+            np.testing.assert_equal(listed(mine), listed(expected))
+            assert np.array_equal(ours.action_masks(), theirs.call("action_masks"))
+            return mine
+
+        both(lambda env: env.reset(seed=[9, 2, 4, 1]))
+        rng, endings = np.random.default_rng(0), 0
+        for _ in range(50):
+            actions = mostly_legal(ours.action_masks(), rng)
+            _, _, terminated, truncated, _ = both(methodcaller("step", actions))
+            endings += (ended := terminated | truncated).any()
+            chosen = (rng.random(4) < 0.02) | (ended & (mode == AutoresetMode.DISABLED))
+            seed = [None, 5, None, 6] if rng.random() < 0.2 else None
+            if chosen.any():
+                both(lambda env, s=seed, c=chosen: env.reset(seed=s, options={"reset_mask": c}))
+        assert endings > 2
+
+    def test_a_seed_and_a_game_to_start_from_reach_only_the_chosen_tables(self):
+        env, twin = gymnasium.make_vec(UNO, 2), gymnasium.make_vec(UNO, 2)
+        game, second = wildsuit.Game("uno", seed=5), {"reset_mask": np.array([False, True])}
+        first = env.reset(seed=0)[0][0]
+        seen, _ = env.reset(seed=1, options=second | {"game": game})
+        assert np.array_equal(seen, [first, game.view(game.to_move).observation()])
+        later = [(twin.reset(seed=seed), twin.reset())[1][0][seed] for seed in (0, 1)]
+        assert np.array_equal(env.reset()[0], later)
 
     def test_neighbouring_seeds_share_no_deal(self):
         env = gymnasium.make_vec(UNO, 8)
@@ -75,8 +114,9 @@ class TestGymnasium:
         one, three = (list(run(gymnasium.make_vec(UNO, 10, threads=n), 60)) for n in (1, 3))
         assert data_equivalence(one, three, exact=True)
 
-    def test_no_returned_array_ever_changes(self):
-        assert_never_changed(run(gymnasium.make_vec(UNO, 8), 60))
+    @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+    def test_no_returned_array_ever_changes(self, mode):
+        assert_never_changed(run(gymnasium.make_vec(UNO, 8, autoreset_mode=mode), 60))
 
     def test_the_actions_are_left_as_they_were_given(self):
         env, actions = gymnasium.make_vec(UNO, 2), np.full(2, CHALLENGE)
@@ -117,14 +157,25 @@ class TestGymnasium:
         assert env.step(env.reset(seed=0)[1]["action_mask"].argmax(axis=1))[3].all()
         assert "illegal" not in env.step([CHALLENGE])[4]
 
+    def test_without_autoreset_a_finished_table_cannot_move(self):
+        env = gymnasium.make_vec(UNO, 2, autoreset_mode="Disabled")
+        env.step([env.reset(seed=0)[1]["action_mask"][0].argmax(), CHALLENGE])
+        with pytest.raises(ResetNeeded, match="table 1 has finished"):
+            env.step([0, 0])
+
     def test_misuse_is_refused(self):
         env = gymnasium.make_vec(UNO, 2)
         with pytest.raises(ResetNeeded):
             env.step([0, 0])
         with pytest.raises(ValueError, match="expected 2 seeds, not 3"):
             env.reset(seed=[1, 2, 3])
-        with pytest.raises(ValueError, match="reset_mask is not supported"):
-            env.reset(options={"reset_mask": np.ones(2, bool)})
+        with pytest.raises(ResetNeeded):
+            env.reset(options={"reset_mask": np.array([True, False])})
+        for chosen in [True, True], np.ones(2, int), np.ones(3, bool), np.zeros(2, bool):
+            with pytest.raises(ValueError, match="reset_mask must be a NumPy array of 2 bools"):
+                env.reset(options={"reset_mask": chosen})
+        with pytest.raises(ValueError, match="did you mean 'SameStep'"):
+            gymnasium.make_vec(UNO, 2, autoreset_mode="same_step")
         with pytest.raises(ValueError, match="number of environments"):
             gymnasium.make_vec(UNO, 10**9)
 
