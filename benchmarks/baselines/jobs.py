@@ -20,12 +20,11 @@ SEEDS = (0, 1, 2)
 Curve = list[tuple[int, float]]  # Steps, and the task's measure on the validation deals.
 Learner = Callable[[BenchmarkTask, int, int, Path], tuple[Path, Curve]]
 
-# Large batches and one pass, as in our learner: the environment is cheap and the update is not.
+# Large batches and few passes, as in our learner: the environment is cheap and the update is not.
 TABLES = 1024
 SB3_SETTINGS = {
     "n_steps": 16,
     "batch_size": 1024,
-    "n_epochs": 1,
     "gamma": 1.0,
     "gae_lambda": 0.8,
     "ent_coef": 0.01,
@@ -45,21 +44,21 @@ def our_learner(task: BenchmarkTask, steps: int, seed: int, path: Path) -> tuple
 def maskable_ppo(task: BenchmarkTask, steps: int, seed: int, path: Path) -> tuple[Path, Curve]:
     from sb3_contrib import MaskablePPO
 
-    return _learn(MaskablePPO, "MlpPolicy", task, steps, seed, path)
+    return _learn(MaskablePPO, "MlpPolicy", 2, task, steps, seed, path)
 
 
 def ppo(task: BenchmarkTask, steps: int, seed: int, path: Path) -> tuple[Path, Curve]:
     from stable_baselines3 import PPO
 
-    return _learn(PPO, wildsuit.sb3_policy(PPO), task, steps, seed, path)
+    return _learn(PPO, wildsuit.sb3_policy(PPO), 1, task, steps, seed, path)
 
 
 def _learn(
-    algorithm: Any, policy: Any, task: BenchmarkTask, steps: int, seed: int, path: Path
+    algorithm: Any, policy: Any, epochs: int, task: BenchmarkTask, steps: int, seed: int, path: Path
 ) -> tuple[Path, Curve]:
     torch.distributions.Distribution.set_default_validate_args(False)  # It only costs time.
     env = wildsuit.make_sb3_vec_env(task.env_id, TABLES, skip_forced=True, **task.keywords)
-    model = algorithm(policy, env, seed=seed, device="cpu", **SB3_SETTINGS)
+    model = algorithm(policy, env, n_epochs=epochs, seed=seed, device="cpu", **SB3_SETTINGS)
     curve: Curve = []
 
     def validate() -> None:
