@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .envs.adapters.pettingzoo_aec import pettingzoo_env as pettingzoo_env
     from .envs.adapters.tables import make_tables as make_tables
     from .envs.agent_api.failure import AgentFailure as AgentFailure
+    from .envs.agent_api.text_agent import TextAgent as TextAgent
     from .envs.files.record import Record as Record
     from .envs.files.rules_file import load_rules as load_rules
     from .envs.game_state.view import IllegalMove as IllegalMove
@@ -54,6 +55,7 @@ _HOMES = {
     "Record": "envs.files.record",
     "Rules": "envs.rules.house_rules",
     "RulesWarning": "agents.loader",
+    "TextAgent": "envs.agent_api.text_agent",
     "View": "envs.game_state.view",
     "advise": "agents.search.advice",
     "benchmark_task": "agents.suite.tasks",

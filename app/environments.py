@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from .agents.loader import load_for_mix
+from .envs.adapters.base import wants_text
 from .envs.adapters.gymnasium_env import GymEnv
+from .envs.adapters.gymnasium_text import TextEnv, TextVectorEnv
 from .envs.adapters.gymnasium_vector import GymVectorEnv
 from .envs.utils.checks import one_of
 from .registration import ENVIRONMENTS
@@ -13,14 +15,14 @@ if TYPE_CHECKING:
 
 
 def make_env(**keywords: Any) -> GymEnv:
-    return GymEnv(load_for_mix, **keywords)
+    return (TextEnv if wants_text(keywords) else GymEnv)(load_for_mix, **keywords)
 
 
 vars(make_env)["metadata"] = GymEnv.metadata  # `gymnasium.make` looks here for the render modes.
 
 
 def make_vector_env(**keywords: Any) -> GymVectorEnv:
-    return GymVectorEnv(load_for_mix, **keywords)
+    return (TextVectorEnv if wants_text(keywords) else GymVectorEnv)(load_for_mix, **keywords)
 
 
 def make_sb3_vec_env(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wildsuit.envs.agent_api.agent import name_of
+from wildsuit.envs.agent_api.failure import AgentFailure
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.games.match import checked_target
 from wildsuit.envs.rules import Rules, make_rules
@@ -14,7 +15,7 @@ from wildsuit.envs.utils.checks import flag, one_of, whole_number
 from ..loader import AgentSpec, load_agent
 from .each_game import MAX_KEPT_GAMES
 from .pairing import Pairing, Terms
-from .result import Evaluation, Interrupted
+from .result import Evaluation, with_results
 from .schedule import OnProgress, ScheduledMatch, play_matches
 from .workers import Threads, Workers
 
@@ -51,7 +52,7 @@ def evaluate(
     `on_progress(played, total)` is called as games finish.
 
     An agent that raises or plays an illegal move raises `AgentFailure`. Ctrl-C raises
-    `Interrupted`, a `KeyboardInterrupt` whose `result` covers the deals played so far.
+    `Interrupted`, a `KeyboardInterrupt`. The `result` of either covers the deals played so far.
     """
     rules = make_rules(game, **house_rules)
     deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
@@ -62,10 +63,9 @@ def evaluate(
     match = ScheduledMatch(pairing, range(deals))
     try:
         play_matches([match], workers, on_progress)
-    except KeyboardInterrupt:
-        if match.tally.deals:
-            raise Interrupted(Evaluation.of(match, seed)) from None
-        raise
+    except (KeyboardInterrupt, AgentFailure) as stop:
+        so_far = Evaluation.of(match, seed) if match.tally.deals else None
+        raise with_results(stop, so_far) from stop.__cause__
     return Evaluation.of(match, seed)
 
 

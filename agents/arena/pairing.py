@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled, may_remember
+from wildsuit.envs.agent_api.text_agent import TextAgent
 from wildsuit.envs.batches.batch import Batch, Entrant
 from wildsuit.envs.batches.kernel import DEAL
 from wildsuit.envs.engine.episodes import Status
@@ -81,6 +82,25 @@ class Pairing:
     @property
     def batched(self) -> bool:
         return any(answers_in_batches(entrant.agent) for entrant in self.entrants)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """What to call each agent, by its `id`. No two have the same name."""
+        names: dict[int, str] = {}
+        for entrant in self.entrants:
+            again = f" ({len(names) + 1})" * (entrant.name in names.values())
+            names.setdefault(id(entrant.agent), entrant.name + again)
+        return names
+
+    def rounds_in_text(self, played: int) -> int | None:
+        """How many rounds to play at once after so many, if some agent is asked in text.
+
+        That may take seconds a move, and a stop loses the rounds in play. So they start with one,
+        and grow until they fill a call of `ask`.
+        """
+        agents = (entrant.agent for entrant in self.entrants)
+        games = max((each.batch_size for each in agents if isinstance(each, TextAgent)), default=0)
+        return max(1, min(3 * played, games // self.terms.rules.sides)) if games else None
 
     def play(
         self, deals: range, on_pause: OnPause = lambda _: True, listener: Listener | None = None

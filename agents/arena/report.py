@@ -1,12 +1,13 @@
 """The results of matches and tournaments, in words and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from wildsuit.envs.agent_api.random_moves import RandomMoves
 from wildsuit.envs.utils.messages import printable
 
 from .result import Evaluation, LengthResult, SeatResult
@@ -77,7 +78,8 @@ def match_report(result: Evaluation) -> Group:
     ]
     breakdown = text_table((units.capitalize(), "Count", "Win rate", "Points"), rows)
     breakdown.rows[rules.sides - 1].end_section = True
-    return Group(Text(heading, "bold"), Text(totals), breakdown, Text(verdict(result), "bold"))
+    summary = Text(heading, "bold"), Text(totals), *random_move_lines(result.random_moves)
+    return Group(*summary, breakdown, Text(verdict(result), "bold"))
 
 
 def tournament_report(result: TournamentResult) -> Group:
@@ -106,7 +108,19 @@ def tournament_report(result: TournamentResult) -> Group:
         )
         for block in blocks
     ]
-    return Group(Text(heading, "bold"), ratings, Text(caption), *matrices)
+    summary = Text(heading, "bold"), *random_move_lines(result.random_moves)
+    return Group(*summary, ratings, Text(caption), *matrices)
+
+
+def random_move_lines(random_moves: Mapping[str, RandomMoves]) -> list[Text]:
+    """A line for each agent that was asked in text."""
+    return [
+        Text(
+            f"{printable(agent)} gave no usable reply for {moves.share:.1%} of its moves "
+            f"({moves.random:,} of {moves.asked:,}), which were played at random."
+        )
+        for agent, moves in random_moves.items()
+    ]
 
 
 def text_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

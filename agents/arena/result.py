@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from wildsuit.envs.agent_api.failure import AgentFailure
+from wildsuit.envs.agent_api.random_moves import RandomMoves, random_moves
 from wildsuit.envs.engine.scoring import MAX_SCORELESS
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import FilePath
@@ -32,6 +34,14 @@ class Interrupted(KeyboardInterrupt):
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any]]:
         return type(self), (self.result,)
+
+
+def with_results(stop: KeyboardInterrupt | AgentFailure, result: Any) -> BaseException:
+    """What to raise when Ctrl-C or an agent has stopped work that had this result, or none."""
+    if isinstance(stop, AgentFailure):
+        stop.result = result
+        return stop
+    return Interrupted(result) if result else stop
 
 
 class Estimates(NamedTuple):
@@ -98,6 +108,7 @@ class Evaluation:
     opponents: tuple[str, ...] = field(repr=False)
     by_seat: tuple[SeatResult, ...] = field(repr=False)
     by_length: tuple[LengthResult, ...] = field(repr=False)
+    random_moves: dict[str, RandomMoves] = field(repr=False, hash=False)  # Of each `TextAgent`.
     rules: Rules = field(repr=False)
     each_game: Array | None = field(repr=False, compare=False)  # With `keep_games`.
 
@@ -124,6 +135,7 @@ class Evaluation:
                 for seat, score in enumerate(tally.by_seat)
             ),
             by_length=_by_length(tally, terms),
+            random_moves=random_moves(match.text_moves),
             rules=terms.rules,
             # Ctrl-C may have come between keeping some games and counting them.
             each_game=np.concatenate(match.games)[: tally.games] if terms.keep_games else None,
@@ -140,6 +152,7 @@ class Evaluation:
         nested = {
             "by_seat": tuple(map(asdict, self.by_seat)),
             "by_length": tuple(map(asdict, self.by_length)),
+            "random_moves": {name: asdict(each) for name, each in self.random_moves.items()},
             "rules": self.rules.as_dict(),
         }
         facts = {name: value for name, value in vars(self).items() if name != "each_game"}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from wildsuit.envs.agent_api.failure import AgentFailure
+from wildsuit.envs.agent_api.random_moves import MoveCounts
 from wildsuit.envs.engine.state import Array
 
 from .pairing import Pairing
@@ -30,6 +31,7 @@ class ScheduledMatch:
         self.under_way: deque[Future[Played]] = deque()
         self.tally = Tally.empty(pairing.terms.rules)
         self.games: list[Array] = []  # Each game's result, if those are kept.
+        self.text_moves = MoveCounts()
         self._seconds_a_deal = math.inf
 
     def take(self, count: int) -> range:
@@ -51,6 +53,7 @@ class ScheduledMatch:
 
     def add(self, played: Played) -> None:
         self.games += played.games
+        self.text_moves += played.text_moves
         self.tally += played.tally
         self._seconds_a_deal = max(played.seconds, 1e-6) / played.tally.deals
 
@@ -100,6 +103,8 @@ def _deals_at_once(match: ScheduledMatch) -> int:
 
     Batches start small, so that even a slow agent soon has results to show after Ctrl-C.
     """
+    if rounds := match.pairing.rounds_in_text(match.tally.deals):
+        return rounds
     games = min(max(_FIRST_BATCH, _BATCH_GROWTH * match.tally.games), BATCHED_GAMES_A_CALL)
     return games // match.sides if match.pairing.batched else 1
 

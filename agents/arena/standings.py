@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from wildsuit.envs.agent_api.random_moves import MoveCounts, RandomMoves, random_moves
 from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.files.outputs import GAMES_CSV, PICTURE, RATINGS_CSV, picture_format
 from wildsuit.envs.rules import Rules
@@ -38,6 +39,7 @@ class TournamentResult:
     points: Matrix = field(repr=False)
     points_ci: IntervalMatrix = field(repr=False)
     matches: tuple[Evaluation, ...] = field(repr=False)
+    random_moves: dict[str, RandomMoves] = field(repr=False, hash=False)  # Of each `TextAgent`.
     rules: Rules = field(repr=False)
 
     @classmethod
@@ -86,6 +88,7 @@ class TournamentResult:
             points=matrix("points"),
             points_ci=matrix("points_ci"),
             matches=tuple(results.values()),
+            random_moves=random_moves(sum((m.text_moves for m in begun.values()), MoveCounts())),
             rules=terms.rules,
         )
 
@@ -94,6 +97,7 @@ class TournamentResult:
         nested = {
             "standings": [asdict(standing) for standing in self.standings],
             "matches": [match.as_dict() for match in self.matches],
+            "random_moves": {name: asdict(each) for name, each in self.random_moves.items()},
             "rules": self.rules.as_dict(),
         }
         return json_heading(FORMAT, VERSION, self.rules) | vars(self) | nested

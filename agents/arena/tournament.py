@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from wildsuit.envs.agent_api.failure import AgentFailure
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.envs.utils.checks import quoted, whole_number
@@ -14,7 +15,7 @@ from ..loader import AgentSpec
 from .evaluate import deals_for, enter, seed_or_new, terms_for, workers_from
 from .pairing import Pairing
 from .ratings import all_connected
-from .result import Interrupted
+from .result import with_results
 from .schedule import OnProgress, ScheduledMatch, play_matches
 from .standings import TournamentResult
 from .workers import Workers
@@ -58,11 +59,11 @@ def tournament(
     names = [entrant.name for entrant in entrants]
     try:
         play_matches(list(matches.values()), workers, on_progress)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, AgentFailure) as stop:
         begun = [pair for pair, match in matches.items() if match.tally.deals]
-        if all_connected(len(names), begun):
-            raise Interrupted(TournamentResult.of(names, matches, seed)) from None
-        raise
+        rated = all_connected(len(names), begun)
+        so_far = TournamentResult.of(names, matches, seed) if rated else None
+        raise with_results(stop, so_far) from stop.__cause__
     return TournamentResult.of(names, matches, seed)
 
 

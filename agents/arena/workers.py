@@ -4,6 +4,7 @@ import time
 from concurrent.futures import Future
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from wildsuit.envs.agent_api.random_moves import MoveCounts, counting
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.utils.checks import whole_number
 from wildsuit.envs.utils.daemons import start_daemon
@@ -23,6 +24,7 @@ class Played(NamedTuple):
     tally: Tally
     games: list[Array]  # Each game's result, if those are kept.
     seconds: float
+    text_moves: MoveCounts
 
 
 @runtime_checkable
@@ -47,15 +49,18 @@ def play_stretch(pairing: Pairing, deals: range, on_pause: OnPause = lambda _: T
     """What it returns means nothing once `on_pause` has said to stop."""
     started, terms, rules = time.perf_counter(), pairing.terms, pairing.terms.rules
     size = (BATCHED_GAMES_A_CALL if pairing.batched else GAMES_A_CALL) // rules.sides
-    tally, games = Tally.empty(rules), []
+    tally, games, text_moves = Tally.empty(rules), [], MoveCounts()
     for part in (deals[first : first + size] for first in range(0, len(deals), size)):
         if on_pause(0):
             ledger = Ledger(part, rules.sides) if terms.adjust else None
-            results, luck = pairing.play(part, on_pause, ledger), ledger.luck if ledger else None
+            with counting(pairing.names) as counts:
+                results = pairing.play(part, on_pause, ledger)
+            luck = ledger.luck if ledger else None
+            text_moves += counts
             tally += Tally.of(results, rules, terms.target, luck)
             if terms.keep_games:
                 games.append(game_rows(results, pairing.deal_numbers(part), rules, luck))
-    return Played(tally, games, time.perf_counter() - started)
+    return Played(tally, games, time.perf_counter() - started, text_moves)
 
 
 class Threads:

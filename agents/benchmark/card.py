@@ -1,8 +1,9 @@
 """`Scorecard`: what the benchmark showed."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from wildsuit.envs.agent_api.random_moves import RandomMoves
 from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.files.outputs import PICTURE, picture_format
 
@@ -45,10 +46,11 @@ class Scorecard:
     agent: str
     seed: int
     effort: float  # The games played, as a multiple of the standard number.
-    complete: bool  # False if it was interrupted.
+    complete: bool  # False after Ctrl-C, or an error from a `TextAgent`.
     tasks: dict[str, TaskScore]
     unplayed: dict[str, str]  # The cause, for each task that the agent could not play.
     suite: str = SUITE
+    random_moves: dict[str, RandomMoves] = field(default_factory=dict)  # Of a `TextAgent`.
 
     @property
     def score(self) -> float | None:

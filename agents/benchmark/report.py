@@ -5,7 +5,7 @@ from rich.text import Text
 
 from wildsuit.envs.utils.messages import printable
 
-from ..arena.report import text_table
+from ..arena.report import random_move_lines, text_table
 from ..arena.statistics import Interval
 from ..arena.text import percent, signed
 from ..suite.tasks import EXPLOITABILITY, POINTS, TASKS
@@ -42,6 +42,7 @@ def card_report(card: Scorecard) -> Group:
         Text(f"{printable(card.agent)} on {card.suite}, seed {card.seed}", "bold"),
         text_table(("Task", "Score (95% interval)", "Measure", "Games"), rows),
         Text("\n".join(lines)),
+        *random_move_lines(card.random_moves),
         Text(overall, "bold"),
         *_among_baselines(card),
     )

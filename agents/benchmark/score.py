@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from wildsuit.envs.agent_api.agent import name_of
+from wildsuit.envs.agent_api.failure import AgentFailure
+from wildsuit.envs.agent_api.random_moves import MoveCounts, counting, random_moves
+from wildsuit.envs.agent_api.text_agent import TextAgent
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.utils.checks import one_of, real_number
 
 from ..arena.evaluate import seed_or_new, workers_from
-from ..arena.result import Interrupted
+from ..arena.result import with_results
 from ..arena.workers import Workers
 from ..experiments.exploitability import best_response
 from ..loader import AgentSpec, RulesWarning, load_for_mix
@@ -40,6 +43,7 @@ def score(
     `effort` multiplies the number of games. Without a seed one is drawn, and the card names it.
     A task that the agent cannot play goes into the card's `unplayed`, and if it can play none,
     `ValueError` says why. Ctrl-C raises `Interrupted`, whose `result` is the card so far.
+    So is that of the `AgentFailure` that an error from a `TextAgent`'s `ask` raises.
     """
     names, seed = _task_names(tasks), seed_or_new(seed)
     effort = real_number("effort", effort, LEAST_EFFORT, MOST_EFFORT)
@@ -54,11 +58,12 @@ def score(
             try:
                 scoring.play(benchmark_task(name), progress)
             except ValueError as error:
+                if scoring.stops_at(error):
+                    raise
                 unplayed[name] = error
-    except KeyboardInterrupt:
-        if scoring.scores:
-            raise Interrupted(scoring.card(unplayed, complete=False)) from None
-        raise
+    except (KeyboardInterrupt, AgentFailure) as stop:
+        so_far = scoring.card(unplayed, complete=False) if scoring.scores else None
+        raise with_results(stop, so_far) from stop.__cause__
     if not scoring.scores:
         raise _nothing_played(unplayed)
     return scoring.card(unplayed, complete=True)
@@ -85,11 +90,22 @@ class _Scoring:
     workers: Workers
     scores: dict[str, TaskScore] = field(default_factory=dict)
     unfamiliar: list[str] = field(default_factory=list)  # Tasks whose rules a bot did not learn.
+    text_moves: MoveCounts = field(default_factory=MoveCounts)
+    in_text: bool = False
+
+    def stops_at(self, error: BaseException) -> bool:
+        """An error from `ask` is not the task's doing, so the other tasks are not tried."""
+        failed = isinstance(error, AgentFailure)
+        return isinstance(error, KeyboardInterrupt) or (failed and self.in_text)
 
     def play(self, task: BenchmarkTask, on_progress: Callable[[float], None]) -> None:
         entrant = self._entered(task)
+        agent, rules = entrant.agent, task.rules[0]
+        self.in_text = isinstance(agent, TextAgent)
         if task.measure == EXPLOITABILITY:
-            response = best_response(entrant.agent, task.rules[0], "win", _EXACT_SEED, on_progress)
+            with counting({id(agent): entrant.name}) as counts:
+                response = best_response(agent, rules, "win", _EXACT_SEED, on_progress)
+            self.text_moves += counts
             how = "its stated probabilities" if response.seed is None else "its moves under seed 0"
             exact = response.exploitability
             self.scores[task.name] = TaskScore.of(task, exact, (exact, exact), 0, f"from {how}")
@@ -97,8 +113,8 @@ class _Scoring:
         trial = Trial(task, entrant, max(round(self.effort * task.games), 1), self.seed)
         try:
             trial.play(self.workers, lambda played, games: on_progress(played / games))
-        except KeyboardInterrupt:
-            if trial.has_results:
+        except (KeyboardInterrupt, AgentFailure) as stop:
+            if self.stops_at(stop) and trial.has_results:
                 self._keep(task, trial, "cut short")
             raise
         self._keep(task, trial)
@@ -109,12 +125,14 @@ class _Scoring:
             message = f"{name} was trained under other rules than those of {', '.join(unfamiliar)}"
             warnings.warn(message, RulesWarning, stacklevel=3)
         causes = {task: str(error) for task, error in unplayed.items()}
-        return Scorecard(name, self.seed, self.effort, complete, self.scores, causes)
+        facts = name, self.seed, self.effort, complete, self.scores, causes
+        return Scorecard(*facts, random_moves=random_moves(self.text_moves))
 
     def _keep(self, task: BenchmarkTask, trial: Trial, note: str = "") -> None:
         estimates = trial.estimates
         value, interval = (getattr(estimates, task.measure + end) for end in ("", "_ci"))
         self.scores[task.name] = TaskScore.of(task, value, interval, trial.games, note)
+        self.text_moves += sum((match.text_moves for match in trial.matches), MoveCounts())
 
     def _entered(self, task: BenchmarkTask) -> Entrant:
         """Warnings about rules are held back, so that a card has one for all its tasks."""

@@ -1,9 +1,11 @@
 """`diagnose`: play an agent against `trained`, and judge each move in which the two differ."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from wildsuit.envs.agent_api.failure import AgentFailure
+from wildsuit.envs.agent_api.random_moves import counting
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.rules import Rules, make_rules
@@ -12,7 +14,7 @@ from wildsuit.envs.utils.checks import whole_number
 
 from ..arena.evaluate import deals_for, enter, seed_or_new, terms_for
 from ..arena.pairing import Pairing
-from ..arena.result import Interrupted
+from ..arena.result import with_results
 from ..arena.schedule import OnProgress
 from ..loader import AgentSpec
 from ..search.review import judge
@@ -50,8 +52,10 @@ def diagnose(
     findings, worst = Findings(rules, seeds.key(seed, "judge")), list[Mistake]()
     stop: AgentFailure | KeyboardInterrupt | None = None
     try:
-        for played in rounds_of(pairing, deals, on_progress):
-            findings.add(played)
+        with counting(pairing.names) as counts:
+            for played in rounds_of(pairing, deals, on_progress):
+                findings.add(played)
+                findings.text_moves = counts.copy()
     except (AgentFailure, KeyboardInterrupt) as error:
         stop = error
     try:
@@ -64,11 +68,9 @@ def diagnose(
         dearest = sorted(worst, key=lambda mistake: -mistake.cost)[:WORST]
         result = Diagnosis.of(findings, dearest, pairing.challenger.name, seed, complete=not stop)
     if isinstance(stop, AgentFailure):
-        stop.result = result
         stop.save_record()
-        raise stop
     if stop or not result:
-        raise Interrupted(result) if result else KeyboardInterrupt
+        raise with_results(stop or KeyboardInterrupt(), result)
     return result
 
 
@@ -78,16 +80,21 @@ def rounds_of(
     """So many rounds, each with a game from every side."""
     sides, most = pairing.terms.rules.sides, 0
 
-    def report(finished: int) -> None:
+    def report(finished: int, before: int = 0) -> None:
         nonlocal most
-        most = max(most, finished)
+        most = max(most, before + finished)
         if on_progress:
             on_progress(most, count * sides)
 
-    games = pairing.games(range(count), GAMES_AT_ONCE, report)
-    for number in range(1, count + 1):
-        yield [next(games) for _ in range(sides)]
-        report(number * sides)
+    done = 0
+    while done < count:
+        few = pairing.rounds_in_text(done)
+        rounds, tables = range(count)[done:][:few], few * sides if few else GAMES_AT_ONCE
+        games = pairing.games(rounds, tables, partial(report, before=done * sides))
+        for number in rounds:
+            yield [next(games) for _ in range(sides)]
+            report((number + 1) * sides)
+        done = rounds.stop
 
 
 def _confirmed(suspects: list[Suspect]) -> Iterator[Mistake]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wildsuit.envs.agent_api.random_moves import MoveCounts
 from wildsuit.envs.engine import single
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.games.game import Game
@@ -38,6 +39,7 @@ class Findings:
         self.rounds: list[Round] = []
         self.first_round: list[Game] = []
         self.suspects: list[Suspect] = []  # The moves that look dearest, in that order.
+        self.text_moves = MoveCounts()
         self._work_a_playout = 0.0  # Summed over the games.
 
     def add(self, games: list[Game]) -> None:

@@ -7,7 +7,7 @@ from rich.text import Text
 from wildsuit.envs.narration.words import listed
 from wildsuit.envs.utils.messages import printable
 
-from ..arena.report import text_table
+from ..arena.report import random_move_lines, text_table
 from ..arena.text import percent
 from .kinds import DECISIONS
 from .result import Diagnosis, Mistake
@@ -22,6 +22,7 @@ def diagnosis_report(result: Diagnosis) -> Group:
         f"It won {result.plain_win_rate:.1%} of these games. Ranges are 95% intervals."
     )
     parts = [Text(printable(result.heading), "bold"), Text(totals)]
+    parts += random_move_lines(result.random_moves)
     rows = [
         (f"{kind}: {DECISIONS[kind]}", percent(loss.cost, loss.cost_ci), f"{loss.count:,}")
         for kind, loss in result.losses.items()

@@ -7,12 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from wildsuit.envs.agent_api.random_moves import RandomMoves, random_moves
 from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.files.outputs import PAGE
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.page.build import Highlight, highlights_page
 from wildsuit.envs.rules import Rules
 
+from ..arena.report import random_move_lines
 from ..arena.statistics import Interval
 from ..arena.text import json_heading, percent, what_was_played
 from ..search.review import Moment, Rated, review
@@ -60,6 +62,7 @@ class Diagnosis:
     plain_win_rate: float  # The share of these games that it won.
     losses: dict[str, Loss]  # Each kind of decision, dearest first.
     worst: tuple[Mistake, ...] = field(repr=False)
+    random_moves: dict[str, RandomMoves] = field(repr=False, hash=False)  # Of each `TextAgent`.
     rules: Rules = field(repr=False)
     first_game: Game = field(repr=False, compare=False)
 
@@ -87,6 +90,7 @@ class Diagnosis:
             plain_win_rate=float(wins.mean()),
             losses=dict(sorted(losses.items(), key=lambda item: -item[1].cost)),
             worst=tuple(worst),
+            random_moves=random_moves(findings.text_moves),
             rules=rules,
             first_game=findings.first_round[0],
         )
@@ -101,6 +105,7 @@ class Diagnosis:
         nested = {
             "losses": {kind: asdict(loss) for kind, loss in self.losses.items()},
             "worst": [mistake.to_dict() for mistake in self.worst],
+            "random_moves": {name: asdict(each) for name, each in self.random_moves.items()},
             "rules": self.rules.as_dict(),
         }
         facts = {name: value for name, value in vars(self).items() if name != "first_game"}
@@ -112,7 +117,7 @@ class Diagnosis:
         note = (
             f"{self.heading}. Win rate {percent(self.win_rate, self.win_rate_ci)}.\n"
             f"Win chance lost a game: {', '.join(losses) or 'none'}."
-        )
+        ) + "".join(f"\n{line}" for line in random_move_lines(self.random_moves))
         places: list[tuple[Game, int, dict[str, Any] | None]]
         places = [(each.game, each.view.seat, each.to_dict()) for each in self.worst]
         highlights = []

@@ -15,6 +15,7 @@ from wildsuit.envs.agent_api.agent import (
     read_choice,
 )
 from wildsuit.envs.agent_api.failure import failure_of, move_of
+from wildsuit.envs.agent_api.text_agent import TextAgent
 from wildsuit.envs.engine import single
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.games.tree import Decision, miscalled
@@ -47,7 +48,7 @@ class Behaviour:
         if certain or not self._is_asked(node):
             return {node.actions[0]: 1.0}
         if (state := node.information_state) not in self._known:
-            if answers_in_batches(self.agent):
+            if answers_in_batches(self.agent) and not isinstance(self.agent, TextAgent):
                 self._remind([each for each in past[:-1] if self._is_asked(each)])
             self._known[state] = self._statement(node) if self.stated else self._choice(node)
         return self._known[state]

@@ -1,7 +1,6 @@
 """`wildsuit diagnose`: where an agent loses."""
 
 import argparse
-import sys
 from typing import Any
 
 from wildsuit.envs.files.outputs import PAGE
@@ -25,24 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from wildsuit.agents.diagnosis.diagnose import diagnose
     from wildsuit.agents.diagnosis.report import diagnosis_report
-    from wildsuit.envs.agent_api.failure import AgentFailure
 
-    rules, failures = rules_from(args), []
+    rules = rules_from(args)
     measuring.require_outputs(args, {"html": PAGE}, args.agent)
 
     def work(_workers: Any, bar: ProgressBar) -> Any:
         terms = {"games": args.games, "seed": args.seed, "on_progress": bar.count("games")}
-        try:
-            return diagnose(args.agent, rules, **terms)
-        except AgentFailure as failure:
-            if failure.result is None:
-                raise
-            print("The agent failed: these are the results so far.", file=sys.stderr)
-            failures.append(failure)
-            return failure.result
+        return diagnose(args.agent, rules, **terms)
 
-    result = measuring.measure(args, work, diagnosis_report)
-    measuring.save_outputs(args, result, "html")
-    if failures:
-        raise failures[0]
-    return measuring.exit_status(result)
+    return measuring.measure_and_save(args, work, diagnosis_report, "html")

@@ -33,6 +33,4 @@ def run(args: argparse.Namespace) -> int:
         terms = measuring.arena_terms(args) | {"workers": workers, "partner": args.partner}
         return evaluate(args.agent, opponent, rules, **terms, on_progress=bar.count("games"))
 
-    result = measuring.measure(args, work, match_report)
-    measuring.save_outputs(args, result, "games_csv")
-    return measuring.exit_status(result)
+    return measuring.measure_and_save(args, work, match_report, "games_csv")

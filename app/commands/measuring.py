@@ -94,6 +94,34 @@ def measure(
     return result
 
 
+def measure_and_save(
+    args: argparse.Namespace,
+    work: Callable[["int | Workers", ProgressBar], Any],
+    report: Callable[[Any], Any],
+    *names: str,
+) -> int:
+    """`measure`, `save_outputs` and the exit status. An agent's failure waits for the first two."""
+    from wildsuit.envs.agent_api.failure import AgentFailure
+
+    failures = []
+
+    def up_to_a_failure(workers: "int | Workers", bar: ProgressBar) -> Any:
+        try:
+            return work(workers, bar)
+        except AgentFailure as failure:
+            if failure.result is None:
+                raise
+            print("The agent failed: these are the results so far.", file=sys.stderr)
+            failures.append(failure)
+            return failure.result
+
+    result = measure(args, up_to_a_failure, report)
+    save_outputs(args, result, *names)
+    if failures:
+        raise failures[0]
+    return exit_status(result)
+
+
 def exit_status(result: Any) -> int:
     return 0 if result.complete else INTERRUPTED
 

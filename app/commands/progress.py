@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from wildsuit.agents.training.settings import Progress
 
 _SECONDS_A_LINE = 10
+_LONGEST_WAIT = timedelta(days=9999).total_seconds()
 
 
 class ProgressBar:
@@ -20,12 +22,20 @@ class ProgressBar:
     def __init__(self, bar: "rich.progress.Progress", quiet_seconds: float) -> None:
         self._bar, self._task = bar, bar.add_task("", total=1)
         self._due = time.monotonic() + quiet_seconds
+        self._first: tuple[float, float] | None = None  # The time, and how much was done.
 
     def show(self, done: float, text: str) -> None:
-        if time.monotonic() < self._due:
+        now = time.monotonic()
+        # The pace is of all since the first report, which leaves out loading and compiling.
+        # Rich's own goes by the last 30 seconds, in which a slow agent may finish no game.
+        began, done_then = self._first = self._first or (now, done)
+        if now < self._due:
             return
+        if done_then < done < 1:
+            seconds = (now - began) * (1 - done) / (done - done_then)
+            text += f", {timedelta(seconds=round(min(seconds, _LONGEST_WAIT)))} left"
         if self._bar.disable:
-            self._due = time.monotonic() + _SECONDS_A_LINE
+            self._due = now + _SECONDS_A_LINE
             print(f"{done:4.0%} {text}", file=sys.stderr, flush=True)
         else:
             self._bar.update(self._task, completed=done, description=text)
@@ -50,7 +60,6 @@ def progress_bar(quiet_seconds: float = 1) -> Iterator[ProgressBar]:
         progress.BarColumn(20),
         progress.TaskProgressColumn(),
         progress.TextColumn("{task.description}", markup=False),
-        progress.TimeRemainingColumn(),
         console=console,
         transient=True,
         redirect_stdout=False,

@@ -37,6 +37,4 @@ def run(args: argparse.Namespace) -> int:
         terms = {"seed": args.seed, "effort": args.effort, "workers": workers}
         return score(args.agent, args.task, **terms, on_progress=bar.show)
 
-    card = measuring.measure(args, work, card_report)
-    measuring.save_outputs(args, card, "picture")
-    return measuring.exit_status(card)
+    return measuring.measure_and_save(args, work, card_report, "picture")

@@ -32,6 +32,4 @@ def run(args: argparse.Namespace) -> int:
         terms = measuring.arena_terms(args) | {"workers": workers}
         return tournament(args.agents, rules, **terms, on_progress=bar.count("games"))
 
-    result = measuring.measure(args, work, tournament_report)
-    measuring.save_outputs(args, result, *_OUTPUTS)
-    return measuring.exit_status(result)
+    return measuring.measure_and_save(args, work, tournament_report, *_OUTPUTS)

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from wildsuit.envs.engine.state import PRESUMED, PROVED
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.events import events_of
-from wildsuit.envs.narration.knowledge import most_held, of_suit, unseen_cards
+from wildsuit.envs.narration.knowledge import of_suit, shown_by, unseen_cards
 from wildsuit.envs.narration.sentences import (
     card_of,
     cards_phrase,
@@ -61,30 +60,15 @@ def unseen_lines(view: View, names: Sequence[str]) -> list[Phrase]:
     unseen = [deck.card(card) for card in unseen_cards(view)]
     kinds = {suit: deck.suit_names[suit] for suit in deck.suits_in_play} | {None: "wilds"}
     lines: list[Phrase] = [[f"{counted(len(unseen), 'card')} that you have not seen:"]]
-    totals = {}
     for suit, kind in kinds.items():
         cards = [card for card in unseen if of_suit(card, suit)]
-        totals[suit] = len(cards)
         listing = " ".join(card.rank if suit else card.name for card in cards)
         lines.append([f"  {kind} ({len(cards)}): {listing or 'none'}"])
     lines.append([])
     for seat in (seat for seat in range(view.players) if seat != view.seat):
-        size, shown = view.hand_sizes[seat], []
-        for suit, kind in kinds.items():
-            proved, presumed = (most_held(view, seat, suit, each) for each in (PROVED, PRESUMED))
-            if proved < min(size, totals[suit]):
-                shown.append(_bound(proved, kind))
-            elif presumed < proved:  # It may have held a card back.
-                shown.append(f"probably {_bound(presumed, kind)}")
-        facts = ", ".join(shown) or "nothing shown"
+        size, facts = view.hand_sizes[seat], ", ".join(shown_by(view, seat)) or "nothing shown"
         lines.append([f"{names[seat]}, with {counted(size, 'card')}: {facts}."])
     return lines + known_cards(view, names)
-
-
-def _bound(most: int, kind: str) -> str:
-    if kind == "wilds":
-        return f"at most {counted(most, 'wild')}" if most else "no wild"
-    return f"at most {most} in {kind}" if most else f"nothing in {kind}"
 
 
 def why_lines(game: Game, bots: Iterable[int], names: Sequence[str]) -> list[Phrase]:

@@ -48,6 +48,11 @@ class BaseEnv:
         load: Loader | None = None,
     ) -> None:
         options, house_rules = split_keywords(keywords, self._keywords)
+        if wants_text(options):
+            raise ValueError(
+                'observation="text" is for gymnasium.make and gymnasium.make_vec: '
+                "Stable-Baselines3, PettingZoo and make_tables take only arrays"
+            )
         self.render_mode = options.pop("render_mode", None)
         self._with_mask = flag(_WITH_MASK, options.pop(_WITH_MASK, False))
         agents = options.pop("opponent", "heuristic"), options.pop("partner", None)
@@ -160,6 +165,10 @@ def rows_of(observations: Observations, tables: Array) -> Sequence[Observations]
         parts = observations.items()
         return [{name: part[table].copy() for name, part in parts} for table in tables]
     return observations[tables]
+
+
+def wants_text(keywords: Mapping[str, Any]) -> bool:
+    return str(keywords.get("observation")).strip().casefold() == "text"
 
 
 def _listed(given: Any) -> Sequence[Any]:

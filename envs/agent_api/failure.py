@@ -28,7 +28,7 @@ class AgentFailure(ValueError):
         self.names = names  # By seat.
         self.luck = luck  # The key of that decision.
         self.record: Path | None = None
-        self.result: Any = None  # From `diagnose`: what the games before this one showed.
+        self.result: Any = None  # What the games before this one showed, if there were any.
         self._ending = ""
 
     @property

@@ -37,14 +37,10 @@ def render(view: View, mode: str | None) -> str | Array | None:
     if mode is None:
         warnings.warn("there is nothing to render: no render_mode was given", stacklevel=2)
     elif mode == "human":
-        print(as_text(view), end="\n\n")
+        print(view.to_text(), end="\n\n")
     else:
-        return as_text(view) if mode == "ansi" else as_picture(view)
+        return view.to_text() if mode == "ansi" else as_picture(view)
     return None
-
-
-def as_text(view: View) -> str:
-    return "\n".join([*_table_lines(view), f"Seat {view.seat} holds: {' '.join(view.hand)}"])
 
 
 def as_picture(view: View) -> Array:

@@ -1,6 +1,6 @@
 """`PlayedMove`: a move and what it caused, read from a game's log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..engine.log import (
@@ -50,6 +50,7 @@ class PlayedMove:
     received: tuple[tuple[int, str], ...] = ()  # or with another hand. Sorted.
     drawn: str | None = None  # The one of `taken` that a draw brought, and no fine or penalty.
     shown: tuple[tuple[int, str], ...] = ()  # To a challenger: each card, after its holder.
+    dealt_to: tuple[int, ...] = field(default=(), compare=False)  # The seat of each card `dealt`.
 
     @property
     def text(self) -> str:
@@ -93,6 +94,8 @@ def _add_consequence(deck: Deck, facts: dict[str, Any], kind: int, seat: int, pa
             add("taken", (seat, card := deck.cards[payload & HIDDEN].name))
             if payload >> CAUSE == Cause.DRAW:
                 facts["drawn"] = card
+        if payload >> CAUSE == Cause.PENALTY:
+            add("dealt_to", seat)
         if payload >> CAUSE >= Cause.PENALTY:
             count = "fined" if payload >> CAUSE == Cause.FINE else "dealt"
             facts[count] = facts.get(count, 0) + 1

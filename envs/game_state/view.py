@@ -31,10 +31,13 @@ class IllegalMove(ValueError):
 class View(PublicFacts):
     """One seat's knowledge. It stays as it is when the game moves on."""
 
-    def __init__(self, rules: Rules, seen: Seen, to_game: Callable[..., Any]) -> None:
+    def __init__(
+        self, rules: Rules, seen: Seen, to_game: Callable[..., Any], to_text: Callable[..., str]
+    ) -> None:
         self.rules = rules
         self.record, self._events, self._origin = seen
-        self._to_game = to_game  # Makes a `Game` of a sampled table. This module cannot import it.
+        # `Game` and the narration are built on views, so this module cannot import them.
+        self._to_game, self._to_text = to_game, to_text
 
     @property
     def book(self) -> Array:
@@ -64,6 +67,11 @@ class View(PublicFacts):
         return [cards_in(self.rules.deck, pile) for pile in piles]
 
     @property
+    def has_past(self) -> bool:
+        """An environment keeps none, unless its observation or an agent needs it."""
+        return len(self._events) > 0
+
+    @property
     def opening(self) -> PlayedMove:
         """The deal, as a turn of the dealer whose move is the start card."""
         return self._turns[0]
@@ -87,6 +95,10 @@ class View(PublicFacts):
         lines = [f"seat {self.seat}{match}", *([self._origin.text] if self._origin else [])]
         ending = f", winner {self.winner}" if self.over else ""
         return "\n".join([*lines, *transcript(self.rules.deck, self._events), self.phase + ending])
+
+    def to_text(self) -> str:
+        """The recent moves, the table, what is known of each hand and the legal moves, in words."""
+        return self._to_text(self)
 
     def sample_game(self, seed: int | None = None) -> Any:
         """A `Game` with this seat's past, in which the cards that it has not seen are dealt anew.
@@ -156,7 +168,7 @@ class View(PublicFacts):
         return action, self._needs_call(action) if called is None else called
 
     def _require_log(self) -> None:
-        if not len(self._events):
+        if not self.has_past:
             raise ValueError("this view is of a table that keeps no log, so it has no past")
 
     def _needs_call(self, action: int) -> bool:

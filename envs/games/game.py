@@ -13,6 +13,7 @@ from ..game_state.engine_table import EngineTable, Origin
 from ..game_state.facts import PublicFacts
 from ..game_state.history import PlayedMove, read_turns
 from ..game_state.view import View
+from ..narration.view_text import view_text
 from ..page.build import game_page, in_a_frame
 from ..rules import Rules, make_rules
 from ..rules.notation import parse_cards
@@ -131,9 +132,8 @@ class Game(PublicFacts):
 
     def view(self, seat: int) -> View:
         """A copy of all that this seat knows, and nothing else."""
-        return View(
-            self.rules, self.table.seen_from(self._seat(seat), self.origin), Game.from_table
-        )
+        seen = self.table.seen_from(self._seat(seat), self.origin)
+        return View(self.rules, seen, Game.from_table, view_text)
 
     def legal_moves(self) -> list[str]:
         """The mover's moves, without the call."""

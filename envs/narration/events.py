@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from ..game_state.history import OFFERS, PlayedMove
+from ..game_state.view import View
 from ..rules import Rules
 
 
@@ -39,7 +40,7 @@ class Event:
         return self.next_phase not in (*OFFERS, "swap")
 
 
-def events_of(game: Played) -> list[Event]:
+def events_of(game: Played | View) -> list[Event]:
     """An event for each move that `move_count` counts."""
     events: list[Event] = []
     phases = [*(turn.phase for turn in game.history), game.phase]

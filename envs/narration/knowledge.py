@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from ..engine.state import PROVED
+from ..engine.state import PRESUMED, PROVED
 from ..game_state.view import View
 from ..rules.cards import Card
+from .words import counted
 
 
 def unseen_cards(view: View) -> list[str]:
@@ -30,3 +31,24 @@ def most_held(view: View, seat: int, suit: str | None, account: int = PROVED) ->
     ruled_out = sum(count for count, lacks in groups if not cards & ~lacks)
     known_others = sum(not of_suit(deck.card(card), suit) for card in view.known_cards[seat])
     return min(len(unseen), size - max(ruled_out, known_others))
+
+
+def shown_by(view: View, seat: int) -> list[str]:
+    """What another seat's moves have shown of its hand, such as `nothing in red`."""
+    deck, size, shown = view.rules.deck, view.hand_sizes[seat], []
+    if not (view.record[0]["public"]["clues"][seat]["sizes"].any() or view.known_cards[seat]):
+        return []
+    unseen = [deck.card(card) for card in unseen_cards(view)]
+    for suit, kind in (deck.suit_names | {None: "wilds"}).items():
+        proved, presumed = (most_held(view, seat, suit, each) for each in (PROVED, PRESUMED))
+        if proved < min(size, sum(of_suit(card, suit) for card in unseen)):
+            shown.append(_bound(proved, kind))
+        elif presumed < proved:  # It may have held a card back.
+            shown.append(f"probably {_bound(presumed, kind)}")
+    return shown
+
+
+def _bound(most: int, kind: str) -> str:
+    if kind == "wilds":
+        return f"at most {counted(most, 'wild')}" if most else "no wild"
+    return f"at most {most} in {kind}" if most else f"nothing in {kind}"

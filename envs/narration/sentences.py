@@ -198,8 +198,7 @@ def _effects(turn: PlayedMove, names: Sequence[str]) -> Iterator[str]:
         yield "Every hand went to the next player."
     fates: dict[int, list[str]] = {}
     for seat in turn.victims:
-        # `dealt` is the sum for all victims, and `taken` also has the mover's fine.
-        count = turn.dealt if len(turn.victims) == 1 else sum(s == seat for s, _ in turn.taken)
+        count = turn.dealt_to.count(seat)
         fates[seat] = [f"took {counted(count, 'card') if count else 'no cards, as none were left'}"]
     for seat in dict.fromkeys(turn.skips if goes_on else ()):
         fates.setdefault(seat, []).append("lost a turn")

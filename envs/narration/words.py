@@ -12,6 +12,11 @@ Part = TypeVar("Part")
 YOU = "You"  # The name of a person who has given none.
 
 
+def plain(phrase: Phrase) -> str:
+    """With each card as it is typed."""
+    return "".join(part if isinstance(part, str) else part.name for part in phrase)
+
+
 def mid_sentence(name: str) -> str:
     """The name as it is written after a sentence's first word."""
     return name.lower() if name == YOU else name
