@@ -51,7 +51,7 @@ benchmark: $(VENV)/.with-peers
 
 install: $(VENV)/.installed
 
-install-all: $(VENV)/.with-dev,peers,ray,browser,notebook
+install-all: $(VENV)/.with-dev,peers,ray,browser,notebook,openai
 
 $(VENV)/.installed: $(REQUIREMENTS) | $(BIN)/pip
 	$(INSTALL) $(EDITABLE) .
