@@ -9,12 +9,13 @@ from arena_agents import InBatches, Seeded
 from diagnosis import PLANTED, Weak
 from helpers import stacked
 
-from wildsuit import AgentFailure, Interrupted, diagnose, evaluate, load_agent, position
+from wildsuit import AgentFailure, Game, Interrupted, diagnose, evaluate, load_agent, position
 from wildsuit.agents.diagnosis import diagnose as diagnosing
 from wildsuit.agents.diagnosis import findings
 from wildsuit.agents.diagnosis.estimates import blended
 from wildsuit.agents.diagnosis.judge import Judge
 from wildsuit.agents.diagnosis.kinds import kind_of
+from wildsuit.agents.diagnosis.playouts import compare
 from wildsuit.agents.search import review as reviewing
 
 
@@ -74,6 +75,25 @@ def test_a_move_is_not_charged_for_cards_that_could_not_be_seen():
         ]
     (unseen,), (seen,), (other_unseen,), (other_seen,) = costs
     assert abs(unseen - other_unseen) < 0.08 < 0.2 < abs(seen - other_seen)
+
+
+def test_each_world_has_the_same_past_in_which_trained_made_the_same_moves():
+    trained, agent, game = load_agent("trained"), load_agent("random", seed=0), Game("uno", seed=2)
+    while game.move_count < 16:
+        game.play((trained if game.to_move else agent).choose(game.view(game.to_move)))
+    judge = Judge()  # A case has the address of its network.
+    *_, (view, _, _, case, past) = judge._cases(game, [0])
+    cards, hands = game.rules.deck.cards, set()
+    for key in range(8):
+        compare(view.book, case, past, np.empty_like(game.table.log), key, 8)
+        stock = case[0]["root"]["table"]["secrets"]["stock"][: len(game.dealt)]
+        world = Game("uno", deck=[cards[number].name for number in stock[::-1]])
+        for turn in game.history[: view.move_count]:
+            assert turn.seat == 0 or trained.choose(world.view(1)) == turn.text
+            world.play(turn.text)
+        assert world.view(0).information_state() == view.information_state()
+        hands.add(tuple(world.hand(1)))
+    assert len(hands) > 4
 
 
 def test_blending_takes_the_steadier_measure_and_adds_no_bias():
