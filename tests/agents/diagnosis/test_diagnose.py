@@ -77,8 +77,10 @@ def test_a_move_is_not_charged_for_cards_that_could_not_be_seen():
     assert abs(unseen - other_unseen) < 0.08 < 0.2 < abs(seen - other_seen)
 
 
-def test_each_world_has_the_same_past_in_which_trained_made_the_same_moves():
-    trained, agent, game = load_agent("trained"), load_agent("random", seed=0), Game("uno", seed=2)
+@pytest.mark.parametrize("seed", range(4))
+def test_each_world_has_the_same_past_in_which_trained_made_the_same_moves(seed):
+    trained, agent = load_agent("trained"), load_agent("random", seed=0)
+    game = Game("uno", seed=seed, hand_size=12)
     while game.move_count < 16:
         game.play((trained if game.to_move else agent).choose(game.view(game.to_move)))
     judge = Judge()  # A case has the address of its network.
@@ -87,7 +89,7 @@ def test_each_world_has_the_same_past_in_which_trained_made_the_same_moves():
     for key in range(8):
         compare(view.book, case, past, np.empty_like(game.table.log), key, 8)
         stock = case[0]["root"]["table"]["secrets"]["stock"][: len(game.dealt)]
-        world = Game("uno", deck=[cards[number].name for number in stock[::-1]])
+        world = Game(game.rules, deck=[cards[number].name for number in stock[::-1]])
         for turn in game.history[: view.move_count]:
             assert turn.seat == 0 or trained.choose(world.view(1)) == turn.text
             world.play(turn.text)
