@@ -89,10 +89,11 @@ class Baseline(NamedTuple):
 
 
 BASELINES = {
-    **{name: Baseline(name) for name in ("random", "beginner", "simple", "heuristic", "trained")},
+    **{name: Baseline(name) for name in ("random", "simple", "heuristic", "trained")},
     "learner-1m": Baseline("wildsuit train, 1M", our_learner, 10**6),
     "maskable-ppo-1m": Baseline("MaskablePPO with MlpPolicy, 1M", maskable_ppo, 10**6),
     "ppo-1m": Baseline("PPO with sb3_policy, 1M", ppo, 10**6),
+    "beginner": Baseline("beginner", effort=0.1),  # It plays in Python.
     "expert": Baseline("expert", effort=0.04),
     "learner-10m": Baseline("wildsuit train, 10M", our_learner, 10**7),
 }
