@@ -26,7 +26,7 @@ play: install
 test: $(VENV)/.with-dev
 	$(BIN)/python -m pytest $(IN_PARALLEL) -m "not extras" $(ARGS)
 
-# The tests that compare with OpenSpiel and RLCard, and those that use Ray, Chromium or Jupyter.
+# The tests that compare with OpenSpiel and RLCard, and those that use any other extra.
 test-extras: install-all
 	$(BIN)/python -m pytest $(IN_PARALLEL) -m extras $(ARGS)
 
@@ -51,7 +51,7 @@ benchmark: $(VENV)/.with-peers
 
 install: $(VENV)/.installed
 
-install-all: $(VENV)/.with-dev,peers,ray,browser,notebook,openai
+install-all: $(VENV)/.with-dev,peers,ray,browser,notebook,openai,trainers
 
 $(VENV)/.installed: $(REQUIREMENTS) | $(BIN)/pip
 	$(INSTALL) $(EDITABLE) .

@@ -15,8 +15,9 @@ from wildsuit.commands.options import rules_from
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-# The slowest runs only once, in test_openspiel.py, which checks its answers.
-EXAMPLES = sorted(set(ROOT.glob("examples/*.py")) - {ROOT / "examples/openspiel_cfr.py"})
+# test_openspiel.py and test_trainers.py run these, and check their answers.
+ELSEWHERE = ("openspiel_cfr", "behaviour_cloning", "suit_network", "tianshou_ppo", "torchrl_ppo")
+EXAMPLES = [file for file in sorted(ROOT.glob("examples/*.py")) if file.stem not in ELSEWHERE]
 SHELLS = ("sh", "bash", "shell", "console")
 OUR_COMMAND = re.compile(
     r"(?:\w+=\S+ )*(?:\S*python\S* (?:-m )?|\S*/)?(?:wildsuit|(train|play)\.py)(?: (.*))?"

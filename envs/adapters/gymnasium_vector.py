@@ -140,7 +140,7 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
         tables = np.flatnonzero(ended)
         for table, seen in zip(tables.tolist(), rows_of(shown, tables), strict=True):
             final_obs[table] = seen
-        info = {"final_obs": final_obs, "_final_obs": ended}
+        info: dict[str, Any] = {"final_obs": final_obs, "_final_obs": ended}
         info |= {"final_info": _only(ended, last), "_final_info": ended.copy()}
         if self.batch.illegal == "random":
             info["illegal"], info["_illegal"] = last["illegal"] & ~ended, ~ended

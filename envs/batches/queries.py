@@ -61,7 +61,7 @@ def show_learners(setups: Array, rows: Array, masks: Array) -> None:
     """Write each learner's mask and, unless `rows` is empty, its observation."""
     for index in range(len(masks)):
         status = outcome_of(setups[0], index).status
-        row = np.int64(rows[index].ctypes.data) if len(rows) else 0
+        row = int(np.int64(rows[index].ctypes.data)) if len(rows) else 0
         show_learner(setups[0], opened(setups[0], index), status, row, masks[index])
 
 
