@@ -136,13 +136,15 @@ class GymEnv(BaseEnv, gymnasium.Env[Observations, Any]):
         info = {"action_mask": mask, "opponent": opponent}
         if done:
             self._in_play = False
-            info.update(points=points, won=won, winner=winner, illegal=illegal)
+            info["points"], info["won"], info["winner"] = points, won, winner
         elif self._full_info:
-            info.update(points=0, won=False, winner=NOBODY, illegal=illegal)
-        elif self.batch.illegal == "random":
+            info["points"], info["won"], info["winner"] = 0, False, NOBODY
+        if done or self._full_info or self.batch.illegal == "random":
             info["illegal"] = illegal
         if illegal:
             self.batch.warn_of_forfeits()
         if self._render_mode == "human":
             self.render()
-        return self._shown(observation, mask), reward, done, cut_short, info
+        if self._with_mask:
+            observation = self._shown(observation, mask)
+        return observation, reward, done, cut_short, info
