@@ -9,7 +9,6 @@ import json
 import os
 import re
 import shutil
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -120,21 +119,7 @@ def _parsed(data: bytes) -> dict[str, Any]:
 
 
 def _is_our_picture(data: bytes) -> bool:
-    """Release 0.1 left no mark, so its two charts are known by a label or, in PNG, their shape."""
-    if not data.startswith((b"\x89PNG", b"%PDF", b"<?xml")):
-        return False
-    if PICTURE_MARK.encode() in data or b"Matplotlib" not in data:
-        return PICTURE_MARK.encode() in data
-    if data.startswith(b"\x89PNG"):
-        places = 16, 20, data.find(b"pHYs") + 4
-        width, height, a_metre = (int.from_bytes(data[at : at + 4]) for at in places)
-        has_rows = height in (467, 468) or (height - 155) % 91 < 2
-        return (a_metre, width) == (4331, 990) or (a_metre == 5118 and has_rows)
-    if data.startswith(b"%PDF"):
-        with suppress(zlib.error):
-            drawn = zlib.decompressobj().decompress(data.partition(b"stream\n")[2], _READ)
-            data = b"".join(re.findall(rb"\(([^()]*)\)", drawn))
-    return b"95% interval" in data and bool(re.search(rb"steps of training|Elo against the", data))
+    return data.startswith((b"\x89PNG", b"%PDF", b"<?xml")) and PICTURE_MARK.encode() in data
 
 
 _PAGE = (

@@ -1,7 +1,6 @@
 """An output replaces only a file of its own kind, and no game's record is ever lost."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
@@ -9,8 +8,6 @@ from matplotlib.figure import Figure
 import wildsuit
 from wildsuit.envs.files import outputs
 from wildsuit.envs.files.record import Record
-
-UNMARKED = Path(__file__).parents[2] / "formats" / "pictures-v0"
 
 
 @pytest.fixture(scope="module")
@@ -45,10 +42,9 @@ def test_a_table_with_a_column_of_the_users_is_theirs(result, tmp_path):
         result.save_csv(path)
 
 
-def test_the_first_releases_pictures_are_ours_and_a_users_chart_is_not(tmp_path):
-    assert [bool(outputs.PICTURE.present(path)) for path in UNMARKED.iterdir()] == [True] * 3
+def test_a_users_chart_is_not_ours_whatever_its_size(tmp_path):
     for ending in "png", "svg", "pdf":
-        Figure().savefig(path := tmp_path / f"mine.{ending}", dpi=130)
+        Figure((9, 4)).savefig(path := tmp_path / f"mine.{ending}", dpi=110)
         with pytest.raises(ValueError, match="not a picture by wildsuit"):
             outputs.PICTURE.present(path)
 
