@@ -15,8 +15,15 @@ from wildsuit.commands.options import rules_from
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-# test_openspiel.py and test_trainers.py run these, and check their answers.
-ELSEWHERE = ("openspiel_cfr", "behaviour_cloning", "suit_network", "tianshou_ppo", "torchrl_ppo")
+# test_openspiel.py, test_trainers.py and test_text_agent.py run these, and check their answers.
+ELSEWHERE = (
+    "openspiel_cfr",
+    "behaviour_cloning",
+    "suit_network",
+    "tianshou_ppo",
+    "torchrl_ppo",
+    "language_model",
+)
 EXAMPLES = [file for file in sorted(ROOT.glob("examples/*.py")) if file.stem not in ELSEWHERE]
 SHELLS = ("sh", "bash", "shell", "console")
 OUR_COMMAND = re.compile(

@@ -46,7 +46,7 @@ def test_a_view_stays_as_it_is_and_holds_only_its_own_copy():
     view = game.view(0)
     game.play("5H")
     assert (view.hand, view.top, view.legal_moves()) == (["3C", "5H"], "4H", ["5H"])
-    assert set(vars(view)) == {"rules", "record", "_events", "_origin", "_to_game"}
+    assert set(vars(view)) == {"rules", "record", "_events", "_origin", "_to_game", "_to_text"}
     assert view.record.base is view._events.base is None
     assert pickle.loads(pickle.dumps(view)).legal_moves() == ["5H"]
     assert game.view(0).legal_moves() == []
