@@ -21,7 +21,7 @@ from .dealer import Dealer
 # Called whenever the engine pauses, with the games finished. It says whether to go on.
 OnPause = Callable[[int], bool]
 
-_TABLES = 1024  # For an agent that answers in batches. Its `slot_count` never changes.
+_TABLES = 1024  # For an agent that answers in batches. So its `slot_count` stays the same.
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,7 @@ class Pairing:
             batch.episodes["notes"] = listener.notes.ctypes.data
         batch.setup["deals_again"] = True
         batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(dealer.finished()))
+        batch.slots.clear()  # An agent that keeps its turns keeps the batch too.
         return dealer.results
 
     def games(self, deals: range, tables: int, on_pause: Callable[[int], object]) -> Iterator[Game]:
@@ -128,6 +129,7 @@ class Pairing:
             count = min(batch.size, dealer.results.size - first)
             batch.run(np.full(batch.size, DEAL), wanted=wanted)
             yield from map(batch.game, range(count))
+        batch.slots.clear()
 
     def _seated(self, deals: range, tables: int) -> tuple[Batch, Dealer]:
         terms, rules = self.terms, self.terms.rules

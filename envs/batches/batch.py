@@ -25,6 +25,7 @@ from ..agent_api.agent import (
 )
 from ..agent_api.failure import failure_of
 from ..agent_api.interruptible import Wanted
+from ..agent_api.slots import SlotRange, slot_ranges
 from ..agent_api.turns import Turns
 from ..compiler.intrinsics import aligned_copy, aligned_zeros
 from ..engine.episodes import EPISODE, LEARNER, Status
@@ -96,6 +97,7 @@ class Batch:
         # Episodes name their agents by their places here. The first is the learner's.
         self.entrants: list[Entrant | None] = [None]
         self.policies = np.zeros(1, POLICY)
+        self.slots: dict[int, SlotRange] = {}
         self.setup["target"], self.setup["opponent_count"] = checked_target(target), 1
         self.setup["players"] = self.players
         self._link()
@@ -130,6 +132,8 @@ class Batch:
         self.entrants, self.policies = entrants, np.resize(self.policies, size)
         for (identity, entrant), (policy, *_) in zip(agents.items(), policies, strict=True):
             self.entrants[places[identity]], self.policies[places[identity]] = entrant, policy
+        playing = {place: each.agent for place, each in enumerate(self.entrants) if each}
+        self.slots = slot_ranges(playing, self.slot_count, self.slots.values())
         self.setup["lineup"][: len(lineup)] = [places.get(id(each), each) for each in lineup]
         self.setup["opponents"][: len(opponents)] = [places[id(each)] for each in opponents]
         self.setup["opponent_count"] = max(len(opponents), 1)
@@ -226,6 +230,8 @@ class Batch:
         entrant: Any = self.entrants[place]
         agent, undecided = entrant.agent, self.policies["address"][place] != EXTERNAL
         turns = self.turns_of(tables, movers, observation_kind(agent), masks)
+        if (share := self.slots.get(place)) and share.slot_count > self.slot_count:
+            turns.slots, turns.slot_count = turns.slots + share.start, share.slot_count
         orders = np.full(self.size, IDLE)
         try:
             moves = agent.think_on(turns, wanted) if undecided else answer(agent, turns)

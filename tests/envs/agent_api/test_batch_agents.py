@@ -1,5 +1,6 @@
 """Agents that answer in batches, and the turns that they are handed."""
 
+import copy
 import random
 from collections import Counter
 
@@ -129,6 +130,30 @@ def test_a_slot_stays_with_one_seat_for_one_game(skip_forced, target):
         steps(gymnasium.make_vec(UNO, 3, opponent=agent, players=3, hand_size=2, target=target), 40)
     )
     assert counts["first"] > 12 and bool(counts["forced"]) != skip_forced
+
+
+def test_environments_that_share_an_agent_share_no_slot():
+    class Noting:
+        def choose_batch(self, turns):
+            self.slots |= set(turns.slots.tolist())
+            self.count = turns.slot_count
+            return first_legal(turns)
+
+    def slots_in(env):
+        agent = env.opponent
+        agent.slots = set()
+        env.reset(seed=0)
+        return agent.slots, agent.count
+
+    def make(agent):
+        return gymnasium.make(UNO, opponent=agent, seat=1)
+
+    envs = [make(agent := Noting()), make(agent), make(agent)]
+    envs[1].opponent = agent
+    assert list(map(slots_in, envs)) == [({0}, 6), ({2}, 6), ({4}, 6)]
+    copied = copy.deepcopy(envs[::2])
+    copied += [make(copied[0].opponent), make(copied[0].opponent)]
+    assert list(map(slots_in, copied)) == [({0}, 8), ({4}, 8), ({2}, 8), ({6}, 8)]
 
 
 def test_keys_are_fresh_use_all_their_bits_and_do_not_follow_the_deal():
