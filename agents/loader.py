@@ -19,6 +19,7 @@ from wildsuit.envs.utils.messages import error_text
 
 from .networks.bot import FLAT, Bot, NetworkAgent
 from .networks.shipped import Trained
+from .one_per_seat import OnePerSeat
 from .scripted.baselines import simple
 from .scripted.beginner import Beginner
 from .scripted.heuristic import heuristic
@@ -56,7 +57,28 @@ def load_agent(
     `turns` to the observations that it reads.
     """
     seed = None if seed is None else whole_number("seed", seed, 0)
-    rules = make_rules(game, **house_rules)
+    return _load(agent, make_rules(game, **house_rules), seed, normaliser)
+
+
+def load_for_mix(
+    spec: AgentSpec, mix: Sequence[Rules], *, seed: int | None = None, one_seat: bool = False
+) -> Agent:
+    """One agent for all these rules. `expert` searches as it does at the smallest table.
+
+    Unless it is to have just `one_seat` in a game, a class or function makes an object for each.
+    """
+    smallest, players = min(mix, key=lambda r: r.players), max(rules.players for rules in mix)
+    agent: Any = _load(spec, smallest, seed, None, 1 if one_seat or players == 2 else players)
+    if agent is not spec and hasattr(agent, "trained_for"):
+        foreign = (r for r in mix if set(r.differences(agent.trained_for)) - {"lead"})
+        if (rules := next(foreign, smallest)) is not smallest:
+            _fitted(agent, rules)
+    return agent
+
+
+def _load(
+    agent: AgentSpec, rules: Rules, seed: int | None, normaliser: Any, seats: int = 1
+) -> Agent:
     if not isinstance(agent, str | os.PathLike):
         return _from_object(agent, "", "", rules, seed, normaliser)
     spec, name = parse_spec(agent), os.fspath(agent)
@@ -66,22 +88,11 @@ def load_agent(
     if spec.file or isinstance(agent, os.PathLike):
         return _from_file(Path(spec.file or spec.name), name, spec.options, rules, seed, normaliser)
     if spec.is_code:
-        found = _imported(spec.name)
+        found = _imported(spec.name, seats)
         return _from_object(found, name.strip(), spec.options, rules, seed, normaliser)
     if re.search(r"[./\\]", spec.name):
         raise ValueError(f"{spec.name}: no such file or folder")
     return _built_in(one_of("agent", spec.name, BUILT_IN), spec.options, rules, seed)
-
-
-def load_for_mix(spec: AgentSpec, mix: Sequence[Rules]) -> Agent:
-    """One agent for all these rules. `expert` searches as it does at the smallest table."""
-    smallest = min(mix, key=lambda rules: rules.players)
-    agent: Any = load_agent(spec, smallest)
-    if agent is not spec and hasattr(agent, "trained_for"):
-        foreign = (r for r in mix if set(r.differences(agent.trained_for)) - {"lead"})
-        if (rules := next(foreign, smallest)) is not smallest:
-            _fitted(agent, rules)
-    return agent
 
 
 def load_bot(path: str | os.PathLike[str]) -> Bot:
@@ -154,8 +165,9 @@ def _from_object(
     name = name or name_of(found)
     temperature = _temperature(read_options(name, options, ("temperature",)))
     if is_sb3:
-        from .networks.models.sb3_model import SB3Agent
+        from .networks.models.sb3_model import SB3Agent, model_of
 
+        found = model_of(found) if normaliser is None else found
         return _fitted(SB3Agent(name, found, temperature, seed, normaliser), rules)
     from .networks.models.torch_module import ModuleAgent
 
@@ -208,11 +220,11 @@ def _fitted(agent: Any, rules: Rules) -> Agent:
     ]
     if differences:
         message = f"{agent.name} was trained under other house rules: {', '.join(differences)}"
-        warnings.warn(message, RulesWarning, stacklevel=4)
+        warnings.warn(message, RulesWarning, stacklevel=5)
     return agent
 
 
-def _imported(spec: str) -> object:
+def _imported(spec: str, seats: int) -> object:
     source, attribute = spec.rsplit(":", 1)
     if "" not in sys.path:
         sys.path.append("")  # The `wildsuit` command does not look in the current folder by itself.
@@ -229,7 +241,10 @@ def _imported(spec: str) -> object:
             found = getattr(found, name)
         ready = isinstance(found, Agent) or _is_model(found)
         if inspect.isclass(found) or (callable(found) and not ready):
-            found = found()
+            make, found = found, found()
+            # One that answers in batches has slots to keep its seats apart.
+            if seats > 1 and hasattr(found, "choose") and not hasattr(found, "choose_batch"):
+                found = OnePerSeat([found, *(make() for _ in range(seats - 1))])
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot load {spec}: {error_text(error)}") from error
     return found

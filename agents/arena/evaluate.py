@@ -12,7 +12,7 @@ from wildsuit.envs.rules import Rules, make_rules
 from wildsuit.envs.utils import seeds
 from wildsuit.envs.utils.checks import flag, one_of, whole_number
 
-from ..loader import AgentSpec, load_agent
+from ..loader import AgentSpec, load_for_mix
 from .each_game import MAX_KEPT_GAMES
 from .pairing import Pairing, Terms
 from .result import Evaluation, with_results
@@ -57,9 +57,8 @@ def evaluate(
     rules = make_rules(game, **house_rules)
     deals, seed, workers = deals_for(games, rules), seed_or_new(seed), workers_from(workers)
     terms = terms_for(rules, seed, deals, target, adjust, keep_games, stream)
-    pairing = Pairing(
-        enter(agent, rules), _opponents(opponent, rules), terms, _partner(partner, rules)
-    )
+    challenger = enter(agent, rules, one_seat=not rules.teams or partner is not None)
+    pairing = Pairing(challenger, _opponents(opponent, rules), terms, _partner(partner, rules))
     match = ScheduledMatch(pairing, range(deals))
     try:
         play_matches([match], workers, on_progress)
@@ -69,11 +68,11 @@ def evaluate(
     return Evaluation.of(match, seed)
 
 
-def enter(agent: AgentSpec | Entrant, rules: Rules) -> Entrant:
+def enter(agent: AgentSpec | Entrant, rules: Rules, one_seat: bool = False) -> Entrant:
     """The agent, loaded and named."""
     if isinstance(agent, Entrant):
         return agent
-    return Entrant(name_of(agent), load_agent(agent, rules))
+    return Entrant(name_of(agent), load_for_mix(agent, [rules], one_seat=one_seat))
 
 
 def _partner(given: Any, rules: Rules) -> Entrant | None:
@@ -83,7 +82,7 @@ def _partner(given: Any, rules: Rules) -> Entrant | None:
         raise ValueError("partner needs teams=True")
     if isinstance(given, list | tuple):
         raise ValueError("a match has one partner: play a match with each of these")
-    return enter(given, rules)
+    return enter(given, rules, one_seat=True)
 
 
 def _opponents(given: Any, rules: Rules) -> tuple[Entrant, ...]:

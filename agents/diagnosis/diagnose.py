@@ -46,9 +46,8 @@ def diagnose(
     """
     rules, seed = make_rules(game, **house_rules), seed_or_new(seed)
     deals = deals_for(whole_number("games", games, 1, MAX_GAMES), rules)
-    pairing = Pairing(
-        enter(agent, rules), (enter("trained", rules),), terms_for(rules, seed, deals)
-    )
+    entrant = enter(agent, rules, one_seat=not rules.teams)
+    pairing = Pairing(entrant, (enter("trained", rules),), terms_for(rules, seed, deals))
     findings, worst = Findings(rules, seeds.key(seed, "judge")), list[Mistake]()
     stop: AgentFailure | KeyboardInterrupt | None = None
     try:

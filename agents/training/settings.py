@@ -18,7 +18,7 @@ from wildsuit.envs.utils.checks import (
     whole_number,
 )
 
-from ..loader import load_agent
+from ..loader import load_for_mix
 
 if TYPE_CHECKING:
     import torch
@@ -102,7 +102,7 @@ class Settings:
                 f"the opponent was the object {quoted(self.rival[1:-1])}, which no folder can "
                 "keep: in Python, set run.opponent to it again"
             )
-        return load_agent(self.rival if given is None else given, rules, seed=self.seed)
+        return load_for_mix(self.rival if given is None else given, [rules], seed=self.seed)
 
     def torch_device(self) -> "torch.device":
         """The device, once it has been seen to work."""

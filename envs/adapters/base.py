@@ -12,6 +12,7 @@ from ..batches.batch import Entrant
 from ..batches.kernel import MAX_OPPONENTS
 from ..batches.learner import KEYWORDS, LearnerBatch
 from ..batches.render import checked_render_mode, render
+from ..engine.episodes import LEARNER
 from ..engine.state import Array
 from ..observations.kinds import Observations
 from ..observations.spaces import observation_space
@@ -135,7 +136,10 @@ class BaseEnv:
         if self._with_mask:
             parts = seen.spaces if self.batch.kind.has_history else seen
             seen = Dict(self._shown(parts, Box(0, 1, (actions,), np.int8)))
-        return seen, Discrete(actions)
+        moves: Any = Discrete(actions)
+        if self.batch.policies["skips_forced"][LEARNER]:
+            moves.skip_forced = True  # A model keeps its spaces, and a memory must know this.
+        return seen, moves
 
     def _shown(self, seen: Any, masks: Any) -> Any:
         """The learner's observation. It is never nested, which Stable-Baselines3 would refuse."""

@@ -27,6 +27,7 @@ class TextAgent:
     """
 
     skip_forced = True
+    memoryless = False  # If the arena played a deal from both sides, `ask` could be shown both.
 
     def __init__(
         self,
@@ -41,11 +42,6 @@ class TextAgent:
         self.batch_size = whole_number("batch_size", batch_size, 1, _MAX_BATCH)
         self.replies = self.unusable = 0  # How many it has given, and how many held no legal move.
         self._key = seeds.key(None, "agent")
-
-    @property
-    def memoryless(self) -> bool:
-        """Never. If the arena played a deal from both sides, one call of `ask` could show both."""
-        return False
 
     def reseed(self, number: int) -> None:
         self._key = whole_number("seed", number, 0) % (1 << 63)

@@ -66,7 +66,7 @@ def rebuild(saved: SavedModel, normaliser: object) -> BasePolicy:
         raise ValueError(
             f"its weights do not fit its policy_kwargs: {error_text(error)}"
         ) from error
-    policy.skip_forced = saved.data.get("skip_forced", "lstm_actor.weight_ih_l0" not in tensors)
+    policy.skip_forced = saved.skip_forced
     policy.set_training_mode(False)
     return policy
 

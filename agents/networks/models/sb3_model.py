@@ -1,5 +1,6 @@
 """A Stable-Baselines3 or sb3-contrib model, or its policy alone, as an agent."""
 
+import gc
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,7 +30,7 @@ _PLAYERS = (ActorCriticPolicy, MaskableActorCriticPolicy, DQNPolicy, QRDQNPolicy
 class SB3Agent(ModelAgent):
     """It reads the model anew for each batch, so it plays as the model has learnt by then.
 
-    A recurrent one is asked at forced moves too, unless the model has `skip_forced = True`.
+    A recurrent one is asked at forced moves too, unless its environment skipped them.
     """
 
     def __init__(
@@ -53,7 +54,9 @@ class SB3Agent(ModelAgent):
             if normaliser is None:
                 _require_raw(model, self.policy, self._spaces)
             self._recurrent = isinstance(self.policy, RecurrentActorCriticPolicy)
-            skips = flag("skip_forced", getattr(model, "skip_forced", not self._recurrent))
+            skips = not self._recurrent or getattr(actions, "skip_forced", False)
+            for owner in (model, self.policy):
+                skips = flag("skip_forced", getattr(owner, "skip_forced", skips))
         super().__init__(name, self._spaces.kind.name, skips, temperature, seed)
         # The hidden state and the cell of the actor, then of the critic: (4, layers, slots, units).
         self._memory = torch.empty(0, 0, 0, 0)
@@ -129,6 +132,14 @@ class SB3Agent(ModelAgent):
         return logits, None
 
 
+def model_of(given: Any) -> Any:
+    """The live model that has this policy, or else what was given. Only it knows its wrappers."""
+    if isinstance(given, BaseAlgorithm):
+        return given
+    models = (each for each in gc.get_objects() if BaseAlgorithm in type(each).__mro__)
+    return next((model for model in models if vars(model).get("policy") is given), given)
+
+
 def _q_values(policy: Any, seen: Any) -> torch.Tensor:
     if isinstance(policy, QRDQNPolicy):
         return policy.quantile_net(seen).mean(dim=1)
@@ -149,6 +160,8 @@ def _require_raw(model: Any, policy: BasePolicy, spaces: Spaces) -> None:
             last, original = model._last_obs, model._last_original_obs
             # Off-policy algorithms keep the original in any case.
             had_vec_normalize = original is not None and not hasattr(model, "buffer_size")
+            if last is None and not had_vec_normalize:
+                last = original
     if last is not None:
         named = last if isinstance(last, dict) else {"": last}
         last = {name: [array] for name, array in named.items() if name != MASK}

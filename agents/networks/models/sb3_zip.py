@@ -75,6 +75,13 @@ class SavedModel:
         )
 
     @property
+    def skip_forced(self) -> object:
+        """A recurrent policy skips forced moves if its environment did, and any other always."""
+        recurrent = "lstm_actor.weight_ih_l0" in self.tensors
+        usual = not recurrent or self._entry("action_space").get("skip_forced", False)
+        return self.data.get("skip_forced", usual)
+
+    @property
     def action_count(self) -> int:
         count = str(self._entry("action_space").get("n", ""))
         if not re.fullmatch(r"\d{1,9}", count):

@@ -1,5 +1,6 @@
 """A score is the agent's own: it loses nothing to the call, and gains nothing from a memory."""
 
+import gymnasium
 import pytest
 import torch
 from arena_agents import InBatches
@@ -60,6 +61,24 @@ def test_no_deal_is_repeated_for_an_agent_that_may_remember(keywords):
     result = evaluate(agent, agent, **terms, **keywords, keep_games=True)
     assert len(set(agent.hands)) == len(agent.hands) >= 24
     assert result.each_game["deal"].tolist() == list(range(12))
+
+
+class Pools:
+    """Fails if it is shown a second seat's hand."""
+
+    def choose(self, view):
+        assert vars(self).setdefault("seat", view.seat) == view.seat
+        return view.legal_actions()[0]
+
+
+def test_a_named_class_makes_an_object_for_each_seat():
+    named, terms = f"{__file__}:Pools", {"players": 4, "max_moves": 8}
+    evaluate(named, named, games=2, teams=True, **terms)
+    evaluate("simple", [named, named, "simple"], games=4, **terms)
+    tournament([named, "simple"], games=4, **terms)
+    gymnasium.make("wildsuit/Uno-v1", opponent=named, seat=3, **terms).reset(seed=0)
+    with pytest.raises(wildsuit.AgentFailure):
+        evaluate("simple", Pools(), games=4, **terms)
 
 
 def test_a_deals_number_stands_for_the_same_cards_in_any_match():

@@ -186,13 +186,14 @@ def test_memory_and_samples_are_the_same_through_choose_and_choose_batch(
     temperature, skip_forced, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("wildsuit.agents.arena.pairing.Pairing.mirrored", False)
-    model = made(RecurrentPPO, wildsuit.make_sb3_vec_env(UNO, players=3))
-    model.skip_forced = skip_forced
+    model = made(RecurrentPPO, wildsuit.make_sb3_vec_env(UNO, players=3, skip_forced=skip_forced))
     for name, weights in model.policy.named_parameters():  # So that its memory decides its moves.
         weights.data *= 0 if "bias" in name else 1 if "weight_ih" in name else 5
     rules = wildsuit.make_rules("uno", players=3, hand_size=4)
     agent = load_agent(f"{saved(model, tmp_path)}:temperature={temperature}", rules)
-    assert agent.skip_forced == skip_forced
+    assert agent.skip_forced == load_agent(model, rules).skip_forced == skip_forced
+    model.skip_forced = not skip_forced
+    assert load_agent(model, rules).skip_forced != skip_forced
     results = [evaluate("simple", a, rules, games=9, seed=0) for a in (agent, OneAtATime(agent))]
     assert results[0].points == results[1].points
 
@@ -291,6 +292,8 @@ def test_a_model_plays_with_its_vec_normalize_or_is_refused(algorithm, kind, nor
     model, turns = made(algorithm, env).learn(8), some_turns()
     seen = env.normalize_obs(turns.observe(kind)) if norm_obs else turns.observe(kind)
     assert plays_on(seen, model, load_agent(model, "uno"), turns)
+    if kind == "summary":
+        assert plays_on(seen, model, load_agent(model.policy, "uno"), turns)
     for apart in (file := saved(model, tmp_path), algorithm.load(file)):
         if norm_obs:
             with pytest.raises(ValueError, match=r"behind VecNormalize.*normaliser="):
@@ -325,7 +328,7 @@ def test_any_other_wrapper_comes_along_as_a_function(change, tmp_path):
     space = gymnasium.spaces.Box(0, 8, change(np.zeros(WIDTH)).shape)
     env = wrapped(gymnasium.wrappers.TransformObservation, change, space)
     model, turns = made(PPO, env).learn(8), some_turns()
-    for each in (model, saved(model, tmp_path)):
+    for each in (model, model.policy, saved(model, tmp_path)):
         with pytest.raises(ValueError, match="normaliser="):
             load_agent(each, "uno")
         agent = load_agent(each, "uno", normaliser=lambda turns: change(turns.observe("summary")))
