@@ -63,7 +63,7 @@ def _among_baselines(card: Scorecard) -> list[RenderableType]:
 
 def _score(score: float, interval: Interval) -> str:
     low, high = interval
-    return f"{score:z.1f} " + ("(exact)" if low == high else f"({low:z.1f} to {high:z.1f})")
+    return f"{score:z.1f}" + f" ({low:z.1f} to {high:z.1f})" * (low != high)
 
 
 def _measure(result: TaskScore) -> str:

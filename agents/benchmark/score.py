@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from wildsuit.envs.agent_api.agent import name_of
 from wildsuit.envs.agent_api.failure import AgentFailure
-from wildsuit.envs.agent_api.random_moves import MoveCounts, counting, random_moves
+from wildsuit.envs.agent_api.random_moves import MoveCounts, random_moves
 from wildsuit.envs.agent_api.text_agent import TextAgent
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.utils.checks import one_of, real_number
@@ -15,7 +15,7 @@ from wildsuit.envs.utils.checks import one_of, real_number
 from ..arena.evaluate import seed_or_new, workers_from
 from ..arena.result import with_results
 from ..arena.workers import Workers
-from ..experiments.exploitability import best_response
+from ..experiments.exploitability import DRAWS, best_response
 from ..loader import AgentSpec, RulesWarning, load_for_mix
 from ..spec import parse_spec
 from ..suite.tasks import EXPLOITABILITY, POINTS, TASKS, BenchmarkTask, benchmark_task
@@ -100,15 +100,9 @@ class _Scoring:
 
     def play(self, task: BenchmarkTask, on_progress: Callable[[float], None]) -> None:
         entrant = self._entered(task)
-        agent, rules = entrant.agent, task.rules[0]
-        self.in_text = isinstance(agent, TextAgent)
+        self.in_text = isinstance(entrant.agent, TextAgent)
         if task.measure == EXPLOITABILITY:
-            with counting({id(agent): entrant.name}) as counts:
-                response = best_response(agent, rules, "win", _EXACT_SEED, on_progress)
-            self.text_moves += counts
-            how = "its stated probabilities" if response.seed is None else "its moves under seed 0"
-            exact = response.exploitability
-            self.scores[task.name] = TaskScore.of(task, exact, (exact, exact), 0, f"from {how}")
+            self._solve(task, entrant, on_progress)
             return
         trial = Trial(task, entrant, max(round(self.effort * task.games), 1), self.seed)
         try:
@@ -128,6 +122,18 @@ class _Scoring:
         facts = name, self.seed, self.effort, complete, self.scores, causes
         return Scorecard(*facts, random_moves=random_moves(self.text_moves))
 
+    def _solve(
+        self, task: BenchmarkTask, entrant: Entrant, on_progress: Callable[[float], None]
+    ) -> None:
+        draws = max(int(self.effort * DRAWS), 1)
+        found = best_response(entrant.agent, task.rules[0], "win", _EXACT_SEED, on_progress, draws)
+        for moves in found.random_moves.values():
+            self.text_moves[entrant.name, True] += moves.random
+            self.text_moves[entrant.name, False] += moves.asked - moves.random
+        value, how = found.exploitability, "estimated" if found.draws > 1 else "exact"
+        note = f"{how}, from {found.basis}"
+        self.scores[task.name] = TaskScore.of(task, value, (value, value), 0, note)
+
     def _keep(self, task: BenchmarkTask, trial: Trial, note: str = "") -> None:
         estimates = trial.estimates
         value, interval = (getattr(estimates, task.measure + end) for end in ("", "_ci"))
@@ -139,7 +145,7 @@ class _Scoring:
         spec = agent_at(task, self.agent)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", RulesWarning)
-            agent = load_for_mix(spec, task.rules)
+            agent = load_for_mix(spec, task.rules, one_seat=True)
         self.unfamiliar += [task.name] * any(each.category is RulesWarning for each in caught)
         for each in (each for each in caught if each.category is not RulesWarning):
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)

@@ -1,6 +1,7 @@
 """`Behaviour`: how any agent plays at each of its information states, as a distribution."""
 
 import zlib
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -27,14 +28,25 @@ from wildsuit.envs.utils.messages import error_text_with_place
 Odds: TypeAlias = dict[int, float]
 
 _ROUNDING = 1e-3  # How far from 1 the probabilities may sum.
+_ASKED_TWICE = 8  # One information state in so many, to tell whether the agent samples.
+
+
+class Samples(Exception):
+    """The agent has made two different moves on the same knowledge."""
 
 
 class Behaviour:
-    """An agent with `probabilities(view)` is taken at its word. Any other is asked for its move,
-    with a random key that follows from the seed and from what it has seen."""
+    """An agent with `probabilities(view)` is taken at its word. Any other is asked for its move
+    `draws` times, with random keys that follow from the seed and from what it has seen.
 
-    def __init__(self, agent: Any, rules: Rules, seed: int) -> None:
+    If it is `watched`, `Samples` is raised on finding that one draw does not show its mixture.
+    """
+
+    def __init__(
+        self, agent: Any, rules: Rules, seed: int, draws: int = 1, watched: bool = False
+    ) -> None:
         self.agent, self.names = agent, [name_of(agent)] * rules.players
+        self._draws, self._watched = draws, watched
         self.stated = hasattr(agent, "probabilities")
         *_, self._skips_forced = policy_of(agent, rules)
         self._key = seeds.key(seed, "agent")
@@ -48,30 +60,47 @@ class Behaviour:
         if certain or not self._is_asked(node):
             return {node.actions[0]: 1.0}
         if (state := node.information_state) not in self._known:
-            if answers_in_batches(self.agent) and not isinstance(self.agent, TextAgent):
-                self._remind([each for each in past[:-1] if self._is_asked(each)])
-            self._known[state] = self._statement(node) if self.stated else self._choice(node)
+            self._known[state] = self._statement(past) if self.stated else self._mixture(past)
         return self._known[state]
+
+    def _mixture(self, past: tuple[Decision, ...]) -> Odds:
+        draws = 2 if self._watched and len(self._known) % _ASKED_TWICE == 0 else self._draws
+        if len(past[-1].actions) == 1 and not judges_the_call(self.agent):
+            draws = 1
+        moves = Counter[int]()
+        for draw in range(draws):
+            self._remind(past[:-1])
+            moves[self._choice(past[-1], draw)] += 1
+        if self._watched and len(moves) > 1:
+            raise Samples
+        return {move: count / draws for move, count in moves.items()}
 
     def _is_asked(self, node: Decision) -> bool:
         return len(node.actions) > 1 or not self._skips_forced
 
-    def _remind(self, past: list[Decision]) -> None:
+    def _remind(self, before: tuple[Decision, ...]) -> None:
         """A batch agent may remember its game, so it is led through that, or the rest of it."""
+        if not answers_in_batches(self.agent) or isinstance(self.agent, TextAgent):
+            return
+        past = [node for node in before if self._is_asked(node)]
         if self._asked != [node.information_state for node in past[: len(self._asked)]]:
             self._asked = []
         for node in past[len(self._asked) :]:
             self._choice(node)
 
-    def _choice(self, node: Decision) -> Odds:
-        key = single.random_at(self._key, zlib.crc32(node.information_state.encode()))
+    def _choice(self, node: Decision, draw: int = 0) -> int:
+        key = single.random_at(
+            self._key, zlib.crc32(node.information_state.encode()) + (draw << 32)
+        )
         move = move_of(self.agent, node.game, self.names, key, first=not self._asked)
         self._asked.append(node.information_state)
         action, called = node.view.read_move(move)
         wrong = called != node.view.call_is_due(action)
-        return {miscalled(node.game.rules, action) if wrong else action: 1.0}
+        return miscalled(node.game.rules, action) if wrong else action
 
-    def _statement(self, node: Decision) -> Odds:
+    def _statement(self, past: tuple[Decision, ...]) -> Odds:
+        self._remind(past[:-1])
+        node = past[-1]
         view = node.game.view(node.view.seat)  # A copy, as the agent might change it.
         try:
             given = self.agent.probabilities(view)

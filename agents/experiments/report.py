@@ -9,7 +9,7 @@ from rich.text import Text
 from wildsuit.envs.rules.changes import with_changes
 from wildsuit.envs.utils.messages import printable
 
-from ..arena.report import text_table
+from ..arena.report import random_move_lines, text_table
 from ..arena.statistics import Interval
 from ..arena.text import percent, signed
 from ..training.settings import REMOVED_SETTING
@@ -94,4 +94,5 @@ def exploit_report(result: ExploitResult) -> Group:
         f"seed {match.seed}"
     )
     closing = Text(f"{bound}\nLonger training may find more.", "bold")
-    return Group(Text(heading, "bold"), Text("\n".join(lines)), closing)
+    unusable = random_move_lines(match.random_moves)
+    return Group(Text(heading, "bold"), Text("\n".join(lines)), *unusable, closing)

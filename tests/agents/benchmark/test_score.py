@@ -23,7 +23,7 @@ UNO_BOT = FOLDER / "uno.safetensors"
 @pytest.fixture(autouse=True)
 def quick(monkeypatch, tmp_path):
     """The exact figure takes seconds, and has tests of its own. This one is half of `random`'s."""
-    exact = SimpleNamespace(exploitability=0.0652, seed=None)
+    exact = SimpleNamespace(exploitability=0.0652, draws=1, basis="its moves", random_moves={})
     monkeypatch.setattr("wildsuit.agents.benchmark.score.best_response", lambda *_: exact)
     rows = {"strong": (400, 1), "vague": (50, 900), "weak": (-400, 1)}
     board = {name: dict.fromkeys(TASKS, Estimate(*each)) for name, each in rows.items()}
