@@ -164,8 +164,12 @@ class NetworkAgent(CompiledAgent):
         self, name: str, bot: Bot, temperature: float = 0.0, seed: int | None = None
     ) -> None:
         self.temperature = real_number("temperature", temperature, 0, MAX_TEMPERATURE)
-        super().__init__(name, network, bot.packed(self.temperature), seed)
+        super().__init__(name, network, seed=seed)
+        self.settings = self._pack(bot)
         self.trained_for, self.is_generalist = bot.rules, bot.trained_on == MIX
+
+    def _pack(self, bot: Bot) -> Array:
+        return bot.packed(self.temperature)
 
     def rate(self, turns: Turns) -> tuple[Array, Array]:
         """Each action's probability, and each row's expected reward.

@@ -5,8 +5,8 @@ network reads nothing that a user's agent cannot. No column belongs to a particu
 Suits are listed from the one left in force, then by the mover's length in them, so what a network
 learns about one card holds for all like it, at any table size.
 
-`describe_position` does once what all moves share, and `describe_move` does the rest. A row is the
-move's columns and then the position's. Stored bots read them, so none may move or change.
+`describe_position` writes once the columns that all moves share, and `describe_move` fills in the
+rest. Stored bots read them, so none may move or change.
 
 The *rival* is the next player. A *tempo* card has an effect other than a penalty, as a skip has.
 """
@@ -50,14 +50,16 @@ from wildsuit.envs.observations.summary import MAX_WIDTH
 from .objective import Objective, typical_winnings
 from .simd import masked_sum, not_zero
 
-# Where each group of columns starts, among those of a move and among those of a position.
+# Where each group of columns starts.
 _PER_SUIT = 10
 (
     _MOVE, _HAND, _TABLE, _RIVALS, _SUITS,
-    _NEW_HAND, _SPECIAL_CARDS, _LINKS, _REPLY, _LAST_PLAY, _POINTS_AT_RISK, MOVE_WIDTH,
-) = accumulate((11, 17, 8, 14, SUITS * _PER_SUIT, 7, 11, 6, 7, 5, 2), initial=0)  # fmt: skip
-_PHASE, _RULES, _DECK, _SEATS, _STAKES, POSITION_WIDTH = accumulate((8, 17, 8, 6, 6), initial=0)
-WIDTH = MOVE_WIDTH + POSITION_WIDTH
+    _NEW_HAND, _SPECIAL_CARDS, _LINKS, _REPLY, _LAST_PLAY, _POINTS_AT_RISK,
+    _PHASE, _RULES, _DECK, _SEATS, _STAKES, WIDTH,
+) = accumulate(
+    (11, 17, 8, 14, SUITS * _PER_SUIT, 7, 11, 6, 7, 5, 2, 8, 17, 8, 6, 6), initial=0
+)  # fmt: skip
+MOVE_WIDTH = _PHASE  # From here on, no column depends on the move.
 BASIC_WIDTH = _NEW_HAND  # The columns before the house rules'. A bot for `v0` has no others.
 _HAND_VALUE, _RIVAL_VALUE = _HAND + 6, _RIVALS + 9  # Columns, in points / 50.
 
@@ -90,6 +92,8 @@ POSITION = record(
     hand_movers="i8",  # They swap or rotate hands.
     known="i8",  # To be in the rival's hand.
     bluffs="i8",  # Laying one would lose a challenge.
+    natural="i8",  # Those other than wilds that the last move to be described would keep.
+    awkward="i8",  # None of those can follow them.
     # 1 over the points that a side needs, or 0 outside a match.
     per_our_need="f4",
     per_their_need="f4",
@@ -103,7 +107,7 @@ POSITION = record(
     sums=(SUMS, SUITS + 1),
     suits=(SUIT_COLUMNS, SUITS),  # After a move that lays no card of that suit.
     players=(PLAYER, MAX_SEATS),  # By how many places ahead they sit.
-    columns=("f4", POSITION_WIDTH),
+    columns=("f4", WIDTH),  # What each move's row starts from.
 )
 
 
@@ -133,15 +137,13 @@ def describe(
     position = scratch(1, POSITION)[0]
     describe_position(rules, seen, objective, version, position)
     for place in range(len(moves)):
-        row = rows[place * WIDTH :]
-        describe_move(rules, seen, position, moves[place], row)
-        copy_columns(row, MOVE_WIDTH, position.columns)
+        describe_move(rules, seen, position, moves[place], rows[place * WIDTH :])
 
 
 # What all moves of a position share.
 
 
-@compiled
+@inline
 def describe_position(
     rules: Rulebook, seen: Array, objective: int, version: int, position: Struct
 ) -> None:
@@ -156,14 +158,17 @@ def describe_position(
         _describe_suit(seen, position, position.sums[suit], position.suits[suit].columns)
     _sum_cards(rules, position, rules.wilds, position.sums[WILD])
 
-    row = position.columns[:]
-    for column in range(POSITION_WIDTH):
+    row, position.natural = position.columns[:], -1
+    for column in range(WIDTH):
         row[column] = 0
+    _describe_table(seen, position, row[_TABLE:])
+    _describe_rivals(rules, seen, position, row[_RIVALS:])
     _describe_phase(rules, seen, position, row[_PHASE:])
     _describe_rules(rules, row[_RULES:])
     _describe_deck(rules, position, row[_DECK:])
     _describe_seats(rules, seen, row[_SEATS:])
     _describe_stakes(rules, seen, objective, position, row[_STAKES:])
+    row[_POINTS_AT_RISK + 1] = min(50 * row[_RIVAL_VALUE] * position.per_our_need, 2)
 
 
 @inline
@@ -202,17 +207,15 @@ def _read_top_card(rules: Rulebook, seen: Array, position: Struct) -> None:
 def _count_cards(rules: Rulebook, seen: Array, position: Struct) -> None:
     hand, unseen = position.hand, position.unseen
     for card in range(CARD_KINDS):
-        hand[card] = seen[at.HAND + card]
-    for card in range(CARD_KINDS):
-        unseen[card] = (
-            np.float32(rules.copies[card]) - np.float32(seen[at.DISCARDS + card]) - hand[card]
-        )
+        held = np.int32(seen[at.HAND + card])
+        hand[card] = held
+        unseen[card] = np.int32(rules.copies[card] - seen[at.DISCARDS + card] - held)
     for rank in range(RANKS):
         copies = np.float32(0)
         for suit in range(SUITS):
             copies += unseen[suit * RANKS + rank]
         position.unseen_of_rank[rank] = copies
-    position.held = not_zero(hand, 1, 0) & ANY_CARD
+    position.held = not_zero(hand) & ANY_CARD
     position.unseen_total = np.float32(1e-6) + masked_sum(unseen, ANY_CARD)
     may_bluff = rules.draw4 == Draw4.CHALLENGE and position.held & rules.of_suit[position.suit] != 0
     position.bluffs = rules.draw4s * may_bluff
@@ -230,14 +233,19 @@ def _guess_rivals_cards(rules: Rulebook, position: Struct) -> None:
         wilds &= wilds - 1
     for card in range(CARD_KINDS):
         chances[card] = position.unseen[card] * (np.float32(1.001) - chances[card])
-    possible, value, cards = np.float32(1e-6), np.float32(0), not_zero(chances, 1, 0) & ANY_CARD
+    possible, value, cards = np.float32(1e-6), np.float32(0), not_zero(chances) & ANY_CARD
     while cards:  # In the cards' order: this sum's rounding ranks the suits that tie.
         possible += chances[lowest(cards)]
         cards &= cards - 1
     for card in range(CARD_KINDS):
         chances[card] /= possible
-        value += chances[card] * np.float32(rules.value[card])
+        value += chances[card] * _points_of(rules, card)
     position.rival_value = value
+
+
+@inline
+def _points_of(rules: Rulebook, card: int) -> np.float32:
+    return np.float32(np.int32(rules.value[card]))  # Unlike int64s, many convert at a time.
 
 
 @compiled
@@ -247,7 +255,7 @@ def _sum_cards(rules: Rulebook, position: Struct, cards: int, sums: Struct) -> N
     while cards:
         card = lowest(cards)
         mine += position.hand[card]
-        value += position.hand[card] * np.float32(rules.value[card])
+        value += position.hand[card] * _points_of(rules, card)
         unseen += position.unseen[card]
         rival += position.rival[card]
         cards &= cards - 1
@@ -291,6 +299,37 @@ def _describe_holding(
     row[start + 2] = sums.my_tempo - tempo
     row[start + 3] = (sums.my_penalties - penalty) / 2
     row[start + 4] = (sums.my_value - value) / 20
+
+
+@inline
+def _describe_table(seen: Array, position: Struct, row: Array) -> None:
+    stock = seen[at.STOCK_SIZE] + 0
+    row[0] = min(stock, 96) / 32
+    row[1] = 4 / (4 + stock)
+    row[2] = stock == 0
+    row[3] = seen[at.PHASE + Phase.DREW.value]
+    row[4] = min(seen[at.PENDING] / 4, 4)
+    row[5] = min(seen[at.DRAWN] / 2, 4)
+    row[7] = 8 * position.sums[WILD].unseen / position.unseen_total
+
+
+@inline
+def _describe_rivals(rules: Rulebook, seen: Array, position: Struct, row: Array) -> None:
+    rival, wilds = at.width(1), position.sums[WILD]
+    cards = fewest = max(_hand_size(seen, 1), 1)
+    for places in range(1, rules.players):
+        fewest = min(fewest, _hand_size(seen, places))
+    row[0] = cards / 4
+    row[1] = 2 / (1 + cards)
+    row[2] = cards == 1
+    row[3] = seen[rival + at.FRESH] / cards
+    row[4] = seen[rival + at.SHED] / (2 + cards)
+    row[6] = min(2 * wilds.rival * cards, 4)
+    row[7] = min(wilds.rival_penalties * cards, 4)
+    row[9] = position.rival_value * cards / 50
+    row[11] = 2 / (1 + _hand_size(seen, rules.players - 1))
+    row[12] = 2 / (1 + fewest)
+    row[13] = 2 / rules.players
 
 
 @inline
@@ -339,15 +378,17 @@ def _describe_rules(rules: Rulebook, row: Array) -> None:
 @inline
 def _describe_deck(rules: Rulebook, position: Struct, row: Array) -> None:
     """What a card from the stock is likely to be."""
+    unseen, share, cards = position.unseen, 1 / position.unseen_total, rules.penalties
     penalties = value = np.float32(0)
     for card in range(CARD_KINDS):
-        penalties += position.unseen[card] * np.float32(rules.penalty[card])
-        value += position.unseen[card] * np.float32(rules.value[card])
-    unseen, share = position.unseen, 1 / position.unseen_total
+        value += unseen[card] * _points_of(rules, card)
+    while cards:
+        penalties += unseen[lowest(cards)] * np.float32(rules.penalty[lowest(cards)])
+        cards &= cards - 1
     row[0] = min(2 * penalties * share, 4)
     row[1] = min(value * share / 12, 4)
-    row[2] = 4 * masked_sum(unseen, rules.turn_keepers) * share
-    row[3] = 4 * masked_sum(unseen, position.hand_movers) * share
+    row[2] = 4 * _sum_in_order(unseen, rules.turn_keepers) * share
+    row[3] = 4 * _sum_in_order(unseen, position.hand_movers) * share
     row[4] = 3 * masked_sum(unseen, matching(rules, position.top, position.suit)) * share
     row[5] = (SUITS - rules.suit_count) / 2
     row[6] = rules.deck_size / 108
@@ -408,29 +449,28 @@ def _points(seen: Array, start: int) -> int:
 
 @compiled
 def describe_move(rules: Rulebook, seen: Array, position: Struct, move: int, row: Array) -> None:
-    """Write the first `MOVE_WIDTH` columns of the row."""
+    """Write the move's row."""
     plays = lays_a_card(rules, move)
     card = rules.option_of[move] if plays else position.top
     suit = rules.suit_after[move] if plays else position.suit
     kept = position.held & ~((plays & (position.hand[card] < 2)) << card)
     responder = _responder(rules, card) if plays else 1
 
+    if position.natural != kept & ~rules.wilds:  # It is the same after every wild.
+        position.natural = kept & ~rules.wilds
+        _describe_natural_cards(rules, position, position.columns[_HAND:])
+        _describe_links(rules, position, position.columns[_LINKS:])
+    copy_columns(row, 0, position.columns)
     _describe_kind(rules, move, card, suit != position.suit, row[_MOVE:])
     _describe_hand(rules, seen, position, plays, card, suit, kept, row[_HAND:])
-    _describe_table(seen, position, suit, row[_TABLE:])
-    _describe_rivals(rules, seen, position, card, suit, responder, row[_RIVALS:])
+    _describe_threat(rules, seen, position, card, suit, responder, row)
     _describe_suits(rules, position, plays, card, suit, responder, row[_SUITS:])
-
-    for column in range(_NEW_HAND, MOVE_WIDTH):
-        row[column] = 0
     if rules.hands_move:
         _describe_new_hand(rules, seen, move, card, row[_NEW_HAND:])
     _describe_special_cards(rules, seen, position, plays, card, suit, kept, row[_SPECIAL_CARDS:])
-    _describe_links(rules, position, kept, row[_LINKS:])
     _describe_reply(rules, seen, position, card, suit, responder, row[_REPLY:])
     _describe_last_play(rules, seen, position, card, suit, row[_LAST_PLAY:])
     row[_POINTS_AT_RISK] = min(50 * row[_HAND_VALUE] * position.per_their_need, 2)
-    row[_POINTS_AT_RISK + 1] = min(50 * row[_RIVAL_VALUE] * position.per_our_need, 2)
 
 
 @inline
@@ -477,12 +517,10 @@ def _describe_hand(
     value = -plays * rules.value[card] + 0.0
     for each in range(SUITS + 1):
         value += position.sums[each].my_value
-    natural = kept & ~rules.wilds
-    ranks = _ranks_of(natural)
+    natural = position.natural
     followers = kept & matching(rules, card, suit)
     run, then_playable = _run_of(rules, kept, followers)
     left_after_run = size - _count_held(position, run, card, plays) - (then_playable != 0)
-    stuck_on_any, stuck_on_reply = _chances_to_be_stuck(rules, position, natural, card, suit)
 
     row[0] = size / 4
     row[1] = 2 / (1 + size)
@@ -491,7 +529,6 @@ def _describe_hand(
     row[4] = kept & rules.wilds != 0
     row[5] = (position.sums[WILD].my_penalties - wild * rules.penalty[card]) / 4
     row[6] = value / 50
-    row[7] = popcount(ranks) / 4
     row[8] = followers & natural != 0
     row[9] = popcount(natural & rules.same_rank[card])
     row[10] = popcount(
@@ -500,9 +537,6 @@ def _describe_hand(
     row[11] = popcount(run) / 2
     row[12] = then_playable & natural != 0
     row[13] = 1 / (1 + max(left_after_run, 0))
-    row[14] = 2 * stuck_on_any
-    row[15] = 2 * stuck_on_reply
-    row[16] = popcount(_ranks_of(natural) & _ranks_held_twice(natural)) / 2
 
 
 @inline
@@ -540,21 +574,17 @@ def _count_held(position: Struct, cards: int, played: int, plays: bool) -> float
 
 
 @inline
-def _chances_to_be_stuck(
-    rules: Rulebook, position: Struct, natural: int, card: int, suit: int
-) -> tuple[float, float]:
-    """That these cards cannot follow a random unseen card, and the rival's reply to this one."""
-    ranks = _ranks_of(natural)
-    awkward = 0
-    for each in range(SUITS):
-        if natural & rules.of_suit[each] == 0:
-            awkward |= rules.of_suit[each] & ~(ranks << each * RANKS)
-    replies = matching(rules, card, suit) & ~rules.wilds
-    unseen = float(masked_sum(position.unseen, awkward)) / position.unseen_total
-    any_reply = position.sums[suit].rival + _sum_in_order(
-        position.rival, replies & ~rules.of_suit[suit]
-    )
-    return unseen, _sum_in_order(position.rival, awkward & replies) / (any_reply + 1e-6)
+def _describe_natural_cards(rules: Rulebook, position: Struct, row: Array) -> None:
+    """Their ranks, and the chance that they cannot follow a random unseen card."""
+    natural, ranks, awkward = position.natural, _ranks_of(position.natural), 0
+    for suit in range(SUITS):
+        awkward |= rules.of_suit[suit] * (natural & rules.of_suit[suit] == 0) & ~(
+            ranks << suit * RANKS
+        )
+    position.awkward = awkward
+    row[7] = popcount(ranks) / 4
+    row[14] = 2 * masked_sum(position.unseen, awkward) / position.unseen_total
+    row[16] = popcount(ranks & _ranks_held_twice(natural)) / 2
 
 
 @inline
@@ -568,51 +598,18 @@ def _sum_in_order(amounts: Array, cards: int) -> float:
 
 
 @inline
-def _describe_table(seen: Array, position: Struct, suit: int, row: Array) -> None:
-    stock = seen[at.STOCK_SIZE] + 0
-    row[0] = min(stock, 96) / 32
-    row[1] = 4 / (4 + stock)
-    row[2] = stock == 0
-    row[3] = seen[at.PHASE + Phase.DREW.value]
-    row[4] = min(seen[at.PENDING] / 4, 4)
-    row[5] = min(seen[at.DRAWN] / 2, 4)
-    row[6] = seen[at.OWN_LACKS + suit] / max(seen[at.HAND_SIZE], 1)
-    row[7] = 8 * position.sums[WILD].unseen / position.unseen_total
-
-
-@inline
-def _describe_rivals(
-    rules: Rulebook,
-    seen: Array,
-    position: Struct,
-    card: int,
-    suit: int,
-    responder: int,
-    row: Array,
+def _describe_threat(
+    rules: Rulebook, seen: Array, position: Struct, card: int, suit: int, responder: int, row: Array
 ) -> None:
-    rival, wilds = at.width(1), position.sums[WILD]
-    cards = max(_hand_size(seen, 1), 1)
-    by_rank = _sum_in_order(
-        position.rival, rules.same_rank[card] & ~rules.wilds & ~rules.of_suit[suit]
-    )
-    fewest = cards
-    for places in range(1, rules.players):
-        fewest = min(fewest, _hand_size(seen, places))
-
-    row[0] = cards / 4
-    row[1] = 2 / (1 + cards)
-    row[2] = cards == 1
-    row[3] = seen[rival + at.FRESH] / cards
-    row[4] = seen[rival + at.SHED] / (2 + cards)
-    row[5] = 2 * max(1 - position.sums[suit].rival - by_rank, 0) ** cards
-    row[6] = min(2 * wilds.rival * cards, 4)
-    row[7] = min(wilds.rival_penalties * cards, 4)
-    row[8] = min(4 * by_rank * cards, 4)
-    row[9] = position.rival_value * cards / 50
-    row[10] = 2 / (1 + _hand_size(seen, responder))
-    row[11] = 2 / (1 + _hand_size(seen, rules.players - 1))
-    row[12] = 2 / (1 + fewest)
-    row[13] = 2 / rules.players
+    """What the rival may reply, and whether the mover could follow that. These lie scattered."""
+    replies, cards = matching(rules, card, suit) & ~rules.wilds, max(_hand_size(seen, 1), 1)
+    by_rank = _sum_in_order(position.rival, replies & ~rules.of_suit[suit])
+    awkward = _sum_in_order(position.rival, replies & position.awkward)
+    row[_HAND + 15] = 2 * awkward / (position.sums[suit].rival + by_rank + 1e-6)
+    row[_TABLE + 6] = seen[at.OWN_LACKS + suit] / max(seen[at.HAND_SIZE], 1)
+    row[_RIVALS + 5] = 2 * max(1 - position.sums[suit].rival - by_rank, 0) ** cards
+    row[_RIVALS + 8] = min(4 * by_rank * cards, 4)
+    row[_RIVALS + 10] = 2 / (1 + _hand_size(seen, responder))
 
 
 @inline
@@ -702,10 +699,11 @@ def _describe_special_cards(
 
 
 @inline
-def _describe_links(rules: Rulebook, position: Struct, kept: int, row: Array) -> None:
+def _describe_links(rules: Rulebook, position: Struct, row: Array) -> None:
     """How well the cards that are kept lead to one another, and what else would let them out."""
-    natural = kept & ~rules.wilds & (1 << SUITS * RANKS) - 1
-    lonely, dearest, fewest_outs, outs, cards = 0, 0, 1.0, 0.0, natural
+    natural = position.natural & (1 << SUITS * RANKS) - 1
+    lonely, dearest, cards = 0, 0, natural
+    fewest_outs, outs = position.unseen_total, np.float32(0)
     while cards:
         card = lowest(cards)
         suit = card // RANKS
@@ -716,29 +714,30 @@ def _describe_links(rules: Rulebook, position: Struct, kept: int, row: Array) ->
             + position.unseen_of_rank[card % RANKS]
             - position.unseen[card]
         )
-        outs, fewest_outs = outs + own, min(fewest_outs, own / position.unseen_total)
+        outs, fewest_outs = outs + own, min(fewest_outs, own)
         cards &= cards - 1
-    chains, cards = 0, natural
-    while cards:
-        chains, cards = chains + 1, cards & ~_chain(rules, cards)
+    chains = _count_chains(natural)
     row[0] = lonely / 2
     row[1] = chains / 2
     row[2] = chains == 1
     row[3] = min(dearest / 20, 4)
-    if natural:
-        row[4] = 8 * fewest_outs - 2
-        row[5] = 8 * outs / (popcount(natural) * position.unseen_total) - 2
+    row[4] = 8 * fewest_outs / position.unseen_total - 2 if natural else 0
+    row[5] = 8 * outs / (popcount(natural) * position.unseen_total) - 2 if natural else 0
 
 
 @inline
-def _chain(rules: Rulebook, cards: int) -> int:
-    """Those of the cards that the first one leads to, by suits and ranks."""
-    chain, before = cards & rules.of_suit[lowest(cards) // RANKS] | 1 << lowest(cards), 0
-    while chain != before:
-        before, ranks = chain, _ranks_of(chain)
-        for suit in range(SUITS):
-            chain |= cards & rules.of_suit[suit] * (cards >> suit * RANKS & ranks != 0)
-    return chain
+def _count_chains(cards: int) -> int:
+    """The groups of these cards that lead to one another, by suits and ranks."""
+    chains = 0
+    for suit in range(SUITS):
+        ranks = cards >> suit * RANKS & (1 << RANKS) - 1
+        ends_here = ranks != 0
+        for later in range(suit + 1, SUITS):  # A suit that shares a rank takes the group over.
+            meets = cards >> later * RANKS & ranks != 0
+            cards |= ranks * meets << later * RANKS
+            ends_here &= not meets
+        chains += ends_here
+    return chains
 
 
 @inline

@@ -1,8 +1,12 @@
-"""A small dense network's forward pass, for a few rows at a time.
+"""A small dense network's forward pass, which leaves out work that cannot change the result.
 
-A network is one block of memory: a NETWORK header, then float32 weights. Hidden layers are cut
-into slabs of 64 outputs, each its biases and then one row per input. The last layer has one row
-per output, bias last, so that only the outputs that are wanted get computed.
+- An input of zero is skipped, and after ReLU most are zero.
+- The rows of one call are much alike, so only the first goes through the first layer whole. Each
+  other adds to its sums the few columns in which it differs, as in the NNUE of chess engines.
+- Long training leaves many units all but dead. One unit stands in for them: see `_with_sentinel`.
+
+A network is one block of memory: a NETWORK header, then float32 weights. A hidden layer is its
+biases and then one row per input. The last layer has one row per output, and then its biases.
 """
 
 import math
@@ -14,13 +18,15 @@ from wildsuit.envs.compiler.intrinsics import aligned_copy, array_at, scratch
 from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.state import Array, Struct, record
 
-from .simd import SLAB, TILE, multiply_slab, not_zero
+from .simd import LINE, MAX_SUMS, SLAB, dot, multiply, not_zero
 
 MAX_HIDDEN_LAYERS = 8
 MAX_LAYER_WIDTH = 2048
-_PITCH = MAX_LAYER_WIDTH + 16  # From row to row. A power of two would crowd the processor's cache.
-WORKSPACE = 2 * TILE * _PITCH
-_BLOCKS = MAX_LAYER_WIDTH // SLAB
+_ROOM = MAX_LAYER_WIDTH + SLAB  # For one layer's units, with a sentinel.
+WORKSPACE = 4 * _ROOM
+_SETS = _ROOM // SLAB
+_NO_FLOOR = float(np.finfo(np.float32).min)
+_DORMANT = 0.1  # A unit counts as dormant if no weight reaches this share of its negative bias.
 HEADER_BYTES = 192
 
 NETWORK = record(
@@ -36,29 +42,62 @@ NETWORK = record(
     outputs="i8",
     weight_count="i8",
     depth="i8",
-    widths=("i8", MAX_HIDDEN_LAYERS),
+    widths=("i4", MAX_HIDDEN_LAYERS),
+    awake=("i4", MAX_HIDDEN_LAYERS),  # The units up to the sentinel, or all.
 )
 
 
 def pack(layers: Sequence[tuple[Array, Array]], **header_fields: float) -> Array:
     """The block of memory for these (weight, bias) pairs, with weights shaped as torch's are."""
+    if len(layers) == 1:  # It gets a hidden layer, as x is relu(x) - relu(-x).
+        (weight, bias), same = layers[0], np.eye(len(layers[0][1]))
+        hidden = np.vstack([weight, -weight]), np.hstack([bias, -bias])
+        layers = hidden, (np.hstack([same, -same]), np.zeros_like(bias))
+        header_fields["tanh"] = False
     header = np.zeros(1, NETWORK)
     header["inputs"] = width = layers[0][0].shape[1]
-    parts = []
-    for depth, (weight, bias) in enumerate(layers[:-1]):
-        padded = np.zeros((1 + width, -(-len(bias) // SLAB) * SLAB), np.float32)
+    parts, (weight, bias) = [], layers[0]
+    for depth, (next_weight, next_bias) in enumerate(layers[1:]):
+        awake = len(bias)
+        if depth and not header_fields.get("tanh"):
+            weight, bias, next_weight, awake = _with_sentinel(weight, bias, next_weight)
+        units = _whole(len(bias), LINE)
+        padded = np.zeros((1 + width, _pitch(units)), np.float32)
         padded[0, : len(bias)] = bias
         padded[1 : 1 + weight.shape[1], : len(bias)] = weight.T
-        header["widths"][0, depth] = width = padded.shape[1]
-        parts += np.hsplit(padded, width // SLAB)
-    weight, bias = layers[-1]
-    parts.append(np.column_stack([np.pad(weight, [(0, 0), (0, width - weight.shape[1])]), bias]))
+        parts.append(padded)
+        header["widths"][0, depth], header["awake"][0, depth] = units, _whole(awake, LINE)
+        weight, bias, width = next_weight, next_bias, units
+    parts += [np.pad(weight, [(0, 0), (0, width - weight.shape[1])]), bias]
     weights = np.concatenate([part.ravel() for part in parts], dtype=np.float32)
     header["outputs"], header["depth"] = len(bias), len(layers) - 1
     header["weight_count"] = len(weights)
     for name, value in header_fields.items():
         header[name] = value
     return aligned(header.tobytes().ljust(HEADER_BYTES, b"\0") + weights.tobytes())
+
+
+def _with_sentinel(
+    weight: Array, bias: Array, next_weight: Array
+) -> tuple[Array, Array, Array, int]:
+    """The same layer with its dormant units last, and the number of units before them.
+
+    The last of those is new, and feeds nothing. For each input it has the greatest of the dormant
+    units' weights, on the scale of their biases. Inputs after ReLU are never negative, so while
+    this sentinel is zero, so are they all.
+    """
+    scaled = weight / np.maximum(-bias, 1e-9)[:, None]
+    reach = np.where(bias < -1e-9, scaled.max(axis=1), np.inf)
+    awake = _whole(np.count_nonzero(reach >= _DORMANT) + 1, LINE)
+    if awake >= len(bias):
+        return weight, bias, next_weight, len(bias)
+    order, place = np.argsort(-reach), awake - 1
+    return (
+        np.insert(weight[order], place, scaled[order[place:]].max(axis=0), axis=0),
+        np.insert(bias[order], place, -1),
+        np.insert(next_weight[:, order], place, 0, axis=1),
+        awake,
+    )
 
 
 def chained(networks: Sequence[Array]) -> Array:
@@ -79,50 +118,61 @@ def header_at(network: int) -> Struct:
     return array_at(network, 1, NETWORK)[0]
 
 
+@inline
+def _whole(count: int, step: int) -> int:
+    return (count + step - 1) // step * step
+
+
+@inline
+def _pitch(units: int) -> int:
+    """From one input's weights to the next. An even number of lines would crowd the cache."""
+    return units | LINE
+
+
 @compiled
-def forward(network: int, inputs: Array, rows: int, workspace: Array) -> None:
-    """Leave the last hidden layer's activations in the workspace, for up to `TILE` rows.
+def forward(
+    network: int, inputs: Array, rows: int, varying: int, workspace: Array, outputs: Array
+) -> None:
+    """Write the rows' outputs end to end. Equal rows get exactly equal ones.
 
-    The rows lie end to end, and `SLAB` more floats follow them.
+    The rows lie end to end too, and `SLAB` more floats follow them. They differ only in their
+    first `varying` columns.
     """
-    header, active = header_at(network), scratch(_BLOCKS, np.int64)
+    header, changes, first_sums = header_at(network), workspace[2 * _ROOM :], workspace[3 * _ROOM :]
     weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
-    current, width, pitch = inputs, header.inputs, header.inputs
-    for depth in range(header.depth):
-        following = workspace[(header.depth - 1 - depth) % 2 * TILE * _PITCH :]
-        blocks = active[: _find_active(current, rows, width, pitch, active)]
-        for slab in range(0, header.widths[depth], SLAB):
-            results = following[slab:]
-            multiply_slab(current, pitch, rows, blocks, weights, results, _PITCH, not header.tanh)
-            weights = weights[(1 + width) * SLAB :]
-        current, width, pitch = following, header.widths[depth], _PITCH
-        for row in range(rows * header.tanh):
-            for unit in range(row * pitch, row * pitch + width):
+    units, floor = header.widths[0], _NO_FLOOR if header.tanh else 0.0
+    _layer(inputs[: header.inputs], weights, _pitch(units), weights, _NO_FLOOR, first_sums[:units])
+    for row in range(rows):
+        given, width, left = inputs[row * header.inputs :], header.inputs, weights
+        current = changes[: varying if row else 0]
+        for column in range(_whole(len(current), SLAB)):
+            changes[column] = given[column] - inputs[column]
+        for depth in range(header.depth):
+            units, awake = header.widths[depth], header.awake[depth]
+            pitch, biases = _pitch(units), left if depth else first_sums
+            following = workspace[depth % 2 * _ROOM :][:awake]
+            _layer(current, left, pitch, biases, floor, following)
+            if awake < units and following[awake - 1] > 0:
+                following = workspace[depth % 2 * _ROOM :][:units]
+                _layer(current, left, pitch, biases, floor, following)
+            current, left, width = following, left[(1 + width) * pitch :], units
+            for unit in range(units * header.tanh):
                 current[unit] = math.tanh(current[unit])
-    for row in range(rows * (header.depth == 0)):
-        for unit in range(width):
-            workspace[row * _PITCH + unit] = inputs[row * pitch + unit]
+        for index in range(header.outputs):
+            bias = left[header.outputs * width + index]
+            outputs[row * header.outputs + index] = bias + dot(current, left[index * width :])
 
 
 @inline
-def _find_active(units: Array, rows: int, width: int, pitch: int, active: Array) -> int:
-    """For each `SLAB` units, the set of those that are not zero in every row. Most are."""
-    blocks = (width + SLAB - 1) // SLAB
-    for block in range(blocks):
-        found = not_zero(units[block * SLAB :], rows, pitch)
-        left = width - block * SLAB
+def _layer(
+    inputs: Array, layer: Array, pitch: int, biases: Array, floor: float, outputs: Array
+) -> None:
+    """Fill in a hidden layer's first units. A `floor` of 0 is ReLU."""
+    active, done = scratch(_SETS, np.int64)[: _whole(len(inputs), SLAB) // SLAB], 0
+    for block in range(len(active)):
+        found, left = not_zero(inputs[block * SLAB :]), len(inputs) - block * SLAB
         active[block] = found if left >= SLAB else found & (1 << left) - 1
-    return blocks
-
-
-@inline
-def output(network: int, workspace: Array, row: int, index: int) -> float:
-    """One of a row's outputs, after `forward`."""
-    header, units = header_at(network), workspace[row * _PITCH :]
-    width = header.widths[header.depth - 1] if header.depth else header.inputs
-    weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
-    own = weights[len(weights) - (header.outputs - index) * (width + 1) :]
-    total = own[width]
-    for unit in range(width):
-        total += own[unit] * units[unit]
-    return float(total)
+    while done < len(outputs):
+        part = outputs[done:] if len(outputs) - done <= MAX_SUMS else outputs[done : done + SLAB]
+        multiply(inputs, active, layer[pitch + done :], biases[done:], part, pitch, floor)
+        done += len(part)

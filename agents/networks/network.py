@@ -10,13 +10,14 @@ from wildsuit.envs.engine.options import list_moves
 from wildsuit.envs.engine.rng import fraction
 from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array, Known, Pile, Public, Rulebook, record
 
-from .features import WIDTH, describe_turn
-from .layers import WORKSPACE, forward, header_at, output
+from .features import MOVE_WIDTH, WIDTH, describe_turn
+from .layers import WORKSPACE, forward, header_at
 from .objective import Objective
 from .overrides import EVERYTHING, always_catch, override_unlearnt
-from .simd import SLAB, TILE
+from .simd import SLAB
 
 LOGIT, VALUE = 0, 1  # A network's outputs.
+_OUTPUTS = 2 * MAX_LEGAL_MOVES
 _ROWS = MAX_LEGAL_MOVES * WIDTH + SLAB
 RATING = record(move="i8", logit="f8", value="f8")  # `value` is the reward that it expects.
 
@@ -105,16 +106,12 @@ def _suited(rules: Rulebook, public: Public, address: int) -> int:
 
 @inline
 def rate_rows(address: int, rows: Array, hidden: Array, ratings: Array) -> None:
-    """Fill in the logits and values of described moves. `hidden` is the network's workspace."""
-    first = 0
-    for tiles_left in range((len(ratings) + TILE - 1) // TILE, 0, -1):
-        # In even parts, as a lone row takes nearly as long as two.
-        tile = ratings[first : first + (len(ratings) - first) // tiles_left]
-        forward(address, rows[first * WIDTH :], len(tile), hidden)
-        for row in range(len(tile)):
-            tile[row].logit = output(address, hidden, row, LOGIT)
-            tile[row].value = output(address, hidden, row, VALUE)
-        first += len(tile)
+    """Fill in the logits and values of one turn's moves. `hidden` is the network's workspace."""
+    outputs = scratch(_OUTPUTS, np.float32)
+    forward(address, rows, len(ratings), MOVE_WIDTH, hidden, outputs)
+    for place in range(len(ratings)):
+        ratings[place].logit = outputs[2 * place + LOGIT]
+        ratings[place].value = outputs[2 * place + VALUE]
 
 
 @inline

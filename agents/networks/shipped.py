@@ -27,8 +27,10 @@ class Trained(NetworkAgent):
         self, reward: str, temperature: float = 0.0, seed: int | None = None, name: str = "trained"
     ) -> None:
         super().__init__(name, generalist(reward, FILES[name]), temperature, seed)
-        objective = Objective.POINTS if reward == "points" else Objective.MATCH
-        self.settings = shipped_networks(objective, self.temperature, FILES[name])
+
+    def _pack(self, bot: Bot) -> Array:
+        objective = Objective.POINTS if bot.reward == "points" else Objective.MATCH
+        return shipped_networks(objective, self.temperature, FILES[self.name])
 
 
 def generalist(reward: str, files: Files = TRAINED) -> Bot:
@@ -46,10 +48,11 @@ def shipped_bot(rules: Rules, reward: str = "win", target: int | None = None) ->
     return next(fitting, None) or generalist(reward)
 
 
+@functools.lru_cache(maxsize=8)  # Packing takes as long as a hundred games.
 def shipped_networks(
     objective: Objective, temperature: float = 0.0, files: Files = TRAINED
 ) -> Array:
-    """All that play for this objective, as one block from which compiled code picks."""
+    """All that play for this objective, as one shared block from which compiled code picks."""
     reward = "points" if objective == Objective.POINTS else "win"
     bots = *_specialists(reward, files), generalist(reward, files)
     return chained([bot.packed(temperature, objective) for bot in bots])

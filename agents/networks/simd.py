@@ -1,36 +1,31 @@
-"""The inner loops of the features and the forward pass, in vector instructions."""
+"""The inner loops of the features and the forward pass, as vectors that LLVM cuts to size."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
 from wildsuit.envs.compiler.intrinsics import spread
 from wildsuit.envs.compiler.jit import intrinsic
 
-SLAB = 64  # Outputs. It is also the bits in a set of inputs.
-TILE = 5  # Rows that go through the network together, and share each fetch of a weight.
+SLAB = 64  # The floats that one set stands for.
+LINE = 16  # The floats in a cache line.
+MAX_SUMS = 7 * LINE  # With one input, they fill the registers of AVX2.
 
 
 @intrinsic
-def not_zero(_typing: Any, units: Any, _rows: Any, _pitch: Any) -> Any:
-    """The set of the first 64 columns of floats that are not zero in every one of so many rows."""
+def not_zero(_typing: Any, units: Any) -> Any:
+    """The set of the first 64 floats that are not zero."""
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        first = context.make_array(units)(context, builder, args[0]).data
-        bits = ir.VectorType(cgutils.int32_t, SLAB)
-        merged = cgutils.alloca_once_value(builder, bits(None))
-        with cgutils.for_range(builder, args[1]) as row:
-            floats = _load(builder, builder.gep(first, [builder.mul(row.index, args[2])]), SLAB)
-            builder.store(builder.or_(builder.load(merged), builder.bitcast(floats, bits)), merged)
-        floats = builder.bitcast(builder.load(merged), floats.type)
+        floats = _load(builder, context.make_array(units)(context, builder, args[0]).data, SLAB)
         found = builder.fcmp_unordered("!=", floats, floats.type(None))
         return builder.bitcast(found, ir.IntType(SLAB))
 
-    return types.int64(units, types.int64, types.int64), emit
+    return types.int64(units), emit
 
 
 @intrinsic
@@ -40,86 +35,63 @@ def masked_sum(_typing: Any, amounts: Any, _chosen: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         floats = _load(builder, context.make_array(amounts)(context, builder, args[0]).data, SLAB)
         chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), SLAB))
-        sums = builder.select(chosen, floats, floats.type(None))
-        while (half := sums.type.count // 2) > 0:
-            places = ir.VectorType(cgutils.int32_t, half)
-            parts = (places(list(range(start, start + half))) for start in (0, half))
-            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, part) for part in parts))
-        return builder.extract_element(sums, cgutils.int32_t(0))
+        return _total(builder, builder.select(chosen, floats, floats.type(None)))
 
     return types.float32(amounts, types.int64), emit
 
 
 @intrinsic
-def multiply_slab(
+def dot(_typing: Any, units: Any, weights: Any) -> Any:
+    """The sum of each unit times its weight. The units are whole `LINE`s."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        arrays, size = _arrays(context, builder, signature, args), cgutils.intp_t
+        sums = cgutils.alloca_once_value(builder, ir.VectorType(ir.FloatType(), LINE)(None))
+        with cgutils.for_range_slice(builder, size(0), arrays[0].nitems, size(LINE)) as (at, _):
+            lines = (_load(builder, builder.gep(each.data, [at]), LINE) for each in arrays)
+            _add_product(builder, sums, *lines)
+        return _total(builder, builder.load(sums))
+
+    return types.float32(units, weights), emit
+
+
+@intrinsic
+def multiply(
     _typing: Any,
     inputs: Any,
-    _pitch: Any,
-    _rows: Any,
     active: Any,
-    slab: Any,
+    weights: Any,
+    biases: Any,
     outputs: Any,
-    _out_pitch: Any,
-    _relu: Any,
+    _pitch: Any,
+    _floor: Any,
 ) -> Any:
-    """For each row, `outputs[:64] = slab[0] + inputs @ slab[1:]`, over the `active` inputs."""
+    """`outputs[:] = maximum(biases + inputs @ weights, floor)`, over the `active` inputs.
+
+    Those are an array of sets. The outputs are whole `LINE`s, up to `MAX_SUMS`, and each input's
+    weights start `pitch` floats after the last one's.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        given, pitch, count, sets, weights, results, out_pitch, relu = (
-            context.make_array(kind)(context, builder, arg)
-            if isinstance(kind, types.Array)
-            else arg
-            for kind, arg in zip(signature.args, args, strict=True)
-        )
-        for rows in range(1, TILE + 1):
-            with builder.if_then(builder.icmp_signed("==", count, count.type(rows))):
-                lanes, columns = _shape(rows)
-                sources = _rows_of(builder, given.data, pitch, rows)
-                with cgutils.for_range(builder, count.type(SLAB // lanes // columns)) as part:
-                    start = builder.mul(part.index, count.type(lanes * columns))
-                    starts = [builder.add(start, start.type(n * lanes)) for n in range(columns)]
-                    biases = [builder.gep(weights.data, [each]) for each in starts]
-                    sums = _sums(builder, sources, sets, biases, lanes)
-                    for first, column in zip(starts, sums, strict=True):
-                        top = builder.gep(results.data, [first])
-                        targets = _rows_of(builder, top, out_pitch, rows)
-                        for total, target in zip(column, targets, strict=True):
-                            _store(builder, builder.load(total), relu, target)
+        given, sets, matrix, bases, results = _arrays(context, builder, signature, args)
+        pitch, floor = args[5], spread(builder, args[6], LINE)
+        for count in range(LINE, MAX_SUMS + 1, LINE):  # A loop each, with the sums in registers.
+            with builder.if_then(builder.icmp_signed("==", results.nitems, pitch.type(count))):
+                starts = [[pitch.type(start)] for start in range(0, count, LINE)]
+                firsts = [_load(builder, builder.gep(bases.data, at), LINE) for at in starts]
+                sums = [cgutils.alloca_once_value(builder, first) for first in firsts]
+                with _each_member(builder, sets) as unit:
+                    value = spread(builder, builder.load(builder.gep(given.data, [unit])), LINE)
+                    row = builder.gep(matrix.data, [builder.mul(unit, pitch)])
+                    for at, total in zip(starts, sums, strict=True):
+                        line = _load(builder, builder.gep(row, at), LINE)
+                        _add_product(builder, total, value, line)
+                for at, total in zip(starts, map(builder.load, sums), strict=True):
+                    kept = builder.select(builder.fcmp_ordered(">", total, floor), total, floor)
+                    place = builder.bitcast(builder.gep(results.data, at), kept.type.as_pointer())
+                    builder.store(kept, place, align=4)
 
-    number = types.int64
-    return types.none(inputs, number, number, active, slab, outputs, number, types.boolean), emit
-
-
-def _shape(rows: int) -> tuple[int, int]:
-    """The floats in a register, and how many registers of sums each of so many rows can have.
-
-    Each row takes one more for its input, and one is left for the weights.
-    """
-    lanes, registers = (16, 32) if binding.get_host_cpu_features().get("avx512f") else (8, 16)
-    return lanes, next(n for n in (8, 4, 2) if n * lanes <= SLAB and rows * (n + 1) < registers)
-
-
-def _rows_of(builder: Any, first: Any, pitch: Any, rows: int) -> list[Any]:
-    return [builder.gep(first, [builder.mul(pitch, pitch.type(row))]) for row in range(rows)]
-
-
-def _sums(builder: Any, sources: list[Any], sets: Any, biases: list[Any], lanes: int) -> list[Any]:
-    """For each register's width of outputs, a variable for each row. Weights follow the biases."""
-    sums = [
-        [cgutils.alloca_once_value(builder, _load(builder, bias, lanes)) for _ in sources]
-        for bias in biases
-    ]
-    with _each_member(builder, sets) as unit:
-        values = [spread(builder, builder.load(builder.gep(row, [unit])), lanes) for row in sources]
-        place = builder.mul(builder.add(unit, unit.type(1)), unit.type(SLAB))
-        for bias, column in zip(biases, sums, strict=True):
-            weights = _load(builder, builder.gep(bias, [place]), lanes)
-            for value, total in zip(values, column, strict=True):
-                product = builder.fmul(value, weights, flags=["contract"])
-                builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
-            # LLVM would fetch all the weights first, and so push sums out of the registers.
-            builder.fence("seq_cst", "singlethread")
-    return sums
+    return types.none(inputs, active, weights, biases, outputs, types.int64, types.float32), emit
 
 
 @contextmanager
@@ -135,13 +107,26 @@ def _each_member(builder: Any, sets: Any) -> Iterator[Any]:
             yield builder.add(start, builder.cttz(bits, cgutils.true_bit))
 
 
+def _arrays(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    pairs = zip(signature.args, args, strict=True)
+    return [
+        context.make_array(t)(context, builder, x) for t, x in pairs if isinstance(t, types.Array)
+    ]
+
+
+def _add_product(builder: Any, total: Any, one: Any, other: Any) -> None:
+    product = builder.fmul(one, other, flags=["contract"])
+    builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+
+
+def _total(builder: Any, sums: Any) -> Any:
+    while (half := sums.type.count // 2) > 0:
+        places = ir.VectorType(cgutils.int32_t, half)
+        parts = (places(list(range(start, start + half))) for start in (0, half))
+        sums = builder.fadd(*(builder.shuffle_vector(sums, sums, part) for part in parts))
+    return builder.extract_element(sums, cgutils.int32_t(0))
+
+
 def _load(builder: Any, place: Any, lanes: int) -> Any:
     vector = ir.VectorType(ir.FloatType(), lanes)
     return builder.load(builder.bitcast(place, vector.as_pointer()), align=4)
-
-
-def _store(builder: Any, total: Any, relu: Any, place: Any) -> None:
-    zero = total.type(None)
-    rectified = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
-    target = builder.bitcast(place, total.type.as_pointer())
-    builder.store(builder.select(relu, rectified, total), target, align=4)

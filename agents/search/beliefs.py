@@ -29,8 +29,8 @@ from wildsuit.envs.engine.state import (
 )
 
 from ..networks.bot import layers_in
-from ..networks.layers import WORKSPACE, forward, output, pack
-from ..networks.simd import SLAB, TILE
+from ..networks.layers import WORKSPACE, forward, pack
+from ..networks.simd import SLAB
 from ..networks.tensor_file import read_tensors
 
 FILE = Path(__file__).with_name("beliefs.safetensors")
@@ -52,16 +52,14 @@ def shipped_beliefs() -> Array:
 def believe(rules: Rulebook, public: Public, network: int, odds: Array) -> None:
     """Fill in how much likelier than by chance each other seat is to hold each card."""
     rows, hidden = scratch(_ROWS, np.float32), scratch(WORKSPACE, np.float32)
+    logits = scratch(CARD_KINDS, np.float32)
     for seat in range(rules.players):
         if seat == public.to_move:
             continue
         describe_hand(rules, public, seat, rows)
-        for first in range(0, CARD_KINDS, TILE):
-            count = min(TILE, CARD_KINDS - first)
-            forward(network, rows[first * WIDTH :], count, hidden)
-            for row in range(count):
-                logit = min(max(output(network, hidden, row, 0), -8.0), 8.0)
-                odds[seat].of_card[first + row] = math.exp(logit)
+        forward(network, rows, CARD_KINDS, WIDTH, hidden, logits)
+        for card in range(CARD_KINDS):
+            odds[seat].of_card[card] = math.exp(min(max(logits[card], -8.0), 8.0))
 
 
 @compiled
