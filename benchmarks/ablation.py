@@ -15,22 +15,23 @@ import numpy as np
 
 import wildsuit
 from wildsuit.agents.training import playing, ppo, trainer
+from wildsuit.agents.training.optimiser import Optimiser
 from wildsuit.agents.training.run import Run
 from wildsuit.agents.training.settings import Budget, Settings
 
 SEEDS, GAMES = (1, 2, 3), 100_000
 
 
-def with_gae(rollout: playing.Rollout, trace: float, usual: Any = ppo.with_targets) -> Any:
-    rollout.decisions["move_value"] = rollout.decisions["value"]
-    return usual(rollout, trace)
+def with_gae(decisions: Any, trace: float, usual: Any = ppo.with_targets) -> Any:
+    decisions["move_value"] = decisions["value"]
+    return usual(decisions, trace)
 
 
 # name: (settings, what to patch)
 VARIANTS: dict[str, tuple[dict[str, Any], Any]] = {
     "all": ({}, nullcontext()),
     "one seat against heuristic": ({"opponent": "heuristic"}, nullcontext()),
-    "Adam alone": ({}, mock.patch.object(ppo.Learner, "muon_step")),
+    "Adam alone": ({}, mock.patch.object(Optimiser, "by_muon", ())),
     "GAE": ({}, mock.patch.object(ppo, "with_targets", with_gae)),
     "rare moves kept": ({}, mock.patch.object(playing, "RARE", 0.0)),
 }
@@ -40,7 +41,7 @@ def trial(
     game: str, seconds: float, seed: int, settings: dict[str, Any], last: bool
 ) -> list[float]:
     """The steps, and the win rates against `simple` of the bot and perhaps the last weights."""
-    chosen = Settings(**{"opponent": "self", "reward": "win", "seed": seed} | settings)
+    chosen = Settings(**{"opponent": "self", "reward": "win", "seed": seed} | settings, threads=1)
     with tempfile.TemporaryDirectory() as folder:
         run = Run.create(folder, wildsuit.make_rules(game), chosen)
         run.train(Budget(minutes=seconds / 60))

@@ -13,7 +13,8 @@ from wildsuit.agents.search import beliefs
 from wildsuit.agents.search.beliefs import ODDS, WIDTH, describe_hand
 from wildsuit.agents.search.determinise import determinise
 from wildsuit.agents.training.mix import generalist_tasks
-from wildsuit.agents.training.playing import Rollout, TrainingTables
+from wildsuit.agents.training.playing import TrainingTables
+from wildsuit.agents.training.team import Team
 from wildsuit.envs.batches.kernel import opened, rules_of
 from wildsuit.envs.compiler.intrinsics import scratch
 from wildsuit.envs.compiler.jit import kernel
@@ -57,15 +58,12 @@ class SelfPlay:
     def __init__(self, seed: int) -> None:
         bot = generalist("win")
         self._network, self._key = bot.packed(), seed << 32
-        self._tables = TrainingTables(generalist_tasks(TABLES, seed), [], 1, seed)
-        self._rollout = Rollout(self._tables.size, bot.layers[0][0].shape[1])
+        self._tables = TrainingTables(generalist_tasks(TABLES, seed), MOVES_APART, Team(1), seed)
         self._tables.deal()
 
     def surprise(self, network: nn.Module) -> tuple[Tensor, Tensor]:
         """The mean negative log-likelihood of new hands, with the network and without."""
-        for _ in range(MOVES_APART):
-            self._tables.play(self._network, self._rollout)
-        self._rollout.keep_open()
+        self._tables.play(self._network)
         rows = np.empty((self._tables.size, CARD_KINDS * WIDTH), np.float32)
         held, expected = np.zeros((2, self._tables.size, CARD_KINDS), np.float32)
         for batch, part in self._tables.batches:

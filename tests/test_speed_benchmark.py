@@ -1,7 +1,7 @@
 """The benchmark counts the work that it says it does. No time is checked here."""
 
 import pytest
-from speed import agents, limits, networks, ours, peers
+from speed import agents, limits, networks, ours, peers, scaling
 
 import wildsuit
 
@@ -27,6 +27,12 @@ def test_a_replay_of_every_seat_repeats_and_its_limit_counts_as_many_rows(observ
 def test_only_choices_count_as_rows_of_a_network():
     a_move, a_choice = networks.rows_scored("simple")
     assert 0 < a_move < a_choice and a_choice >= 2
+
+
+def test_a_prediction_waits_for_the_busiest_core():
+    assert (
+        scaling.longest_wait([1, 1, 1, 1], 16) == 1 and scaling.longest_wait([1, 3, 1, 2], 2) == 4
+    )
 
 
 def test_reading_observations_changes_no_move():

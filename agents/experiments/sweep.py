@@ -232,7 +232,10 @@ def _run_on_node(
     seed: int,
 ) -> tuple[_Finished, bytes]:
     opponent, against = agents
-    trial = _Trial(plan, dataclasses.replace(job, opponent=opponent), against, setting, seed)
+    # The node has given this run one of its cores.
+    settings = dataclasses.replace(job.settings, threads=job.settings.threads or 1)
+    job = dataclasses.replace(job, settings=settings, opponent=opponent)
+    trial = _Trial(plan, job, against, setting, seed)
     with tempfile.TemporaryDirectory(prefix="wildsuit-") as scratch:
         return trial.run(Path(scratch), Threads(1), _ignore), Path(scratch, BOT_FILE).read_bytes()
 

@@ -6,6 +6,7 @@ the critic shares its features with the actor, and a position is worth the avera
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,20 @@ from .legal_moves import LegalMoves
 from .network import LOGIT, VALUE
 
 _NEVER = -1e8  # The logit of an action that may not be taken.
+
+
+def forward_pass(
+    layers: Sequence[tuple[Any, Any]], rows: Any, activate: Callable[[Any, int], Any]
+) -> tuple[list[Any], Any]:
+    """What each layer is given, and the outputs. It takes torch's tensors or NumPy's arrays."""
+    inputs = [rows]
+    for depth, (weight, bias) in enumerate(layers[:-1]):
+        units = inputs[-1] @ weight.T
+        units += bias
+        inputs.append(activate(units, depth))
+    weight, bias = layers[-1]
+    # Two long rows are far quicker to multiply, and to pick from, than many short ones.
+    return inputs, weight @ inputs[-1].T + bias[:, None]
 
 
 class MoveScorer(nn.ModuleList):
@@ -37,14 +52,12 @@ class MoveScorer(nn.ModuleList):
         self, legal: LegalMoves, recall: Callable[[Tensor], Tensor] | None = None
     ) -> "Ratings":
         """`recall` may add what a memory holds to the first hidden layer."""
-        activations = legal.rows
-        *hidden, last = self
-        for layer in hidden:
-            activations = self.__dict__["activation"](layer(activations))
-            if recall and layer is hidden[0]:
-                activations = recall(activations)
-        # Two long rows are far quicker to multiply, and to pick from, than many short ones.
-        outputs = torch.addmm(last.bias[:, None], last.weight, activations.T)  # type: ignore[index, arg-type]
+
+        def activate(units: Tensor, depth: int) -> Tensor:
+            units = self.__dict__["activation"](units)
+            return recall(units) if recall and depth == 0 else units
+
+        _, outputs = forward_pass([(each.weight, each.bias) for each in self], legal.rows, activate)
         return Ratings(legal, outputs[LOGIT], outputs[VALUE])
 
 

@@ -1,35 +1,31 @@
 """The learner: PPO on every seat's decisions. `Learner.update` is one whole update."""
 
-from typing import NamedTuple
+import math
+from functools import partial
+from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from wildsuit.envs.engine.state import Array
+from wildsuit.envs.compiler.intrinsics import scratch
+from wildsuit.envs.compiler.jit import kernel
+from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array
 
 from ..networks.bot import Bot
-from ..networks.legal_moves import LegalMoves
-from ..networks.move_scorer import MoveScorer
-from .playing import LAST, OPEN, Rollout, TrainingTables
+from ..networks.move_scorer import forward_pass
+from ..networks.network import LOGIT, VALUE
+from .optimiser import Device, Optimiser
+from .playing import LAST, OPEN, TrainingTables
 from .settings import Settings
 
 LOST = -1.0  # The reward for a lost game.
-MAX_GRAD_NORM = 0.5
 AVERAGED_SHARE = 0.05  # The run's bot is a moving average over about this much of its steps.
-MUON_MOMENTUM = 0.9
-MUON_RATE = 5.0  # As a multiple of Adam's learning rate.
-MUON_DECAY = 0.02  # Its steps never shrink, so without weight decay the weights would wander off.
-NEWTON_SCHULZ = 3.4445, -4.775, 2.0315  # The coefficients that Muon's authors tuned.
-
-
-class Minibatch(NamedTuple):
-    choices: LegalMoves  # The moves of all its decisions, end to end. The rest is one a decision.
-    chosen: Tensor  # The place in `choices` of the move that was made,
-    log_prob: Tensor  # and its log-probability at the time.
-    target: Tensor
-    advantage: Tensor
-    value_weight: Tensor
+# The decisions whose gradient is one thread's job. It is fixed, so that sums are rounded alike
+# on any number of cores.
+SHARD = 256
+# A minibatch starts with a decision for each table, and grows by as many in so many updates.
+# Small ones learn sooner at first. Large ones keep more cores busy, and need fewer serial steps.
+UPDATES_TO_GROW, MAX_GROWTH = 100, 4
+TERMS = "policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl"  # SB3's names.
 
 
 class Learner:
@@ -38,158 +34,149 @@ class Learner:
     def __init__(self, first: Bot, tables: TrainingTables, settings: Settings, seed: int) -> None:
         self.latest = self.average = first
         self.tables, self.settings, self.steps = tables, settings, 0
-        self.rng, self.device = np.random.default_rng(seed), settings.torch_device()
-        self.deal()
-
-        inputs, hidden = first.layers[0][0].shape[1], [settings.width] * settings.depth
-        with torch.random.fork_rng([]):  # The user's own generator is left as it was.
-            self.network = MoveScorer(inputs, hidden, torch.relu).to(self.device)
-        self.network.load_state_dict(
-            {name.removeprefix("layers."): torch.tensor(a) for name, a in first.tensors().items()}
-        )
-        self.adam = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
-        matrices = [each for each in self.network.parameters() if each.ndim == 2]
-        self.momenta = {each: torch.zeros_like(each) for each in matrices[:-1]}  # Muon's.
-        for each in self.network.parameters():
-            moments = {name: torch.zeros_like(each) for name in ("exp_avg", "exp_avg_sq")}
-            self.adam.state[each] = {"step": each.new_zeros(())} | moments
-
-    def deal(self) -> None:
-        """Drop the games in play and their open decisions, and begin others."""
-        self.tables.deal()
-        self.rollout = Rollout(self.tables.size, self.latest.layers[0][0].shape[1])
+        self.rng, self.device = np.random.default_rng(seed), Device(settings.torch_device())
+        self.optimiser = Optimiser(first.layers, self.device)
+        self.layers = self.optimiser.layers_of(self.optimiser.weights)
+        tables.deal()
 
     def update(self, remaining: float) -> tuple[Array, dict[str, float]]:
-        """Play and learn. Returns the outcomes of the episodes that ended, and figures to log.
+        """Play and learn. Returns the results of the episodes that ended, and figures to log.
 
         The learning rate and the entropy bonus fall with the share of the run that is `remaining`.
         """
-        settings, tables, rollout = self.settings, self.tables, self.rollout
+        settings, tables, optimiser = self.settings, self.tables, self.optimiser
 
-        # 1. Play. The engine runs the network, and writes each decision into the rollout.
-        rollout.keep_open()
-        packed = self.latest.packed()
-        outcomes = [tables.play(packed, rollout) for _ in range(settings.rollout)]
+        # 1. Play. The engine runs the network on every thread, and keeps each decision.
+        results = tables.play(self.latest.packed())
         new_steps = settings.rollout * tables.size
         self.steps += new_steps
 
         # 2. Work out each decision's target, and from that its advantage.
-        decisions, figures = with_targets(rollout, settings.gae_lambda), {}
+        decisions, figures = with_targets(tables.decisions, settings.gae_lambda), {}
         if len(decisions) > 1:
             set_advantages(decisions)
 
-            # 3. Step down the gradient of the loss, in shuffled minibatches.
-            minibatches = max(round(len(decisions) / tables.size), 1)
+            # 3. Step down the gradient of the loss, in shuffled minibatches that the threads share.
+            gradient_of = partial(self.gradient, decisions, settings.entropy * remaining)
+            growth = min(
+                1 + self.steps // new_steps // UPDATES_TO_GROW, MAX_GROWTH, settings.rollout
+            )
+            minibatches = max(round(len(decisions) / (growth * tables.size)), 1)
+            rate = settings.learning_rate * remaining * math.sqrt(growth)
             for _ in range(settings.epochs):
-                for part in np.array_split(self.rng.permutation(len(decisions)), minibatches):
-                    batch = minibatch(rollout, decisions[part], self.device)
-                    loss, terms = ppo_loss(self.network, batch, settings, remaining)
-                    self.adam.zero_grad()
-                    loss.backward()
-                    torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRAD_NORM)
-                    self.adam.param_groups[0]["lr"] = rate = settings.learning_rate * remaining
-                    self.muon_step(MUON_RATE * rate)
-                    self.adam.step()
-            figures = {name: term.item() for name, term in terms.items()}
+                for batch in np.array_split(self.rng.permutation(len(decisions)), minibatches):
+                    count = max(round(len(batch) / SHARD), 1) if self.device.is_host else 1
+                    shards = [batch[first::count] for first in range(count)]
+                    gradients, terms = zip(*tables.team.map(gradient_of, shards), strict=True)
+                    optimiser.step(sum(gradients) / len(batch), rate)
+            figures = dict(zip(TERMS, np.sum(terms, axis=0) / len(batch), strict=True))
             if spread := decisions["target"].var():
                 unexplained = (decisions["target"] - decisions["move_value"]).var()
                 figures["explained_variance"] = 1 - unexplained / spread
 
         # 4. Move the average towards the new weights.
-        arrays = [each.detach().cpu().numpy().copy() for each in self.network.parameters()]
-        self.latest = self.latest.with_layers(list(zip(arrays[::2], arrays[1::2], strict=True)))
+        weights = self.device.get(optimiser.weights).copy()
+        self.latest = self.latest.with_layers(optimiser.layers_of(weights))
         share = min(new_steps / (AVERAGED_SHARE * self.steps), 1)
         pairs = zip(self.average.layers, self.latest.layers, strict=True)
         moved = [(w + share * (v - w), b + share * (c - b)) for (w, b), (v, c) in pairs]
         self.average = self.average.with_layers(moved)
-        return np.concatenate(outcomes), figures
+        return results, figures
 
-    @torch.no_grad()
-    def muon_step(self, rate: float) -> None:
-        """Update the hidden layers' weights, and clear their gradients so that Adam skips them.
+    def gradient(self, decisions: Array, entropy_weight: float, shard: Array) -> tuple[Any, Array]:
+        """The loss's gradient and its `TERMS`, summed over the decisions at these places.
 
-        The features are strongly correlated, so a few directions dominate the gradient. Muon makes
-        its momentum's singular values about equal, and so learns the other directions as quickly.
+        It backpropagates by hand, as autograd would keep the other threads waiting for the GIL.
         """
-        for weights, momentum in self.momenta.items():
-            momentum.lerp_(weights.grad, 1 - MUON_MOMENTUM)  # type: ignore[arg-type]
-            momentum.masked_fill_(momentum.abs() < 1e-12, 0)  # Subnormal numbers are very slow.
-            weights.mul_(1 - rate * MUON_DECAY).sub_(orthogonalised(momentum), alpha=rate)
-            weights.grad = None
+        device, settings, decisions = self.device, self.settings, decisions.take(shard)
+        rows = device.put(self.tables.rows_of(decisions))
+        inputs, outputs = forward_pass(self.layers, rows, device.relu)
 
-    def optimiser_state(self) -> dict[str, Tensor]:
-        """The live tensors, under their names in a checkpoint. Muon's momentum is `exp_avg`."""
-        state: dict[str, Tensor] = {}
-        for number, each in enumerate(self.network.parameters()):
-            own = {"exp_avg": self.momenta[each]} if each in self.momenta else self.adam.state[each]
-            state |= {f"adam.{number}.{name}": tensor for name, tensor in own.items()}
-        return state
+        slopes, terms = np.zeros(outputs.shape, np.float32), np.zeros(len(TERMS))
+        weights = settings.clip_range, settings.value_weight, entropy_weight
+        ppo_loss(decisions, device.get(outputs), *weights, slopes, terms)
+
+        slope, parts = device.put(slopes).T, list[Any]()
+        ones = device.library.ones_like(slope[:, 0])  # A product is quicker than a sum.
+        for (weight, _), given in zip(self.layers[::-1], inputs[::-1], strict=True):
+            parts = [(slope.T @ given).ravel(), ones @ slope, *parts]
+            if given is not rows:
+                slope = slope @ weight
+                slope *= given > 0
+        return device.library.concatenate(parts), terms
 
 
-def with_targets(rollout: Rollout, trace: float) -> Array:
-    """The decisions that are no longer open, with the targets of expected SARSA(lambda).
+def with_targets(decisions: Array, trace: float) -> Array:
+    """Those of each table's decisions that are no longer open, with their targets."""
+    _set_targets(decisions, trace)
+    return decisions.take(np.flatnonzero(decisions["next"] != OPEN))
 
-    Unlike GAE's, these leave out the luck of which later moves were sampled.
-    """
-    decisions = rollout.decisions
-    error = np.zeros(len(decisions), np.float32)  # Target less Q. An open decision has none yet.
-    for step in rollout.steps_backwards():
-        own, after = decisions[step], np.maximum(decisions["next"][step], 0)
-        ahead = decisions["value"][after] + trace * error[after]
-        ahead += own["hazard"] * (LOST - ahead)
-        own["target"] = np.where(own["next"] == LAST, own["reward"], ahead)
-        error[step] = np.where(own["next"] == OPEN, 0, own["target"] - own["move_value"])
-    return decisions[decisions["next"] != OPEN]
+
+@kernel
+def _set_targets(decisions: Array, trace: float) -> None:
+    """By expected SARSA(lambda). Unlike GAE, it leaves out the luck of sampling later moves."""
+    for table in range(len(decisions)):
+        for place in range(decisions.shape[1] - 1, -1, -1):
+            own = decisions[table, place]
+            if own.next == LAST:
+                own.target = own.reward
+            elif own.next != OPEN:
+                after = decisions[table, own.next]
+                error = 0.0 if after.next == OPEN else after.target - after.move_value
+                ahead = after.value + trace * error
+                own.target = ahead + own.hazard * (LOST - ahead)
 
 
 def set_advantages(decisions: Array) -> None:
     """Standardise within each task, and weight its value loss, so that none drowns another."""
-    advantages, task = decisions["target"] - decisions["value"], decisions["task"]
-    counts = np.bincount(task).clip(1)
-    centred = advantages - (np.bincount(task, advantages) / counts)[task]
-    variance = (np.bincount(task, centred**2) / counts)[task] + 1e-6
-    decisions["advantage"] = centred / np.sqrt(variance)
-    decisions["value_weight"] = np.minimum(np.median(variance) / variance, 4)
+    advantages, task = decisions["target"] - decisions["value"], decisions["task"].astype(int)
+    counts = np.bincount(task)
+    centred = advantages - (np.bincount(task, advantages) / counts.clip(1))[task]
+    variances = np.bincount(task, centred**2) / counts.clip(1) + 1e-6
+    decisions["advantage"] = centred / np.sqrt(variances)[task]
+    decisions["value_weight"] = np.minimum(np.median(variances[task]) / variances, 4)[task]
 
 
-def minibatch(rollout: Rollout, decisions: Array, device: torch.device) -> Minibatch:
-    rows, firsts = rollout.rows_of(decisions)
-    columns = firsts + decisions["chosen"], *(decisions[name] for name in Minibatch._fields[2:])
-    tensors = (torch.from_numpy(column.copy()).to(device) for column in columns)
-    return Minibatch(LegalMoves.of(decisions["moves"], rows, firsts, device), *tensors)
-
-
+@kernel
 def ppo_loss(
-    network: MoveScorer, batch: Minibatch, settings: Settings, remaining: float
-) -> tuple[Tensor, dict[str, Tensor]]:
-    """The loss, which is a mean over the decisions, and its terms under SB3's names."""
-    ratings, clip = network(batch.choices), settings.clip_range
-    log_ratio = ratings.log_probs[batch.chosen] - batch.log_prob
-    ratio = log_ratio.exp()
-    clipped = ratio.clamp(1 - clip, 1 + clip)
-    policy_loss = -torch.min(ratio * batch.advantage, clipped * batch.advantage).mean()
-    error = ratings.values[batch.chosen] - batch.target
-    value_loss = (error.square() * batch.value_weight).mean()
-    entropy_loss = (ratings.log_probs.exp() * ratings.log_probs).sum() / len(batch.chosen)
+    decisions: Array,
+    outputs: Array,
+    clip: float,
+    value_weight: float,
+    entropy_weight: float,
+    slopes: Array,
+    terms: Array,
+) -> None:
+    """Add up the `TERMS`, and write the slope of their weighted sum by each move's outputs."""
+    first, chances = 0, scratch(MAX_LEGAL_MOVES, np.float64)
+    for index in range(len(decisions)):
+        own = decisions[index]
+        logits, made = outputs[LOGIT, first : first + own.moves], first + own.chosen
 
-    entropy_weight = settings.entropy * remaining
-    loss = policy_loss + settings.value_weight * value_loss + entropy_weight * entropy_loss
-    return loss, {
-        "policy_gradient_loss": policy_loss,
-        "value_loss": value_loss,
-        "entropy_loss": entropy_loss,
-        "approx_kl": (ratio - 1 - log_ratio).mean(),
-    }
+        # The policy is a softmax over the decision's moves.
+        highest, total, entropy = logits[0], 0.0, 0.0
+        for move in range(own.moves):
+            highest = max(highest, logits[move])
+        for move in range(own.moves):
+            chances[move] = math.exp(logits[move] - highest)
+            total += chances[move]
+        log_total = highest + math.log(total)
+        for move in range(own.moves):
+            chances[move] /= total
+            entropy -= chances[move] * (logits[move] - log_total)
 
+        log_ratio = logits[own.chosen] - log_total - own.log_prob
+        ratio, error = math.exp(log_ratio), outputs[VALUE, made] - own.target
+        gain, clipped = ratio * own.advantage, min(max(ratio, 1 - clip), 1 + clip) * own.advantage
+        terms[0] -= min(gain, clipped)
+        terms[1] += own.value_weight * error**2
+        terms[2] -= entropy
+        terms[3] += ratio - 1 - log_ratio
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """Nearly the closest orthogonal matrix, by Newton-Schulz iteration."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalised(matrix.T).T
-    linear, cubic, quintic = NEWTON_SCHULZ
-    matrix = matrix / (matrix.norm() + 1e-7)
-    for _ in range(4):
-        square = matrix @ matrix.T
-        higher = torch.addmm(square, square, square, beta=cubic, alpha=quintic)
-        matrix = torch.addmm(matrix, higher, matrix, beta=linear)
-    return matrix
+        pull = gain if gain <= clipped else 0.0  # Once clipped, there is no more to gain.
+        for move in range(own.moves):
+            by_policy = pull * (chances[move] - (move == own.chosen))
+            by_entropy = chances[move] * (logits[move] - log_total + entropy)
+            slopes[LOGIT, first + move] = by_policy + entropy_weight * by_entropy
+        slopes[VALUE, made] = value_weight * own.value_weight * 2 * error
+        first += own.moves

@@ -106,6 +106,8 @@ class Run(RunFolder):
             stored = schema.load(data, _StoredRun, FORMAT, VERSION)
             if data["version"] == 2:
                 stored.settings.pop(REMOVED_SETTING, None)
+            if data["version"] < 3 and stored.settings.get("threads") == 1:
+                del stored.settings["threads"]  # That was the default.
             rules, settings = rules_from_dict(stored.rules), Settings.from_dict(stored.settings)
             task = None if stored.task is None else benchmark_task(stored.task)
         if names_code(settings.opponent) and opponent != settings.opponent:

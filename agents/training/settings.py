@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from wildsuit.envs.agent_api.agent import Agent
+from wildsuit.envs.batches.batch import cores
 from wildsuit.envs.games.match import checked_target
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.utils.checks import (
@@ -18,6 +19,7 @@ from wildsuit.envs.utils.checks import (
     whole_number,
 )
 
+from ..arena.workers import MAX_WORKERS
 from ..loader import load_for_mix
 
 if TYPE_CHECKING:
@@ -51,7 +53,7 @@ class Settings:
     target: int | None = None  # With one, an episode is a match.
     mix: bool = False  # Train a generalist, over random rules for both decks and every objective.
 
-    threads: int = _setting(1, 1, 256)  # For the update, the opponent and validation.
+    threads: int = _setting(0, 0, MAX_WORKERS)  # 0 is one for each core. No result depends on it.
     tables: int = _setting(1024, 2, 65_536)  # Games played at once; also the minibatch.
     rollout: int = _setting(16, 1, 1024)  # Decisions at each table between updates.
     epochs: int = _setting(1, 1, 100)  # Passes over each rollout.
@@ -85,6 +87,10 @@ class Settings:
     @property
     def self_play(self) -> bool:
         return self.opponent.strip().casefold() == SELF
+
+    @property
+    def thread_count(self) -> int:
+        return self.threads or min(cores(), MAX_WORKERS)
 
     @property
     def episode_games(self) -> int:

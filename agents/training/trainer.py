@@ -11,8 +11,9 @@ from dataclasses import replace
 import numpy as np
 import torch
 from numba.core import event
+from threadpoolctl import threadpool_limits
 
-from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled, may_remember
+from wildsuit.envs.agent_api.agent import answers_in_batches, may_remember
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
@@ -23,7 +24,6 @@ from ..arena.evaluate import evaluate
 from ..arena.result import Estimates
 from ..arena.workers import Threads
 from ..networks.bot import Bot, NetworkAgent, layers_in, objective_of
-from ..search.expert import Expert
 from ..spec import BOT_FILE
 from ..suite.tasks import BenchmarkTask
 from ..suite.trial import Trial, pool
@@ -32,10 +32,11 @@ from .event_log import EventLog
 from .first_bot import bot_of_run, first_bot, require_shape
 from .mix import Task, generalist_tasks
 from .model_zip import model_zip
-from .playing import TrainingTables
+from .playing import TrainingTables, is_slow
 from .ppo import Learner
 from .run_folder import CHECKPOINT_FILE, Checkpoint, RunFolder, Validation
 from .settings import Budget, Progress, Settings
+from .team import Team
 
 CHECKPOINTS = 12  # For each budget, and at least one every five minutes.
 MAX_SECONDS_UNSAVED = 300
@@ -69,7 +70,8 @@ class Trainer:
         own = Task(rules, objective, settings.target, settings.tables)
         tasks = generalist_tasks(settings.tables, seed) if settings.mix else [own]
         opponents = [] if settings.self_play else self.rivals
-        tables = TrainingTables(tasks, opponents, settings.threads, seed, partners)
+        team = Team(settings.thread_count)
+        tables = TrainingTables(tasks, settings.rollout, team, seed, opponents, partners)
         self.learner = Learner(first, tables, settings, seed)
         if saved.steps:
             self._restore(saved)
@@ -80,7 +82,9 @@ class Trainer:
         checkpoints = TASK_CHECKPOINTS if self.run.task else CHECKPOINTS
         log = EventLog(self.run.folder / "tensorboard", learner.steps + 1)
         with (
-            _torch_threads(settings.threads),
+            # The libraries' own threads spin as they wait, which would ruin a run beside this one.
+            threadpool_limits(1, "blas"),
+            _torch_threads(settings.threads or 1),  # An opponent may use torch.
             _deferred_ctrl_c() as interrupted,
             _clock_without_compiling() as clock,
         ):
@@ -90,13 +94,14 @@ class Trainer:
             spent, done, saves, saved_at, logged_at = start, 0.0, 1, self.seconds, -1.0
             began = clock() - self.seconds
             while done < 1 and not interrupted.is_set():
-                outcomes, figures = learner.update(remaining=1 - spent / (start + length))
-                recent.append(outcomes)
+                results, figures = learner.update(remaining=1 - spent / (start + length))
+                recent.append(results)
                 self.seconds = clock() - began
                 spent = learner.steps if budget.steps else self.seconds
                 done = min((spent - start) / length, 1)
 
-                won, points = (_mean([each[name] for each in recent]) for name in ("won", "points"))
+                episodes, *totals = np.sum(recent, axis=0).tolist()
+                won, points = (total / max(episodes, 1) for total in totals)
                 if settings.self_play and self.history:  # Against itself it only breaks even.
                     won, points = self.history[-1].win_rate, self.history[-1].points
                 if on_progress:
@@ -111,7 +116,7 @@ class Trainer:
                     saves, saved_at = int(done * checkpoints) + 1, self.seconds
                     self._validate(log)
                     if any(answers_in_batches(rival.agent) for rival in self.rivals):
-                        learner.deal()  # Validation has overwritten its memory.
+                        learner.tables.deal()  # Validation has overwritten its memory.
                     self._save_checkpoint()
             if not interrupted.is_set():
                 self._validate(log)
@@ -125,15 +130,14 @@ class Trainer:
         if task := self.run.task:
             games, seed = task_validation_games(task, steps), self.settings.seed
             trial = Trial.validation(task, Entrant(agent.name, agent), games, seed)
-            trial.play(Threads(self.settings.threads))
+            trial.play(Threads(self.settings.thread_count))
             self._note(log, trial.games, trial.estimates)
         else:
             self._validate_against_rival(agent, log)
 
     def _validate_against_rival(self, agent: NetworkAgent, log: EventLog) -> None:
         settings, steps, rival = self.settings, self.learner.steps, self.rivals[0].agent
-        slow = isinstance(rival, Expert) or not is_compiled(rival)
-        games = min(MAX_GAMES, steps // (STEPS_PER_SLOW_GAME if slow else STEPS_PER_GAME))
+        games = min(MAX_GAMES, steps // (STEPS_PER_SLOW_GAME if is_slow(rival) else STEPS_PER_GAME))
         if games // settings.episode_games < MIN_GAMES:
             return
         result = evaluate(
@@ -142,7 +146,7 @@ class Trainer:
             self.run.rules,
             games=games // settings.episode_games,
             seed=settings.seed + (steps << 64) * may_remember(rival),  # Then new deals.
-            workers=settings.threads,
+            workers=settings.thread_count,
             stream="validation",
             target=settings.target,
         )
@@ -159,7 +163,7 @@ class Trainer:
             best = replace(self._stored("best."), notes=run.state.best_notes)
             best.save(run.folder / "best.safetensors")
         tensors = learner.latest.tensors() | learner.average.tensors("average.")
-        tensors |= {name: t.cpu().numpy().copy() for name, t in learner.optimiser_state().items()}
+        tensors |= {n: learner.device.get(t).copy() for n, t in learner.optimiser.state().items()}
         checkpoint = Checkpoint(learner.steps, self.seconds, list(self.history), tensors)
         checkpoint.save(run.folder / CHECKPOINT_FILE)
         run.state = checkpoint
@@ -182,10 +186,10 @@ class Trainer:
         if "average.layers.0.bias" in saved.tensors:  # Version 1 has none.
             self.learner.average = self._stored("average.")
         with reading(self.run.folder / CHECKPOINT_FILE):
-            for name, tensor in self.learner.optimiser_state().items():
+            for name, tensor in self.learner.optimiser.state().items():
                 if name not in saved.tensors or saved.tensors[name].shape != tensor.shape:
                     raise ValueError("the optimiser's state does not fit the network")
-                tensor.copy_(torch.tensor(saved.tensors[name]))
+                tensor[...] = self.learner.device.put(saved.tensors[name])
 
     def _stored(self, prefix: str) -> Bot:
         with reading(self.run.folder / CHECKPOINT_FILE):
@@ -198,11 +202,6 @@ class Trainer:
 def task_validation_games(task: BenchmarkTask, steps: int) -> int:
     games = min(steps // STEPS_PER_TASK_GAME, MAX_GAMES)
     return max(games // Settings(target=task.target).episode_games, 1)
-
-
-def _mean(parts: list[Array]) -> float:
-    values = np.concatenate(parts)
-    return float(values.mean()) if len(values) else 0.0
 
 
 @contextmanager

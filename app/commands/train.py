@@ -32,7 +32,7 @@ _SETTING_FLAGS = ("opponent", "reward", "seed", "device", "start_from", "target"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_training_arguments(parser, reward="points", settings="width=128 or threads=2")
+    options.add_training_arguments(parser, reward="points", settings="width=128 or threads=1")
     parser.add_argument(
         "--task", metavar="NAME", help=f"train for a task of the benchmark: {', '.join(TASKS)}"
     )
@@ -166,8 +166,9 @@ def _report(training: "Run") -> None:
     rules, bot, target = training.rules, training.folder / BOT_FILE, training.settings.target
     # Steps, not the clock, set the number of games, so that a seed repeats the report.
     games = max(min(FINAL_GAMES, training.steps // 10) // training.settings.episode_games, 200)
+    seed, workers = training.settings.seed, training.settings.thread_count
     results = [
-        evaluate(bot, opponent, rules, games=games, seed=training.settings.seed, target=target)
+        evaluate(bot, opponent, rules, games=games, seed=seed, target=target, workers=workers)
         for opponent in ("simple", "heuristic")
     ]
     episode, episodes = ("match", f"matches to {target:,}") if target else ("game", "games")

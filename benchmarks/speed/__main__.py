@@ -9,7 +9,7 @@ import time
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from . import agents, growth, networks, rates, startup, threads, training
+from . import agents, growth, networks, rates, scaling, startup, threads, training
 from .method import Method
 
 SECTIONS = {
@@ -17,12 +17,13 @@ SECTIONS = {
     "growth": growth,
     "threads": threads,
     "networks": networks,
+    "scaling": scaling,
     "agents": agents,
     "startup": startup,
     "training": training,
 }
-USUAL = ("rates", "growth", "threads", "networks")
-LIBRARIES = ("wildsuit", "numba", "numpy", "torch", "open-spiel", "rlcard", "threadpoolctl")
+USUAL = ("rates", "growth", "threads", "networks", "scaling")
+LIBRARIES = ("wildsuit", "numba", "numpy", "torch", "open-spiel", "rlcard")
 
 
 def main() -> None:

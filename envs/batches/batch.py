@@ -78,7 +78,7 @@ class Batch:
         self.mix = tuple(rules)
         self.size = whole_number("the number of environments", size, 1, MAX_TABLES)
         if threads is None:
-            threads = max(1, min(_cores(), self.size // TABLES_PER_THREAD))
+            threads = max(1, min(cores(), self.size // TABLES_PER_THREAD))
         self.threads = whole_number("threads", threads, 1, 1024)
         self.players = max(each.players for each in self.mix)
         self.fewest_players = min(each.players for each in self.mix)
@@ -323,8 +323,8 @@ class _Waiting:
 @functools.cache
 def _pool(_process: int) -> ThreadPoolExecutor:
     """One pool per process, as a forked child has none of its parent's threads."""
-    return ThreadPoolExecutor(_cores())
+    return ThreadPoolExecutor(cores())
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,7 +1,7 @@
 """Many episodes in one call: the kernel under the environments, the arena and training.
 
 Each table gets an order, which is an action or one of those below, and is played on until its
-episode is over or Python has to answer. `_advance` is that path for one table.
+episode is over or Python has to answer. `advance_table` is that path for one table.
 """
 
 import numpy as np
@@ -125,7 +125,7 @@ def advance(
             index = first + place
             episode = opened(setup, index)
             prefetch_head(setup, index)
-            status = _advance(setup, index, episode, orders[place], budget)
+            status = advance_table(setup, index, episode, orders[place], budget)
             prefetch_rest(setup, index)
             if status == Status.AGENT or status == Status.PAUSED:
                 unsettled += 1
@@ -148,7 +148,7 @@ def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
     budget.nanoseconds = 1000 * _MICROSECONDS_WITH_THE_GIL
     budget.highest_cost = _MICROSECONDS_WITH_THE_GIL
     episode = opened(setup, 0)
-    status = _advance(setup, 0, episode, order, budget)
+    status = advance_table(setup, 0, episode, order, budget)
     show_learner(setup, episode, status.value, row.ctypes.data, mask)
     return status.value
 
@@ -181,7 +181,7 @@ def opened(setup: Struct, index: int) -> Struct:
 
 
 @inline
-def _advance(setup: Struct, index: int, episode: Struct, order: int, budget: Struct) -> Status:
+def advance_table(setup: Struct, index: int, episode: Struct, order: int, budget: Struct) -> Status:
     outcome, status, move = outcome_of(setup, index), Status.LEARNER, NO_MOVE
     if order >= 0:
         episode.asked |= 1 << episode.table.public.to_move

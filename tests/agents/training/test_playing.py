@@ -1,6 +1,7 @@
 """The learner's games: who decides, under which rules, and what each game pays."""
 
 import random
+import threading
 from collections import Counter
 
 import numpy as np
@@ -10,7 +11,8 @@ from wildsuit import load_agent, make_rules
 from wildsuit.agents.networks.objective import Objective
 from wildsuit.agents.networks.shipped import generalist
 from wildsuit.agents.training.mix import GAMES, Task, generalist_tasks, random_rules
-from wildsuit.agents.training.playing import LAST, Rollout, TrainingTables
+from wildsuit.agents.training.playing import LAST, OPEN, TrainingTables
+from wildsuit.agents.training.team import Team
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.rules import RULES
 
@@ -24,15 +26,37 @@ def test_only_a_game_that_players_can_drag_on_for_ever_is_discounted(game, endle
 
 
 def last_decisions(rules, objective, target=None, opponent=None, steps=150):
-    tables, bot = (
-        TrainingTables([Task([rules], objective, target, 32)], [opponent] * bool(opponent), 1, 0),
-        generalist("win"),
-    )
-    rollout, network = Rollout(32, bot.layers[0][0].shape[1]), bot.packed()
+    tasks = [Task([rules], objective, target, 32)]
+    tables = TrainingTables(tasks, steps, Team(1), 0, [opponent] * bool(opponent))
     tables.deal()
-    for _ in range(steps):
-        tables.play(network, rollout)
-    return rollout.decisions[rollout.decisions["next"] == LAST], tables
+    tables.play(generalist("win").packed())
+    return tables.decisions[tables.decisions["next"] == LAST], tables
+
+
+def test_an_open_decision_waits_with_its_rows_for_its_seats_next():
+    _, tables = last_decisions(make_rules("uno", players=4), Objective.GAME, steps=5)
+    before = tables.decisions[(tables.decisions["next"] == OPEN) & (tables.decisions["moves"] > 0)]
+    rows = tables.rows_of(before)
+    tables.play(generalist("win").packed())
+    kept = np.arange(9) < np.bincount(before["table"], minlength=32)[:, None]
+    after = tables.decisions[kept]
+    assert len(before) > 64 and np.array_equal(after["value"], before["value"])
+    assert np.array_equal(tables.rows_of(after), rows)
+    linked = after[after["next"] >= 0]
+    following = tables.decisions[linked["table"], linked["next"]]
+    assert len(linked) > 64 and np.array_equal(following["seat"], linked["seat"])
+
+
+def test_a_helpers_error_is_raised():
+    both = threading.Barrier(2)
+
+    def work(_job):
+        both.wait(10)
+        if threading.current_thread() is not threading.main_thread():
+            raise MemoryError
+
+    with pytest.raises(MemoryError):
+        Team(2).map(work, [0, 1])
 
 
 def test_every_seat_is_paid_and_partners_alike():

@@ -22,6 +22,7 @@ from numba.core import event
 from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from threadpoolctl import threadpool_info
 
 import wildsuit
 from wildsuit import make_rules
@@ -120,7 +121,8 @@ def test_the_zip_is_a_real_maskable_ppo_that_plays_as_the_bot_does(finished):
 def test_a_seed_repeats_a_run_and_no_global_state_is_touched(tmp_path):
     def global_state():
         randoms = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state()
-        return *map(str, randoms), torch.get_num_threads(), signal.getsignal(signal.SIGINT)
+        threads = torch.get_num_threads(), threadpool_info()
+        return *map(str, randoms), threads, signal.getsignal(signal.SIGINT)
 
     before, weights = global_state(), []
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
@@ -146,8 +148,8 @@ def test_the_bot_is_an_average_that_trails_the_latest_weights(run):
 def test_resuming_restores_the_weights_their_average_and_the_optimiser(finished, run):
     learner, saved = Trainer(run).learner, finished.state.tensors
     restored = learner.latest.tensors() | learner.average.tensors("average.")
-    assert same_tensors(restored | learner.optimiser_state(), saved)
-    assert np.array_equal(learner.network[0].weight.detach(), saved["layers.0.weight"])
+    assert same_tensors(restored | learner.optimiser.state(), saved)
+    assert np.array_equal(learner.layers[0][0], saved["layers.0.weight"])
 
     run.train(Budget(steps=UPDATE))
     assert run.steps == finished.steps + UPDATE
@@ -377,11 +379,12 @@ def test_a_stored_run_of_each_version_goes_on_from_all_that_it_saved(tmp_path, n
     run = Run.resume(shutil.copytree(FORMATS / name, tmp_path / "run"))
     stored = json.loads((run.folder / "run.json").read_text())["settings"]
     stored.pop("observation", None)
+    stored["threads"] = int(name == "run-v3")  # Before that, 1 was the default and no choice.
     assert stored.items() <= dataclasses.asdict(run.settings).items()
 
     saved, learner = load_file(run.folder / CHECKPOINT_FILE), Trainer(run).learner
     restored = learner.latest.tensors() | learner.average.tensors("average.")
-    for part, tensor in (restored | learner.optimiser_state()).items():
+    for part, tensor in (restored | learner.optimiser.state()).items():
         old = saved.get(part, saved[part.removeprefix("average.")])  # Version 1 has no average.
         if old.ndim == 2:  # Features that it never had get zeros.
             old = np.pad(old, [(0, 0), (0, tensor.shape[1] - old.shape[1])])
@@ -451,7 +454,7 @@ def test_a_later_checkpoint_has_its_validations_intervals(version):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU here")
 def test_a_run_moves_from_the_gpu_to_the_cpu(tmp_path):
     run = new_run(tmp_path, device="cuda")
-    assert Trainer(run).learner.network[0].weight.device.type == "cuda"
+    assert Trainer(run).learner.layers[0][0].device.type == "cuda"
     run.train(Budget(steps=UPDATE))
     run.settings = Settings(**SMALL)
     run.train(Budget(steps=UPDATE))
