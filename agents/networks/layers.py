@@ -22,8 +22,9 @@ from .simd import LINE, MAX_SUMS, SLAB, dot, multiply, not_zero
 
 MAX_HIDDEN_LAYERS = 8
 MAX_LAYER_WIDTH = 2048
-_ROOM = MAX_LAYER_WIDTH + SLAB  # For one layer's units, with a sentinel.
-WORKSPACE = 4 * _ROOM
+TILE = 8  # Rows that take turns at a layer's weights while those are in the processor's cache.
+_ROOM = TILE * (MAX_LAYER_WIDTH + SLAB)  # For their units in one layer, with a sentinel.
+WORKSPACE = 2 * _ROOM + MAX_LAYER_WIDTH
 _SETS = _ROOM // SLAB
 _NO_FLOOR = float(np.finfo(np.float32).min)
 _DORMANT = 0.1  # A unit counts as dormant if no weight reaches this share of its negative bias.
@@ -138,41 +139,66 @@ def forward(
     The rows lie end to end too, and `SLAB` more floats follow them. They differ only in their
     first `varying` columns.
     """
-    header, changes, first_sums = header_at(network), workspace[2 * _ROOM :], workspace[3 * _ROOM :]
+    header, first_sums = header_at(network), workspace[2 * _ROOM :]
     weights = array_at(network + HEADER_BYTES, header.weight_count, np.float32)
     units, floor = header.widths[0], _NO_FLOOR if header.tanh else 0.0
-    _layer(inputs[: header.inputs], weights, _pitch(units), weights, _NO_FLOOR, first_sums[:units])
-    for row in range(rows):
-        given, width, left = inputs[row * header.inputs :], header.inputs, weights
-        current = changes[: varying if row else 0]
-        for column in range(_whole(len(current), SLAB)):
-            changes[column] = given[column] - inputs[column]
+    _layer(inputs, 1, header.inputs, weights, _pitch(units), weights, _NO_FLOOR, first_sums, units)
+    for first in range(0, rows, TILE):
+        current, following, count = workspace, workspace[_ROOM:], min(TILE, rows - first)
+        for row in range(count):
+            given, changes = inputs[(first + row) * header.inputs :], current[row * varying :]
+            for column in range(varying):
+                changes[column] = given[column] - inputs[column]
+        layer, width, used = weights, header.inputs, varying  # Inputs beyond `used` are 0.
         for depth in range(header.depth):
-            units, awake = header.widths[depth], header.awake[depth]
-            pitch, biases = _pitch(units), left if depth else first_sums
-            following = workspace[depth % 2 * _ROOM :][:awake]
-            _layer(current, left, pitch, biases, floor, following)
-            if awake < units and following[awake - 1] > 0:
-                following = workspace[depth % 2 * _ROOM :][:units]
-                _layer(current, left, pitch, biases, floor, following)
-            current, left, width = following, left[(1 + width) * pitch :], units
-            for unit in range(units * header.tanh):
+            units, size = header.widths[depth], header.awake[depth]
+            pitch, biases = _pitch(units), layer if depth else first_sums
+            while True:
+                _layer(current, count, used, layer, pitch, biases, floor, following, size)
+                if size == units or not _sentinel_fires(following, count, size):
+                    break
+                size = units
+            layer, width, used = layer[(1 + width) * pitch :], units, size
+            current, following = following, current
+            for unit in range(count * used * header.tanh):
                 current[unit] = math.tanh(current[unit])
         for index in range(header.outputs):
-            bias = left[header.outputs * width + index]
-            outputs[row * header.outputs + index] = bias + dot(current, left[index * width :])
+            own, bias = layer[index * width :], layer[header.outputs * width + index]
+            for row in range(count):
+                total = bias + dot(current[row * used :][:used], own)
+                outputs[(first + row) * header.outputs + index] = total
+
+
+@inline
+def _sentinel_fires(units: Array, rows: int, width: int) -> bool:
+    """Whether any row's last unit does."""
+    found = False
+    for row in range(rows):
+        found |= units[(row + 1) * width - 1] > 0
+    return found
 
 
 @inline
 def _layer(
-    inputs: Array, layer: Array, pitch: int, biases: Array, floor: float, outputs: Array
+    inputs: Array,
+    rows: int,
+    width: int,
+    layer: Array,
+    pitch: int,
+    biases: Array,
+    floor: float,
+    outputs: Array,
+    units: int,
 ) -> None:
-    """Fill in a hidden layer's first units. A `floor` of 0 is ReLU."""
-    active, done = scratch(_SETS, np.int64)[: _whole(len(inputs), SLAB) // SLAB], 0
-    for block in range(len(active)):
-        found, left = not_zero(inputs[block * SLAB :]), len(inputs) - block * SLAB
-        active[block] = found if left >= SLAB else found & (1 << left) - 1
-    while done < len(outputs):
-        part = outputs[done:] if len(outputs) - done <= MAX_SUMS else outputs[done : done + SLAB]
-        multiply(inputs, active, layer[pitch + done :], biases[done:], part, pitch, floor)
-        done += len(part)
+    """A hidden layer's first `units`, for rows that lie end to end. A `floor` of 0 is ReLU."""
+    active, sets, done = scratch(_SETS, np.int64), _whole(width, SLAB) // SLAB, 0
+    for block in range(sets):
+        within = ~(-2 << min(width - block * SLAB, SLAB) - 1)
+        for row in range(rows):
+            active[row * sets + block] = not_zero(inputs[row * width + block * SLAB :]) & within
+    while done < units:
+        size, weights = units - done if units - done <= MAX_SUMS else SLAB, layer[pitch + done :]
+        for row in range(rows):
+            own, part = active[row * sets :][:sets], outputs[row * units + done :][:size]
+            multiply(inputs[row * width :], own, weights, biases[done:], part, pitch, floor)
+        done += size

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from wildsuit.envs.compiler.intrinsics import scratch
+from wildsuit.envs.compiler.intrinsics import lowest, scratch
 from wildsuit.envs.compiler.jit import compiled, inline, kernel
 from wildsuit.envs.engine.options import list_moves
+from wildsuit.envs.engine.piles import copies
 from wildsuit.envs.engine.rng import fraction
 from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, Array, Known, Pile, Public, Rulebook, record
 
@@ -27,11 +28,33 @@ def network(
 ) -> int:
     """The move that the network rates highest or, at a temperature, a sample."""
     room, temperature = scratch(MAX_LEGAL_MOVES, RATING), header_at(address).temperature
+    if temperature == 0:
+        legal = without_repeats(rules, hand, legal)
     ratings = room[: rate_moves(rules, public, hand, known, legal, address, room)]
     if temperature == 0:
         return ratings[favourite(ratings)].move
     to_probabilities(ratings, temperature)
     return ratings[sampled(ratings, key)].move
+
+
+@inline
+def without_repeats(rules: Rulebook, hand: Pile, legal: int) -> int:
+    """The options, less each wild that differs from the one before only in its printed suit.
+
+    It would get the same ratings, so it is never the favourite.
+    """
+    wilds = legal & rules.wilds
+    while wilds & wilds - 1:
+        first, wilds = lowest(wilds), wilds & wilds - 1
+        if _traits(rules, hand, first) == _traits(rules, hand, lowest(wilds)):
+            legal &= ~(1 << lowest(wilds))
+    return legal
+
+
+@inline
+def _traits(rules: Rulebook, hand: Pile, card: int) -> tuple[int, ...]:
+    held = copies(hand, card)
+    return rules.rank[card], rules.value[card], rules.effect[card], rules.penalty[card], held
 
 
 @inline

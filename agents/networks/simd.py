@@ -98,13 +98,20 @@ def multiply(
 def _each_member(builder: Any, sets: Any) -> Iterator[Any]:
     """A loop over the bits of an array of sets, in order."""
     with cgutils.for_range(builder, sets.nitems) as block:
-        whole = builder.load(builder.gep(sets.data, [block.index]))
-        left = cgutils.alloca_once_value(builder, whole)
-        with cgutils.for_range(builder, builder.ctpop(whole)):
-            bits = builder.load(left)
-            builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), left)
-            start = builder.mul(block.index, bits.type(SLAB))
-            yield builder.add(start, builder.cttz(bits, cgutils.true_bit))
+        left = cgutils.alloca_once_value(
+            builder, builder.load(builder.gep(sets.data, [block.index]))
+        )
+        test, body, end = (builder.append_basic_block() for _ in range(3))
+        builder.branch(test)
+        builder.position_at_end(test)
+        bits = builder.load(left)
+        builder.cbranch(cgutils.is_not_null(builder, bits), body, end)
+        builder.position_at_end(body)
+        builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), left)
+        start = builder.mul(block.index, bits.type(SLAB))
+        yield builder.add(start, builder.cttz(bits, cgutils.true_bit))
+        builder.branch(test)
+        builder.position_at_end(end)
 
 
 def _arrays(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:

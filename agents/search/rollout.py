@@ -15,7 +15,7 @@ from wildsuit.envs.engine.state import (
 )
 from wildsuit.envs.engine.step import step
 
-from ..networks.network import RATING, favourite, rate_moves
+from ..networks.network import RATING, favourite, rate_moves, without_repeats
 from ..networks.objective import Objective, payoff
 
 MAX_PLAYOUT_MOVES = 400
@@ -108,7 +108,7 @@ def _choice(
     key = keyed(keyed(key, hand.eights), public.discards.ones)  # Unnamed discards vary by world.
     entry = transpositions[key & TRANSPOSITIONS - 1]
     if entry.key != key:
-        ratings = scratch(MAX_LEGAL_MOVES, RATING)
+        ratings, legal = scratch(MAX_LEGAL_MOVES, RATING), without_repeats(rules, hand, legal)
         count = rate_moves(rules, public, hand, rules.nothing_known, legal, network, ratings)
         best = ratings[favourite(ratings[:count])]
         entry.key, entry.move, entry.value = key, best.move, best.value

@@ -80,3 +80,12 @@ def test_early_in_a_match_it_plays_more_for_points_than_for_the_game(player):
     agents = player("win"), player("points"), player("win", for_match=False)
     in_match, for_points, for_game = (agent.choose_batch(turns) for agent in agents)
     assert (in_match != for_points).sum() < 0.7 * (in_match != for_game).sum()
+
+
+@pytest.mark.parametrize("changes", [{}, {"values": {"8S": 1}}, {"effects": {"8S": "draw2"}}])
+def test_with_several_wilds_it_plays_the_move_that_it_rates_highest(changes):
+    turns = wildsuit.make_tables("crazy-eights", 256, seed=0, hand_size=12, **changes).reset()
+    agent = load_agent("trained")
+    chances = agent.rate(turns)[0]
+    played = chances[np.arange(len(turns)), agent.choose_batch(turns)]
+    np.testing.assert_allclose(played, chances.max(axis=1), 1e-4)
