@@ -89,7 +89,7 @@ def _with_sentinel(
     """
     scaled = weight / np.maximum(-bias, 1e-9)[:, None]
     reach = np.where(bias < -1e-9, scaled.max(axis=1), np.inf)
-    awake = _whole(np.count_nonzero(reach >= _DORMANT) + 1, LINE)
+    awake = _whole(int(np.sum(reach >= _DORMANT)) + 1, LINE)
     if awake >= len(bias):
         return weight, bias, next_weight, len(bias)
     order, place = np.argsort(-reach), awake - 1
