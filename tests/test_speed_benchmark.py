@@ -10,9 +10,12 @@ def test_whole_games_count_every_seats_moves():
     assert ours.whole_games(50)() == wildsuit.evaluate("random", "random", games=50, seed=0).moves
 
 
-@pytest.mark.parametrize("env_id", [ours.CRAZY_EIGHTS, ours.UNO])
-def test_our_replays_repeat_and_leave_out_the_steps_that_only_deal(env_id):
-    vector, single = ours.vector_steps(env_id, 8, 200), ours.single_steps(env_id, 200)
+@pytest.mark.parametrize(
+    ("env_id", "kind"), [(ours.CRAZY_EIGHTS, "history"), (ours.UNO, "summary")]
+)
+def test_our_replays_repeat_and_leave_out_the_steps_that_only_deal(env_id, kind):
+    vector = ours.vector_steps(env_id, 8, 200, observation=kind)
+    single = ours.single_steps(env_id, 200)
     assert 0.8 * 8 * 200 < vector() == vector() < 8 * 200
     assert single() == single() == 200
 

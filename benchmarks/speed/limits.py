@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Dict
 
 from .method import Work
 
 
 def writing(observations: Any, actions: Any, tables: int, steps: int) -> Work:
     """Fill as many bytes as the rows and masks of these spaces have, and count the rows."""
-    room = np.empty(tables * (observations.low.nbytes + int(actions.n)), np.uint8)
+    parts = observations.values() if isinstance(observations, Dict) else [observations]
+    room = np.empty(tables * (sum(part.low.nbytes for part in parts) + int(actions.n)), np.uint8)
 
     def work() -> int:
         for _ in range(steps):

@@ -86,6 +86,8 @@ def single_steps(env_id: str, steps: int) -> Work:
 
 def _require_same(seen: Any, recorded: Any) -> None:
     """The last thousand rows are enough to tell, and take no time that would show."""
+    if isinstance(seen, dict):
+        seen, recorded = seen["history"], recorded["history"]
     assert np.array_equal(seen[-1000:], recorded[-1000:]), "the replay left the recorded games"
 
 

@@ -50,12 +50,11 @@ def run(method: Method) -> list[Comparison]:
 
     with one_core():
         batches = {
+            "make_vec, default keywords": vector(ours.CRAZY_EIGHTS),
+            "make_vec, history": vector(ours.CRAZY_EIGHTS, observation="history"),
+            "make_vec, compact": vector(ours.CRAZY_EIGHTS, observation="compact"),
             "make_tables, compact, copy=False": tables("compact"),
             "make_tables, summary, copy=False": tables("summary"),
-            "make_vec, compact, copy=False": vector(
-                ours.CRAZY_EIGHTS, observation="compact", copy=False
-            ),
-            "make_vec, summary": vector(ours.CRAZY_EIGHTS),
         }
         uno, uno_limit = vector(ours.UNO)
         results = [
@@ -77,9 +76,9 @@ def run(method: Method) -> list[Comparison]:
             ),
             compare(
                 f"UNO, at {TABLES:,} tables, steps/s",
-                {"make_vec, summary": uno},
+                {"make_vec, default keywords": uno},
                 {"RLCard": peers.rlcard_steps(size(5000))},
-                {"make_vec, summary": uno_limit},
+                {"make_vec, default keywords": uno_limit},
             ),
         ]
     for result in results:

@@ -7,9 +7,11 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy import empty
 
-from ..batches.kernel import DEAL
+from ..batches.kernel import OUTCOME
 from ..batches.learner import Step, checked_time_limit
+from ..batches.queries import split_outcomes
 from ..batches.render import METADATA
 from ..engine.state import Array
 from ..observations.kinds import Observations
@@ -17,7 +19,9 @@ from ..utils.checks import one_of, quoted
 from .base import SHARED_METHODS, BaseEnv, Games, Loader, rows_of, seeding
 
 Transition = tuple[Observations, Array, Array, Array, dict[str, Any]]
-_ENDINGS = [(name, f"_{name}") for name in ("points", "won", "winner", "illegal")]
+_REWARD, _POINTS, _OPPONENT, _WINNER, _FLAG = (
+    OUTCOME[name] for name in ("reward", "points", "opponent", "winner", "done")
+)
 _SAME_STEP, _DISABLED = AutoresetMode.SAME_STEP, AutoresetMode.DISABLED
 
 
@@ -110,25 +114,33 @@ class GymVectorEnv(BaseEnv, VectorEnv[Observations, Array, Array]):
         return chosen
 
     def _step(self, actions: Array) -> Transition:
-        batch, finished = self.batch, self._finished
+        batch, finished, size = self.batch, self._finished, self.num_envs
         if self._mode is _DISABLED and finished.any():
             raise ResetNeeded(f"table {finished.argmax()} has finished: reset it with a reset_mask")
-        orders = batch.orders_for(actions, finished)
-        np.putmask(orders, finished, DEAL)
-        step = batch.advance(orders)
-        outcomes, info = batch.latest, self._info(step)
-        rewards, shown = outcomes["reward"].copy(), self._shown(step.observations, step.masks)
-        terminated, truncated = outcomes["done"].copy(), outcomes["out_of_moves"].copy()
-        if np.count_nonzero(terminated):
-            for name, present in _ENDINGS:
-                info[name], info[present] = outcomes[name].copy(), terminated.copy()
+        step = batch.advance(batch.orders_for(actions, finished))
+        rewards, points, flags = (
+            empty(size, _REWARD),
+            empty(size, _POINTS),
+            empty((11, size), _FLAG),
+        )
+        opponents, winners = empty(size, _OPPONENT), empty(size, _WINNER)
+        any_ended = split_outcomes(step.outcomes, rewards, points, opponents, winners, flags)
+        truncated, terminated, self._finished = flags[0], flags[3], flags[10]
+        info = {"action_mask": step.masks, "_action_mask": flags[4]}
+        info["opponent"], info["_opponent"] = opponents, flags[5]
+        if any_ended:
+            info["points"], info["_points"] = points, flags[6]
+            info["won"], info["_won"] = flags[1], flags[7]
+            info["winner"], info["_winner"] = winners, flags[8]
+            info["illegal"], info["_illegal"] = flags[2], flags[9]
         if batch.illegal == "random":
-            info["illegal"], info["_illegal"] = outcomes["illegal"].copy(), ~finished
+            info["illegal"], info["_illegal"] = flags[2], ~finished
         if self._limit:
             self._steps[:] = (self._steps + 1) * ~finished
             truncated |= self._steps >= self._limit
-        finished[:] = terminated | truncated if self._limit else terminated
-        if self._mode is _SAME_STEP and finished.any():
+            self._finished |= truncated
+        shown = self._shown(step.observations, step.masks)
+        if self._mode is _SAME_STEP and self._finished.any():
             info = self._deal_again(step, shown, info)
         if self._render_mode == "human":
             self._frames(range(self.num_envs))

@@ -36,17 +36,21 @@ from ..game_state.facts import copy_of
 from ..game_state.view import View
 from ..games.game import Game
 from ..games.match import checked_target
-from ..observations.kinds import ObservationKind, Observations, blank_histories
+from ..observations import history
+from ..observations.kinds import ObservationKind, Observations
 from ..rules import Rules
 from ..rules.rulebook import rulebook
 from ..utils.checks import whole_number
 from . import queries
-from .kernel import IDLE, OUTCOME, RESUME, SETUP, advance
+from .kernel import IDLE, OUTCOME, RESUME, SETUP, SLICES, advance
 
 MAX_TABLES = 1 << 22
 TABLES_PER_THREAD = 2048  # With fewer, waking a thread costs more than it saves.
 _LEAD = 512  # More tables for the caller, which starts first and would be slow to wake.
-NO_ROWS, NO_MASKS = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int8)
+# Where the engine writes what the learner sees: its rows as bytes, its masks and its histories.
+Shown: TypeAlias = tuple[Array, Array, Array]
+NO_ROWS, NO_HISTORIES = np.empty((0, 0), np.uint8), np.empty((0, 0, 0), np.uint8)
+NOTHING_SHOWN = NO_ROWS, np.empty((0, 0), np.int8), NO_HISTORIES
 
 _PAUSED, _INT, _BOOL = Status.PAUSED.value, np.dtype(np.int64), np.dtype(bool)
 
@@ -93,6 +97,7 @@ class Batch:
         self.events = np.zeros((self.size, 0), np.int64)
         self.known = np.zeros((self.size, self.players * self.books["shows_hands"].any()), KNOWN)
         self.rewards = np.zeros((self.size, 0))
+        self.pasts = np.zeros((self.size, 0), history.PAST)
         self.report = NO_REPORT  # If it has room, the learner's movers and rewards go here.
         # Episodes name their agents by their places here. The first is the learner's.
         self.entrants: list[Entrant | None] = [None]
@@ -160,26 +165,23 @@ class Batch:
         margin = int(self.books["log_margin"].max())
         if events + margin > self.events.shape[1]:
             # Sparingly, as a step is slower the further apart the logs lie.
-            longer = np.zeros((self.size, max(events * 3 // 2, margin) + margin), np.int64)
+            room = max(events * 3 // 2, margin) + margin
+            longer = aligned_zeros(self.size * room, np.int64).reshape(self.size, room)
             longer[:, : self.events.shape[1]] = self.events
             self.events = longer
             self._link()
 
     def run(
-        self,
-        orders: Array,
-        rows: Array = NO_ROWS,
-        masks: Array = NO_MASKS,
-        wanted: Wanted = lambda: True,
+        self, orders: Array, shown: Shown = NOTHING_SHOWN, wanted: Wanted = lambda: True
     ) -> None:
         """Carry out the orders, and play on until each table is done or waits for the learner."""
-        unsettled = self._call_engine(orders, rows, masks)
+        unsettled = self._call_engine(orders, shown)
         while unsettled and wanted():
             try:
                 orders, count = self._next_orders(unsettled, wanted)
             except CancelledError:  # From an `InterruptibleAgent` whose move is no longer wanted.
                 return
-            unsettled += self._call_engine(orders, rows, masks) - count
+            unsettled += self._call_engine(orders, shown) - count
 
     def _next_orders(self, unsettled: int, wanted: Wanted) -> tuple[Array, int]:
         """Orders for some of the tables that wait for an agent or have paused, and how many."""
@@ -197,16 +199,6 @@ class Batch:
         numbers, flags = movers
         source = _Waiting(self, tables, numbers)
         return Turns(source, kind, masks, numbers[0], numbers[1], flags[0], self.slot_count)
-
-    def blank_rows(self, count: int, kind: ObservationKind) -> Array:
-        """Room for observations. Those of a smaller table leave its missing opponents at zero."""
-        padded = self.fewest_players < self.players
-        return (np.zeros if padded else np.empty)((count, kind.width(self.players)), kind.dtype)
-
-    def histories(self, tables: Array, of_learner: bool) -> Array:
-        moves = blank_histories(len(tables))
-        queries.histories(self.setups, tables, of_learner, moves)
-        return moves
 
     def game(self, table: int) -> Game:
         """A copy of the game at this table, with every hand. It has a past if logs are kept."""
@@ -245,17 +237,16 @@ class Batch:
         getattr(kept(), "observations", None)
         return orders
 
-    def _call_engine(self, orders: Array, rows: Array, masks: Array) -> int:
+    def _call_engine(self, orders: Array, shown: Shown = NOTHING_SHOWN) -> int:
         self.version += 1
         if self.threads == 1:
-            numbers, flags, rewards = self.report
-            return advance(self.setups, 0, orders, rows, masks, numbers, flags, rewards)
+            return advance(self.setups, 0, orders, *shown, *self.report)
         lead = min(_LEAD, self.size // (16 * self.threads))
         ends = (lead + (self.size - lead) * (n + 1) // self.threads for n in range(self.threads))
-        starts = [0, *ends]
+        starts, (rows, masks, moves) = [0, *ends], shown
         mine, *others = (
-            (self.setups, start, orders[start:end], rows[start:end], masks[start:end], *self.report)
-            for start, end in itertools.pairwise(starts)
+            (self.setups, a, orders[a:b], rows[a:b], masks[a:b], moves[a:b], *self.report)
+            for a, b in itertools.pairwise(starts)
         )
         running = [_pool(os.getpid()).submit(advance, *share) for share in others]
         try:
@@ -266,7 +257,7 @@ class Batch:
 
     def _link(self) -> None:
         """Tell the engine where the arrays lie."""
-        for name in ("books", "policies", "episodes", "outcomes", "events", "known", "rewards"):
+        for name in SLICES:
             array = getattr(self, name)
             self.setup[name] = array.ctypes.data, array.shape[-1]
 
@@ -290,12 +281,16 @@ class _Waiting:
 
     def observe(self, kind: ObservationKind) -> Observations:
         batch = self._current()
-        rows = batch.blank_rows(len(self._tables), kind)
+        count, padded = len(self._tables), batch.fewest_players < batch.players
+        # A smaller table leaves its missing opponents at zero.
+        rows = (np.zeros if padded else np.empty)((count, kind.width(batch.players)), kind.dtype)
         observer = address_of(kind.observer)
         queries.observe_movers(batch.setups, observer, self._tables, rows.view(np.uint8))
         if not kind.has_history:
             return rows
-        return {"summary": rows, "history": batch.histories(self._tables, of_learner=False)}
+        moves = np.empty((count, *history.SHAPE), np.uint8)
+        queries.histories_of_movers(batch.setups, self._tables, moves)
+        return {"summary": rows, "history": moves}
 
     def keys(self) -> Array:
         keys = np.empty(len(self._tables), np.int64)

@@ -4,6 +4,7 @@ Each table gets an order, which is an action or one of those below, and is playe
 episode is over or Python has to answer. `advance_table` is that path for one table.
 """
 
+import numba
 import numpy as np
 
 from ..compiler.intrinsics import array_at, call_at, prefetch, scratch
@@ -39,12 +40,13 @@ from ..engine.state import (
     Struct,
     record,
 )
+from ..observations.history import PAST, update_history
 from .prefetching import prefetch_head, prefetch_rest
 
 MAX_OPPONENTS = 256
 _MICROSECONDS_WITH_THE_GIL = 1000
 _ANY_COST = 1 << 62
-_KNOWN_BYTES = KNOWN.itemsize
+_KNOWN_BYTES, _PAST_BYTES = KNOWN.itemsize, PAST.itemsize
 
 # Orders that stand in for an action.
 DEAL = -1  # Begin an episode.
@@ -61,9 +63,10 @@ SETUP = record(  # All that the kernel knows of a batch.
     policies=SLICE,
     episodes=SLICE,
     outcomes=SLICE,
-    events=SLICE,  # `size` is each table's share, for these three.
+    events=SLICE,  # `size` is each table's share, for these four.
     known=SLICE,
     rewards=SLICE,
+    pasts=SLICE,
     skips_proofs="?",
     skips_clues="?",
     players="i8",  # At the largest table.
@@ -76,7 +79,8 @@ SETUP = record(  # All that the kernel knows of a batch.
     dealer="i8",
     dealers_notes="i8",
     has_learner="?",  # The rest is for one.
-    observer="i8",  # The C function that writes its observation.
+    observer="i8",  # The C function that writes its observation,
+    historian="i8",  # and the one for its history: `historian`, which few batches need compiled.
     moves="i8",  # The actions without the call.
     illegal="i8",
     forfeits="i8",  # It rises with each, and falls with each episode played out.
@@ -88,6 +92,7 @@ SETUP = record(  # All that the kernel knows of a batch.
     partner_count="i8",  # With none, the partner's seat is as the line-up has it.
     partners=("i4", MAX_OPPONENTS),
 )
+SLICES = [name for name in SETUP.names or () if SETUP[name] == SLICE]
 OUTCOME = record(
     reward="f8",
     points="i4",
@@ -99,6 +104,7 @@ OUTCOME = record(
     out_of_moves="?",
     illegal="?",
 )
+HISTORIAN = numba.int64(*map(numba.from_dtype, (SETUP, EPISODE)), numba.int64, numba.int64)
 
 
 @kernel
@@ -108,6 +114,7 @@ def advance(
     orders: Array,
     rows: Array,
     masks: Array,
+    histories: Array,
     numbers: Array,
     flags: Array,
     rewards: Array,
@@ -115,7 +122,7 @@ def advance(
     """Carry out an action or order at each table from `first`, and write what its learner sees.
 
     `numbers` and `flags` describe each table's mover for a `Turns`, and `rewards` has every seat's.
-    Those three are the whole batch's. They can be empty, as can `masks`.
+    Those three are the whole batch's. They can be empty, as can `masks` and `histories`.
     Returns how many of the tables wait for something other than the learner.
     """
     setup, budget, unsettled = setups[0], scratch(1, BUDGET)[0], 0
@@ -133,6 +140,8 @@ def advance(
                 if flags.shape[1]:
                     describe_mover(setup, index, episode, numbers, flags, index)
                     _copy_rewards(setup, index, rewards)
+                if len(histories):
+                    call_at(setup.historian, (setup, episode, index, histories[place].ctypes.data))
                 prefetch(masks[place].ctypes.data + 2 * masks.shape[1], MAX_MOVE_KINDS)
                 show_learner(setup, episode, status.value, rows[place].ctypes.data, masks[place])
     return unsettled
@@ -166,6 +175,13 @@ def rules_of(setup: Struct, episode: Struct) -> Rulebook:
 @inline
 def outcome_of(setup: Struct, index: int) -> Struct:
     return array_at(setup.outcomes.address, setup.outcomes.size, OUTCOME)[index]
+
+
+@inline
+def _past_of(setup: Struct, index: int, seat: int) -> Struct:
+    return array_at(setup.pasts.address + (index * setup.pasts.size + seat) * _PAST_BYTES, 1, PAST)[
+        0
+    ]
 
 
 @inline
@@ -233,6 +249,8 @@ def _begin(setup: Struct, index: int) -> Status:
     deal(rules, opened(setup, index).table)
     if not log.events:
         log.size = -1
+    for seat in range(setup.pasts.size):
+        _past_of(setup, index, seat).events = 0
     return Status.LEARNER
 
 
@@ -393,3 +411,14 @@ def show_learner(setup: Struct, episode: Struct, status: int, row: int, mask: Ar
     if row:
         facts = rules, table.public, table.hands[seat], known_to(rules, table, seat), legal, seat
         call_at(setup.observer, (*facts, row))
+
+
+def historian(setup: Struct, episode: Struct, index: int, address: int) -> int:
+    """Write the learner's history."""
+    table, seat = episode.table, learners_seat(setup, episode)
+    past = _past_of(setup, index, seat * setup.every_seat)
+    if past.game != episode.agent_key:  # A match has gone on to its next game.
+        past.game, past.events = episode.agent_key, 0
+    events = array_at(table.log.events, table.log.size, np.int64)
+    update_history(rules_of(setup, episode), table.public, events, seat, past, address)
+    return 0

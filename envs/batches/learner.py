@@ -9,12 +9,15 @@ from gymnasium.error import ResetNeeded
 
 from ..agent_api.actions import checked_actions
 from ..agent_api.failure import AgentFailure
+from ..compiler.intrinsics import aligned_zeros
+from ..compiler.jit import c_function
 from ..engine import single
 from ..engine.episodes import LEARNER
 from ..engine.policy import address_of
 from ..engine.state import CARD_KINDS, NOBODY, Array
 from ..game_state.view import IllegalMove, View
 from ..games.game import Game
+from ..observations import history
 from ..observations.kinds import Observations, kind_named, require_shown
 from ..rules import Rules
 from ..rules.cards import CALL
@@ -22,12 +25,24 @@ from ..rules.notation import parse_cards
 from ..utils import seeds
 from ..utils.checks import flag, one_of, quoted, whole_number
 from . import queries
-from .batch import NO_MASKS, NO_ROWS, Batch, Entrant
-from .kernel import DEAL, DRAWN, FORFEIT, IDLE, OUTCOME, PREPARE, RANDOM, RESUME
+from .batch import NO_HISTORIES, NO_ROWS, Batch, Entrant, Shown
+from .kernel import (
+    DEAL,
+    DRAWN,
+    FORFEIT,
+    HISTORIAN,
+    IDLE,
+    OUTCOME,
+    PREPARE,
+    RANDOM,
+    RESUME,
+    historian,
+)
+from .recycling import new_arrays
 
 KEYWORDS = ("reward", "skip_forced", "illegal", "call", "observation", "target", "copy", "threads")
 _FORFEITS_TO_WARN = 50
-_ALL = slice(None)
+_ALL, _BYTE, _INT = slice(None), np.dtype(np.uint8), np.dtype(np.int64)
 _HOW_TO_MASK = (
     "nearly every episode is being forfeited by an illegal action, so nothing can be learnt. "
     'Choose among the actions in info["action_mask"] (as sb3-contrib\'s evaluate_policy does), '
@@ -69,10 +84,13 @@ class LearnerBatch(Batch):
         manual_call = one_of("call value", call, ("auto", "manual")) == "manual"
         moves = [move.name for move in self.rules.deck.moves]
         self.action_names = moves + [f"{move} {CALL}" for move in moves if manual_call]
-        self._buffers: tuple[Array, Array] | None = None
+        shape = self.size, self.kind.width(self.players)
+        self._new_rows = new_arrays(shape, self.kind.dtype)
+        self._new_masks = new_arrays((self.size, len(self.action_names)), np.int8)
+        self._new_histories = new_arrays((self.size, *history.SHAPE), np.uint8)
+        self._reused: tuple[Array, Array] | None = None
         if not flag("copy", copy):
-            rows = np.zeros((self.size, self.kind.width(self.players)), self.kind.dtype)
-            self._buffers = rows, self._blank_masks()
+            self._reused = np.zeros(shape, self.kind.dtype), self._new_masks()
 
         setup, last_seat = self.setup, self.fewest_players - 1
         setup["seat"] = NOBODY if seat is None else whole_number("seat", seat, 0, last_seat)
@@ -84,10 +102,11 @@ class LearnerBatch(Batch):
         must_call = manual_call and any(each.uno_call for each in self.mix)
         self.policies["skips_forced"][LEARNER] = flag("skip_forced", skip_forced) and not must_call
         self.rewards = np.zeros((self.size, self.players))
+        if self.kind.has_history:
+            self._keep_pasts(self.players)
+            self.keep_logs()
         self._link()
         self._link_observer()
-        if self.kind.has_history:
-            self.keep_logs()
 
         self.every_table = np.arange(self.size)
         self.dealt = False  # Whether every table waits for the learner, or has finished.
@@ -102,10 +121,12 @@ class LearnerBatch(Batch):
             raise ValueError("partner needs teams=True")
         self.exclusively(self.seat_agents, lineup, opponents, partners)
         self.setup["every_seat"] = False
+        if self.pasts.shape[1] > 1:
+            self._keep_pasts(1)
 
     def always_copy(self) -> None:
         """Give new arrays at each step, whatever `copy` said."""
-        self._buffers = None
+        self._reused = None
         self._link_observer()
 
     def seed(self, seed: int | None, chosen: Array | slice = _ALL) -> None:
@@ -146,51 +167,52 @@ class LearnerBatch(Batch):
             orders[chosen] = DEAL
         else:
             self.dealt, orders[chosen] = False, PREPARE
-            self._call_engine(orders, NO_ROWS, NO_MASKS)
+            self._call_engine(orders)
             for table in self.every_table[chosen].tolist():
                 if (start := starts[table]) is not None:
                     self._start_from(table, start)
             orders[chosen] = RESUME
         step = self.advance(orders)
         if IDLE in orders:  # The engine shows only the tables that it has moved.
-            queries.show_learners(self.setups, self._rows_in(step).view(np.uint8), step.masks)
+            queries.show_learners(self.setups, *self._arrays_of(step))
         return step
 
-    def orders_for(self, actions: Any, ignored: Array | None = None) -> Array:
-        """A checked copy of the learner's actions. Nothing else may reach the engine."""
+    def orders_for(self, actions: Any, finished: Array | None = None) -> Array:
+        """A checked copy of the learner's actions. Nothing else may reach the engine.
+
+        A table that has `finished` deals instead.
+        """
         self.require_deal()
-        orders = checked_actions(actions, self.size, len(self.action_names))
+        count = len(self.action_names)
+        if finished is None:
+            orders = checked_actions(actions, self.size, count)
+        else:
+            orders = np.empty(self.size, _INT)
+            plain = type(actions) is np.ndarray and actions.dtype is _INT and actions.flags.carray
+            if not plain or actions.shape != orders.shape:
+                actions = checked_actions(actions, self.size, count)
+            if not queries.write_orders(actions, count, finished, orders):
+                checked_actions(actions, self.size, count)  # It says what is wrong.
         if self.illegal == "raise":
             masks = self.masks()
-            illegal = masks[self.every_table, orders] == 0
-            for table in np.flatnonzero(illegal if ignored is None else illegal & ~ignored):
+            for table in np.flatnonzero((orders != DEAL) & (masks[self.every_table, orders] == 0)):
                 self._refuse(int(table), self.action_names[orders[table]], masks[table])
         return orders
 
     def advance(self, orders: Array) -> Step:
         """Carry out checked actions, or the engine's orders."""
-        if self._buffers is None:
-            rows, masks = self.blank_rows(self.size, self.kind), self._blank_masks()
-        else:
-            rows, masks = self._buffers
-            if len(self.mix) > 1:  # A smaller table may follow a larger one.
-                rows[:, self.kind.width(self.fewest_players) :] = 0
-        self._settle(orders, rows, masks)
+        seen: Observations
+        seen, masks = self._reused or (self._new_rows(), self._new_masks())
+        if self.kind.has_history:
+            seen = {"summary": seen, "history": self._new_histories()}
+        step = Step(seen, masks, self.outcomes)
+        self._settle(orders, step, _ALL)
         self.warn_of_forfeits()
-        if not self.kind.has_history:
-            return Step(rows, masks, self.outcomes)
-        moves = self.histories(self.every_table, of_learner=True)
-        return Step({"summary": rows, "history": moves}, masks, self.outcomes)
+        return step
 
     def deal_again(self, finished: Array, step: Step) -> None:
         """Start new episodes at these tables, and put their first observations in the step."""
-        rows = self._rows_in(step)
-        if self.fewest_players < self.players:  # A smaller table may follow a larger one.
-            rows[finished] = 0
-        self._settle(np.where(finished, DEAL, IDLE), rows, step.masks)
-        if self.kind.has_history:
-            tables = np.flatnonzero(finished)
-            step.observations["history"][tables] = self.histories(tables, of_learner=True)
+        self._settle(np.where(finished, DEAL, IDLE), step, finished)
 
     def warn_of_forfeits(self) -> None:
         if self._forfeits.item() >= _FORFEITS_TO_WARN and not self._warned:
@@ -200,8 +222,8 @@ class LearnerBatch(Batch):
     def masks(self) -> Array:
         """The learner's legal actions now, in a new array."""
         self.require_deal()
-        masks = self._blank_masks()
-        queries.show_learners(self.setups, NO_ROWS, masks)
+        masks = self._new_masks()
+        queries.show_learners(self.setups, NO_ROWS, masks, NO_HISTORIES)
         return masks
 
     def seats(self) -> Array:
@@ -236,9 +258,12 @@ class LearnerBatch(Batch):
             + f": {reason}the legal moves are {legal}"
         )
 
-    def _settle(self, orders: Array, rows: Array, masks: Array) -> None:
+    def _settle(self, orders: Array, step: Step, ordered: Array | slice) -> None:
+        shown = self._arrays_of(step)
+        if self.fewest_players < self.players:  # A smaller table leaves missing opponents at zero.
+            shown[0][ordered, self.kind.width(self.fewest_players) * self.kind.dtype.itemsize :] = 0
         try:
-            self.run(orders, rows if rows.itemsize == 1 else rows.view(np.uint8), masks)
+            self.run(orders, shown)
         except BaseException as error:
             self.dealt = False  # Some tables are in the middle of other seats' moves.
             if isinstance(error, AgentFailure) and error.__cause__ and not self.wraps_errors:
@@ -246,11 +271,15 @@ class LearnerBatch(Batch):
             raise
         self.dealt = True
 
-    def _rows_in(self, step: Step) -> Array:
-        return step.observations["summary"] if self.kind.has_history else step.observations
+    def _keep_pasts(self, seats: int) -> None:
+        self.pasts = aligned_zeros(self.size * seats, history.PAST).reshape(self.size, seats)
+        self._link()
 
-    def _blank_masks(self) -> Array:
-        return np.empty((self.size, len(self.action_names)), np.int8)
+    def _arrays_of(self, step: Step) -> Shown:
+        seen, masks, _ = step
+        if self.kind.has_history:
+            return seen["summary"].view(_BYTE), masks, seen["history"]
+        return seen if seen.itemsize == 1 else seen.view(_BYTE), masks, NO_HISTORIES
 
     def _checked_start(self, options: Any) -> Game | Sequence[str] | None:
         if options is None:
@@ -318,8 +347,10 @@ class LearnerBatch(Batch):
         self._link_observer()
 
     def _link_observer(self) -> None:
-        updater = self._buffers and len(self.mix) == 1 and self.kind.updater
+        updater = self._reused and len(self.mix) == 1 and self.kind.updater
         self.setup["observer"] = address_of(updater or self.kind.observer)
+        if self.kind.has_history:
+            self.setup["historian"] = c_function(historian, HISTORIAN).address
 
     def _link(self) -> None:
         super()._link()

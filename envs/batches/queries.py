@@ -1,9 +1,9 @@
-"""Python's entry points for the tables of a batch that wait for a move."""
+"""Python's entry points for a batch's tables, other than those that play."""
 
 import numpy as np
 
 from ..compiler.intrinsics import array_at, call_at, lowest
-from ..compiler.jit import kernel
+from ..compiler.jit import brief_kernel, kernel
 from ..engine import piles
 from ..engine.episodes import MISCALL, Status
 from ..engine.hands import known_to
@@ -14,9 +14,9 @@ from ..engine.state import CARD_KINDS, NOBODY, Array
 from ..engine.views import look
 from ..observations.history import write_history
 from .kernel import (
+    DEAL,
     describe_mover,
     episode_at,
-    learners_seat,
     opened,
     outcome_of,
     rules_of,
@@ -57,12 +57,14 @@ def draw_keys(streams: Array, keys: Array) -> None:
 
 
 @kernel
-def show_learners(setups: Array, rows: Array, masks: Array) -> None:
-    """Write each learner's mask and, unless `rows` is empty, its observation."""
+def show_learners(setups: Array, rows: Array, masks: Array, histories: Array) -> None:
+    """Write each learner's mask, and its part of the other arrays unless they are empty."""
     for index in range(len(masks)):
-        status = outcome_of(setups[0], index).status
+        setup, episode = setups[0], opened(setups[0], index)
         row = int(np.int64(rows[index].ctypes.data)) if len(rows) else 0
-        show_learner(setups[0], opened(setups[0], index), status, row, masks[index])
+        show_learner(setup, episode, outcome_of(setup, index).status, row, masks[index])
+        if len(histories):
+            call_at(setup.historian, (setup, episode, index, histories[index].ctypes.data))
 
 
 @kernel
@@ -76,14 +78,12 @@ def observe_movers(setups: Array, observer: int, tables: Array, rows: Array) -> 
 
 
 @kernel
-def histories(setups: Array, tables: Array, of_learner: bool, rows: Array) -> None:
-    """The history of each table's learner, or else of its mover."""
+def histories_of_movers(setups: Array, tables: Array, rows: Array) -> None:
     for row in range(len(tables)):
         episode = opened(setups[0], tables[row])
         rules, public = rules_of(setups[0], episode), episode.table.public
-        seat = learners_seat(setups[0], episode) if of_learner else public.to_move
         events = array_at(episode.table.log.events, episode.table.log.size, np.int64)
-        write_history(rules, public, events, seat, rows[row])
+        write_history(rules, public, events, public.to_move, rows[row].ctypes.data)
 
 
 @kernel
@@ -102,6 +102,41 @@ def give_orders(setups: Array, tables: Array, moves: Array, orders: Array) -> in
             return row
         orders[tables[row]] = moves[row]
     return NOBODY
+
+
+# These two stand in for a dozen calls of NumPy, which are slow once a step has emptied the cache.
+
+
+@brief_kernel
+def write_orders(actions: Array, count: int, finished: Array, orders: Array) -> bool:
+    """Each table's action or, if it has finished, a deal. Returns whether all are in range."""
+    outside = False
+    for table in range(len(actions)):
+        outside |= (actions[table] < 0) | (actions[table] >= count)
+        orders[table] = DEAL if finished[table] else actions[table]
+    return not outside
+
+
+@brief_kernel
+def split_outcomes(
+    outcomes: Array, rewards: Array, points: Array, opponents: Array, winners: Array, flags: Array
+) -> bool:
+    """Copy each field to an array, and return whether any episode has ended.
+
+    The rows of `flags` are `out_of_moves`, `won`, `illegal` and `done`, two that are all true, and
+    then more of `done`.
+    """
+    ended = False
+    for table, outcome in enumerate(outcomes):
+        rewards[table], points[table] = outcome.reward, outcome.points
+        opponents[table], winners[table] = outcome.opponent, outcome.winner
+        flags[0, table], flags[1, table] = outcome.out_of_moves, outcome.won
+        flags[2, table], flags[3, table] = outcome.illegal, outcome.done
+        ended |= outcome.done
+    for row in range(4, len(flags)):
+        for table in range(len(outcomes)):
+            flags[row, table] = flags[3, table] | (row < 6)
+    return ended
 
 
 @kernel

@@ -10,16 +10,20 @@ from numba.np.arrayobj import populate_array
 
 from .jit import intrinsic
 
-CACHE_LINE = 64
+CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
 # After wider vectors than these, some Xeons run all code a quarter slower for a while.
 _VECTOR_BITS, _ARITHMETIC_BITS = 256, 128
 
 
 def aligned_zeros(size: int, dtype: Any) -> Any:
-    """An array that starts on a cache line."""
+    """An array that starts on a cache line or, if it is large, fills huge pages.
+
+    NumPy asks Linux for those from 4 MB on. They spare each table of a batch a miss in the TLB.
+    """
     length = size * np.dtype(dtype).itemsize
-    room = np.zeros(length + CACHE_LINE, np.uint8)
-    return room[-room.ctypes.data % CACHE_LINE :][:length].view(dtype)
+    unit = _HUGE_PAGE if length > _HUGE_PAGE // 2 else CACHE_LINE
+    room = np.zeros(length + -length % unit + unit, np.uint8)
+    return room[-room.ctypes.data % unit :][:length].view(dtype)
 
 
 def aligned_copy(array: Any) -> Any:
@@ -67,13 +71,15 @@ def clear_record(_typing: Any, target: Any) -> Any:
 
 @intrinsic
 def copy_columns(_typing: Any, row: Any, start: Any, source: Any) -> Any:
-    """Copy an array that is a field of a record into a row of its type, from this column on."""
+    """Copy a record's array of 32 bytes or more into a row of its type, from this column on."""
+    lanes = _VECTOR_BITS // row.dtype.bitwidth
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         first = builder.gep(context.make_array(row)(context, builder, args[0]).data, [args[1]])
         given = context.make_array(source)(context, builder, args[2]).data
-        size = context.get_constant(types.intp, source.nitems)
-        cgutils.raw_memcpy(builder, first, given, size, source.dtype.bitwidth // 8)
+        for done in _strokes(source.nitems, lanes):  # A call of memcpy would slow a step by 5%.
+            columns = builder.load(_vector_at(builder, given, done, lanes), align=1)
+            builder.store(columns, _vector_at(builder, first, done, lanes), align=1)
 
     return types.none(row, types.intp, source), emit
 
@@ -138,14 +144,24 @@ def paint(_typing: Any, row: Any, start: Any, width: Any, sets: Any, values: Any
         for done in _strokes(width.literal_value, lanes):
             columns = ir.VectorType(context.get_data_type(row.dtype), lanes)(None)
             for bits, value in coats:
-                part = builder.trunc(builder.lshr(bits, bits.type(done)), ir.IntType(lanes))
-                covered = builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes))
+                covered = _bits_as_lanes(builder, bits, done, lanes)
                 columns = builder.select(covered, spread(builder, value, lanes), columns)
-            place = builder.gep(first, [cgutils.intp_t(done)])
-            builder.store(columns, builder.bitcast(place, columns.type.as_pointer()), align=1)
+            builder.store(columns, _vector_at(builder, first, done, lanes), align=1)
 
     sets_type, values_type = (types.UniTuple(t, len(sets)) for t in (types.int64, row.dtype))
     return types.none(row, types.intp, width, sets_type, values_type), emit
+
+
+def _bits_as_lanes(builder: Any, bits: Any, first: int, lanes: int) -> Any:
+    """A vector of truths. Short ones test a word that is spread once for several of them."""
+    if lanes != _VECTOR_BITS // 32:
+        part = builder.trunc(builder.lshr(bits, bits.type(first)), ir.IntType(lanes))
+        return builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes))
+    skipped = min(first - first % 24, 32)
+    word = builder.trunc(builder.lshr(bits, bits.type(skipped)), cgutils.int32_t)
+    words = spread(builder, word, lanes)
+    own = words.type([1 << first - skipped + lane for lane in range(lanes)])
+    return builder.icmp_unsigned("==", builder.and_(words, own), own)
 
 
 @intrinsic
@@ -153,13 +169,12 @@ def scale(_typing: Any, row: Any, start: Any, width: Any, source: Any, scales: A
     """Set a constant number of a row's float32s, each to its byte in `source` times its scale."""
     if not isinstance(width, types.IntegerLiteral):
         return None
-    lanes = _ARITHMETIC_BITS // 32
+    lanes = min(_ARITHMETIC_BITS // 32, width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         def vector(argument: int, done: int) -> Any:
             array = context.make_array(signature.args[argument])(context, builder, args[argument])
-            place = builder.gep(array.data, [builder.add(args[1], cgutils.intp_t(done))])
-            return builder.bitcast(place, ir.VectorType(place.type.pointee, lanes).as_pointer())
+            return _vector_at(builder, builder.gep(array.data, [args[1]]), done, lanes)
 
         for done in _strokes(width.literal_value, lanes):
             factors = builder.load(vector(4, done), align=1)
@@ -167,6 +182,11 @@ def scale(_typing: Any, row: Any, start: Any, width: Any, source: Any, scales: A
             builder.store(builder.fmul(numbers, factors), vector(0, done), align=1)
 
     return types.none(row, types.intp, width, source, scales), emit
+
+
+def _vector_at(builder: Any, first: Any, column: int, lanes: int) -> Any:
+    place = builder.gep(first, [cgutils.intp_t(column)])
+    return builder.bitcast(place, ir.VectorType(place.type.pointee, lanes).as_pointer())
 
 
 def _strokes(width: int, lanes: int) -> tuple[int, ...]:

@@ -170,6 +170,7 @@ RULEBOOK = record(
     # As observations show them: the cards' copies, values and effects, and then the house rules.
     card_bytes=("u1", 3 * CARD_KINDS),
     rule_bytes=("u1", 50),
+    rule_floats=("f4", 3 * CARD_KINDS + 50),  # Both of those, scaled as in `summary`.
     # Moves, and their kinds, options and suits.
     kind_of=("i1", MAX_MOVE_KINDS),
     option_of=("i1", MAX_MOVE_KINDS),

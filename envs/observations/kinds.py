@@ -77,7 +77,7 @@ def require_shown(rules: Rules, kind: ObservationKind, target: int | None = None
 
 
 def blank_histories(*rows: int) -> Array:
-    return np.zeros((*rows, history.MOVES, len(history.COLUMNS)), np.uint8)
+    return np.zeros((*rows, *history.SHAPE), np.uint8)
 
 
 def observation_slices(players: int = 2, observation: str = "summary") -> dict[str, slice]:

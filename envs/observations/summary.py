@@ -23,7 +23,7 @@ from ..compiler.jit import inline
 from ..engine import piles
 from ..engine.clues import MAX_LEANING, MAX_SHED, fresh_cards
 from ..engine.scoring import MAX_SCORELESS
-from ..engine.seats import next_seat, partner_of, places_ahead
+from ..engine.seats import partner_of, places_ahead, seat_ahead
 from ..engine.state import (
     CARD_KINDS,
     MAX_CARDS,
@@ -157,7 +157,7 @@ OPPONENTS_START = _starts(RULE_SLICES, RULES_START)[-1]
 ) = _starts(OPPONENT_SLICES, 0)  # fmt: skip
 MAX_WIDTH = OPPONENTS_START + (MAX_SEATS - 1) * OPPONENT_WIDTH
 _ONE_HOTS = HAND_BY_SUIT - TOP_RANK
-_FIXED = OPPONENTS_START - RULES_START
+_OWN_COUNTS = RULES_START - HAND_BY_SUIT
 _STROKE = 32  # Columns that are painted at once.
 
 
@@ -197,9 +197,7 @@ def update_compact(
     later = address + 2 * width(rules.players)  # A large batch's rows come from memory.
     prefetch(later, RULES_START)
     prefetch(later + PLAYERS, 128)
-    if row[PLAYERS] != rules.players:
-        _write_fixed(rules, public, row)
-    _write_changing(rules, public, hand, known, legal, seat, row)
+    _write_bytes(rules, public, hand, known, legal, seat, row, row[PLAYERS] != rules.players)
     return 0
 
 
@@ -230,23 +228,27 @@ def _write_floats(
     address: int,
     whole: bool,
 ) -> None:
-    """Most of the time is the memory's, so the next row's is sent for, a little at a time."""
-    row, floats = scratch(MAX_WIDTH, np.uint8), array_at(address, MAX_WIDTH, np.float32)
+    """Widening bytes is slow, so only the counts go that way, which are a seventh of the row.
+
+    Much of the time is the memory's, so the next row's is sent for, a little at a time.
+    """
+    counts, row = scratch(MAX_WIDTH, np.uint8), array_at(address, MAX_WIDTH, np.float32)
     following = address + 4 * width(rules.players)
     prefetch(following, 640)
-    _write_changing(rules, public, hand, known, legal, seat, row)
+    _write_counts(rules, public, hand, seat, counts)
     prefetch(following + 640, 576)
-    scale(floats, 0, RULES_START, row, SCALES)
+    _write_sets(rules, public, hand, legal, row)
+    scale(row, HAND_BY_SUIT, _OWN_COUNTS, counts, SCALES)
+    if whole:
+        copy_columns(row, RULES_START, rules.rule_floats)
+    scale(row, TARGET, 2, counts, SCALES)
+    for place in range(1, rules.players):
+        scale(row, width(place), KNOWN_CARDS, counts, SCALES)
+        if whole or rules.shows_hands:
+            _write_known(rules, public, known, seat, place, row)
     if whole:
         prefetch(following + 4 * RULES_START, 832)
-        _write_fixed(rules, public, row)
-        scale(floats, RULES_START, _FIXED, row, SCALES)
     prefetch(following + 4 * PLAYERS, 320)
-    for place in range(rules.players - 1):
-        block = OPPONENTS_START + place * OPPONENT_WIDTH
-        scale(floats, block, KNOWN_CARDS, row, SCALES)
-        if whole or rules.shows_hands:
-            scale(floats, block + KNOWN_CARDS, CARD_KINDS, row, SCALES)
 
 
 @inline
@@ -254,43 +256,34 @@ def observe(
     rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, row: Array
 ) -> None:
     """Write the first `width(rules.players)` bytes of the row."""
-    _write_fixed(rules, public, row)
-    _write_changing(rules, public, hand, known, legal, seat, row)
+    _write_bytes(rules, public, hand, known, legal, seat, row, True)
 
 
 @inline
-def _write_fixed(rules: Rulebook, public: Public, row: Array) -> None:
-    """The columns that stay as they are from game to game."""
-    copy_columns(row, RULES_START, rules.card_bytes)
-    copy_columns(row, WILD_RANKS, rules.rule_bytes)
-    _write_points(row, TARGET, public.score.target)
-    for place in range(0 if rules.shows_hands else rules.players - 1):
-        paint(row, width(place + 1) + KNOWN_CARDS, CARD_KINDS, (0,), (0,))
-
-
-@inline
-def _write_changing(
-    rules: Rulebook, public: Public, hand: Pile, known: Known, legal: int, seat: int, row: Array
+def _write_bytes(
+    rules: Rulebook,
+    public: Public,
+    hand: Pile,
+    known: Known,
+    legal: int,
+    seat: int,
+    row: Array,
+    whole: bool,
 ) -> None:
-    _write_cards(rules, public, hand, legal, row)
-    _write_table(rules, public, seat, row)
-    other = seat
-    for place in range(rules.players - 1):
-        other, block = next_seat(rules, public, other), OPPONENTS_START + place * OPPONENT_WIDTH
-        _write_opponent(rules, public, other, row, block)
-        row[block + PARTNER] = other == partner_of(rules, seat)
-        if rules.shows_hands:
-            write_pile(rules, row, block + KNOWN_CARDS, known.held_by[other])
+    _write_sets(rules, public, hand, legal, row)
+    _write_counts(rules, public, hand, seat, row)
+    if whole:
+        copy_columns(row, RULES_START, rules.card_bytes)
+        copy_columns(row, WILD_RANKS, rules.rule_bytes)
+    for place in range(1, rules.players if whole or rules.shows_hands else 0):
+        _write_known(rules, public, known, seat, place, row)
 
 
 @inline
-def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: Array) -> None:
-    mine = count_by_suit(rules, hand)
-    unseen = rules.suit_sizes - mine - count_by_suit(rules, public.discards)
-    put_bytes(row, HAND_BY_SUIT, mine | unseen << 8 * SUITS)
+def _write_sets(rules: Rulebook, public: Public, hand: Pile, legal: int, row: Array) -> None:
+    """The columns before `hand_by_suit`. Their scale is 1, so the row can be of either type."""
     write_pile(rules, row, HAND, hand)
     write_pile(rules, row, DISCARDS, public.discards)
-    paint(row, LEGAL, OPTIONS, (legal,), (1,))
 
     # An unseen card that was not in the last reshuffle cannot be in the stock.
     paint(row, HELD_BY_OTHERS, CARD_KINDS, (0,), (0,))
@@ -301,9 +294,7 @@ def _write_cards(rules: Rulebook, public: Public, hand: Pile, legal: int, row: A
         row[HELD_BY_OTHERS + card] = max(unseen - piles.copies(public.stock_source, card), 0)
         left_out &= left_out - 1
 
-
-@inline
-def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None:
+    paint(row, LEGAL, OPTIONS, (legal,), (1,))
     paint(row, TOP_RANK, _ONE_HOTS, (0,), (0,))
     row[TOP_RANK + rules.rank[public.top]] = 1
     _light(row, TOP_SUIT, piles.printed_suit(public.top), SUITS)
@@ -312,6 +303,25 @@ def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None
     _light(row, PHASE, public.phase, PHASES)
     if public.effects:
         paint(row, EFFECTS, GATHERED, (public.effects >> Effect.REVERSE.value,), (1,))
+
+
+@inline
+def _write_known(
+    rules: Rulebook, public: Public, known: Known, seat: int, place: int, row: Array
+) -> None:
+    start = width(place) + KNOWN_CARDS
+    if rules.shows_hands:
+        write_pile(rules, row, start, known.held_by[seat_ahead(rules, public, seat, place)])
+    else:
+        paint(row, start, CARD_KINDS, (0,), (0,))
+
+
+@inline
+def _write_counts(rules: Rulebook, public: Public, hand: Pile, seat: int, row: Array) -> None:
+    """The bytes of all the other columns that the rules do not fix."""
+    mine = count_by_suit(rules, hand)
+    unseen = rules.suit_sizes - mine - count_by_suit(rules, public.discards)
+    put_bytes(row, HAND_BY_SUIT, mine | unseen << 8 * SUITS)
     own_suits = suits_lacked(rules, public, seat, PRESUMED)
     paint(row, OWN_LACKS, SUITS, own_suits, _group_totals(public, seat, PRESUMED))
     row[HAND_SIZE], row[KEPT] = public.hand_sizes[seat], public.kept
@@ -325,6 +335,11 @@ def _write_table(rules: Rulebook, public: Public, seat: int, row: Array) -> None
     row[OWN_EXPOSED] = public.exposed >> seat & 1
     _write_points(row, OWN_TALLY, public.score.tally[seat])
     row[SCORELESS] = min(public.score.scoreless, MAX_SCORELESS)
+    _write_points(row, TARGET, public.score.target)
+    for place in range(1, rules.players):
+        other = seat_ahead(rules, public, seat, place)
+        _write_opponent(rules, public, other, row, width(place))
+        row[width(place) + PARTNER] = other == partner_of(rules, seat)
 
 
 @inline

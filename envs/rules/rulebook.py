@@ -26,7 +26,8 @@ from .house_rules import RULES, Rules
 
 _EVENTS_BESIDE_CARDS = 48  # Of one move: itself, its proofs, and each seat skipped or penalised.
 _MINOR = ("hand_size", "uno_call", "max_moves", "start_card", "lead", "wild_on_wild")
-_FOLLOW_FROM_MINOR = ("starters", "holds_back", "rule_bytes")
+_FOLLOW_FROM_MINOR = ("starters", "holds_back", "rule_bytes", "rule_floats")
+_SCALES = np.repeat([1 / 2, 1 / 64, 1 / 8, 1, 1 / 8], [CARD_KINDS] * 3 + [47, 3])
 
 
 @functools.lru_cache(maxsize=256)
@@ -51,6 +52,7 @@ def rulebook(rules: Rules) -> Array:
     _fill_card_sets(book, rules)
     _fill_moves(book, rules)
     book["rule_bytes"] = _rule_bytes(book)
+    book["rule_floats"] = np.concatenate([book["card_bytes"], book["rule_bytes"]]) * _SCALES
     # Each card can be taken or shown once in a move, and received in both a swap and a rotation.
     book["log_margin"] = len(cards) * (3 if book["hands_move"] else 1) + _EVENTS_BESIDE_CARDS
     book["play_key"] = _play_key(book)

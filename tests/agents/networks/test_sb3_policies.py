@@ -141,7 +141,7 @@ def test_an_observation_shows_every_rule_that_bears_on_play():
         in_play = true["copies"] > 0
         assert np.array_equal(shown["value"][in_play], true["value"][in_play])
         # The values of absent cards and the limit on moves bear on no choice.
-        for name in set(true.dtype.names) - {"max_moves", "value", "card_bytes"}:
+        for name in set(true.dtype.names) - {"max_moves", "value", "card_bytes", "rule_floats"}:
             assert np.array_equal(shown[name], true[name]), (name, rules)
 
 

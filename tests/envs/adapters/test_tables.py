@@ -138,6 +138,20 @@ def test_arrays_that_are_used_again_can_be_rescaled_or_cleared_in_place(game, ob
         ours.observations *= (1, 1, 1, 2, 1, 0)[step % 6]
 
 
+@pytest.mark.parametrize(
+    "keywords", [{"game": MIX}, {"game": "uno-party", "players": 4, "hand_size": 2, "target": 150}]
+)
+def test_a_history_that_is_kept_up_to_date_is_the_one_that_a_view_reads_afresh(keywords):
+    tables, full = make_tables(tables=2, observation="history", **keywords), 0
+    for steps in (3, 400):  # The same seed again must not find the past of its first game.
+        for turns in run(tables, steps):
+            for row, shown in enumerate(turns.observations["history"]):
+                assert np.array_equal(shown, turns.view(row).observation("history")["history"])
+                full += shown[0].any()
+            turns.observations["history"][:] = 9
+    assert full
+
+
 def test_all_but_observations_and_masks_outlast_the_next_step():
     def kept(turns):
         parts = ("seats", "slots", "first", "keys", "done", "illegal", "rewards")
