@@ -53,6 +53,19 @@ class Optimiser:
         views = self._views(vector)
         return list(zip(views[::2], views[1::2], strict=True))
 
+    def narrowed(self, columns: Array) -> list[tuple[Any, Any]]:
+        """The layers, for rows that have only these columns."""
+        (weight, bias), *rest = self.layers_of(self.weights)
+        return [(weight[:, columns], bias), *rest]
+
+    def widened(self, gradient: Any, columns: Array) -> Any:
+        """The whole gradient, from that of the `narrowed` layers."""
+        whole, (part, (units, inputs)) = self.weights * 0, self._parts[0]
+        size = units * len(columns)
+        whole[part].reshape(units, inputs)[:, columns] = gradient[:size].reshape(units, -1)
+        whole[part.stop :] = gradient[size:]
+        return whole
+
     def step(self, gradient: Any, rate: float) -> None:
         """Move the weights once.
 

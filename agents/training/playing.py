@@ -11,7 +11,7 @@ from wildsuit.envs.agent_api.agent import Agent, is_compiled
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.batches.kernel import DEAL, IDLE, advance_table, opened, outcome_of, rules_of
 from wildsuit.envs.batches.learner import LearnerBatch
-from wildsuit.envs.compiler.intrinsics import array_at, copy_record, scratch
+from wildsuit.envs.compiler.intrinsics import array_at, copy_record, prefetch, scratch
 from wildsuit.envs.compiler.jit import c_function, inline, kernel
 from wildsuit.envs.engine.episodes import BUDGET
 from wildsuit.envs.engine.hands import known_to
@@ -35,6 +35,7 @@ RARE = 0.01  # A move that is less likely than this is left out of the update, u
 HAZARD = 0.015
 JOBS_A_THREAD = 8  # So that the threads finish at about the same time.
 _ROWS = (MAX_LEGAL_MOVES + 1) * WIDTH  # The forward pass reads a little past its last row.
+_AHEAD = 2 * 4 * WIDTH  # The bytes of two rows, which most decisions have.
 OPEN, LAST = -1, -2  # In place of a next decision: not yet made, or the game ended first.
 DECISION = record(
     table="i4",
@@ -63,6 +64,7 @@ TRACK = record(  # How a table's rollout stands.
     steps_left="i8",
     open=("i2", MAX_SEATS),  # The place of each seat's open decision.
     results=("i8", 3),  # Episodes that have ended, wins and points.
+    used=("f4", WIDTH),  # Above 0 for each feature that has ever been other than 0.
 )
 
 
@@ -138,10 +140,14 @@ class TrainingTables:
                 batch.run(self._orders[part])
         return tracks["results"][self.batches[0][1]].sum(axis=0)
 
-    def rows_of(self, decisions: Array) -> Array:
-        """These decisions' rows, end to end."""
-        rows = np.empty((decisions["moves"].sum(), WIDTH), np.float32)
-        _gather(decisions, self._rows, rows)
+    def used_columns(self) -> Array:
+        """The features that have come up. Under most rules, many never do."""
+        return np.flatnonzero(self._tracks["used"].max(axis=0))
+
+    def rows_of(self, decisions: Array, columns: Array) -> Array:
+        """These columns of these decisions' rows, which lie end to end."""
+        rows = np.empty((decisions["moves"].sum(), len(columns)), np.float32)
+        _gather(decisions, self._rows, columns, rows)
         return rows
 
     def _play_some(self, network: Array, job: tuple[Array, int, slice]) -> bool:
@@ -228,7 +234,10 @@ def _decide(
         if place == chosen:
             new.chosen = track.rows - new.first_row
         if place == chosen or chance >= rare:  # Without the rest, an update is about half the work.
-            _copy_row(rows[track.rows], own[place * WIDTH :])
+            row, used = own[place * WIDTH :], track.used[:]
+            _copy_row(rows[track.rows], row)
+            for column in range(WIDTH):
+                used[column] += abs(row[column])
             track.rows, share = track.rows + 1, share + chance
     new.moves, new.log_prob = track.rows - new.first_row, math.log(ratings[chosen].logit / share)
     new.value, new.move_value = value, ratings[chosen].value
@@ -267,12 +276,15 @@ def _keep_open(track: Struct, decisions: Array, rows: Array) -> None:
 
 
 @kernel
-def _gather(decisions: Array, rows: Array, gathered: Array) -> None:
+def _gather(decisions: Array, rows: Array, columns: Array, gathered: Array) -> None:
     count = 0
     for index in range(len(decisions)):
-        decision = decisions[index]
+        decision, coming = decisions[index], decisions[min(index + 2, len(decisions) - 1)]
+        prefetch(rows[coming.table, coming.first_row].ctypes.data, _AHEAD)
         for move in range(decision.moves):
-            _copy_row(gathered[count + move], rows[decision.table, decision.first_row + move])
+            row, target = rows[decision.table, decision.first_row + move], gathered[count + move]
+            for place in range(len(columns)):
+                target[place] = row[columns[place]]
         count += decision.moves
 
 

@@ -36,7 +36,6 @@ class Learner:
         self.tables, self.settings, self.steps = tables, settings, 0
         self.rng, self.device = np.random.default_rng(seed), Device(settings.torch_device())
         self.optimiser = Optimiser(first.layers, self.device)
-        self.layers = self.optimiser.layers_of(self.optimiser.weights)
         tables.deal()
 
     def update(self, remaining: float) -> tuple[Array, dict[str, float]]:
@@ -57,7 +56,7 @@ class Learner:
             set_advantages(decisions)
 
             # 3. Step down the gradient of the loss, in shuffled minibatches that the threads share.
-            gradient_of = partial(self.gradient, decisions, settings.entropy * remaining)
+            columns, bonus = tables.used_columns(), settings.entropy * remaining
             growth = min(
                 1 + self.steps // new_steps // UPDATES_TO_GROW, MAX_GROWTH, settings.rollout
             )
@@ -67,8 +66,10 @@ class Learner:
                 for batch in np.array_split(self.rng.permutation(len(decisions)), minibatches):
                     count = max(round(len(batch) / SHARD), 1) if self.device.is_host else 1
                     shards = [batch[first::count] for first in range(count)]
-                    gradients, terms = zip(*tables.team.map(gradient_of, shards), strict=True)
-                    optimiser.step(sum(gradients) / len(batch), rate)
+                    layers = optimiser.narrowed(columns)
+                    work = partial(self.gradient, layers, columns, decisions, bonus)
+                    gradients, terms = zip(*tables.team.map(work, shards), strict=True)
+                    optimiser.step(optimiser.widened(sum(gradients), columns) / len(batch), rate)
             figures = dict(zip(TERMS, np.sum(terms, axis=0) / len(batch), strict=True))
             if spread := decisions["target"].var():
                 unexplained = (decisions["target"] - decisions["move_value"]).var()
@@ -83,14 +84,21 @@ class Learner:
         self.average = self.average.with_layers(moved)
         return results, figures
 
-    def gradient(self, decisions: Array, entropy_weight: float, shard: Array) -> tuple[Any, Array]:
+    def gradient(
+        self,
+        layers: list[Any],
+        columns: Array,
+        decisions: Array,
+        entropy_weight: float,
+        shard: Array,
+    ) -> tuple[Any, Array]:
         """The loss's gradient and its `TERMS`, summed over the decisions at these places.
 
         It backpropagates by hand, as autograd would keep the other threads waiting for the GIL.
         """
         device, settings, decisions = self.device, self.settings, decisions.take(shard)
-        rows = device.put(self.tables.rows_of(decisions))
-        inputs, outputs = forward_pass(self.layers, rows, device.relu)
+        rows = device.put(self.tables.rows_of(decisions, columns))
+        inputs, outputs = forward_pass(layers, rows, device.relu)
 
         slopes, terms = np.zeros(outputs.shape, np.float32), np.zeros(len(TERMS))
         weights = settings.clip_range, settings.value_weight, entropy_weight
@@ -98,7 +106,7 @@ class Learner:
 
         slope, parts = device.put(slopes).T, list[Any]()
         ones = device.library.ones_like(slope[:, 0])  # A product is quicker than a sum.
-        for (weight, _), given in zip(self.layers[::-1], inputs[::-1], strict=True):
+        for (weight, _), given in zip(layers[::-1], inputs[::-1], strict=True):
             parts = [(slope.T @ given).ravel(), ones @ slope, *parts]
             if given is not rows:
                 slope = slope @ weight

@@ -3,10 +3,10 @@
 These are the default learner's updates, as a run begins and once its minibatches have grown. The
 limit is what a second thread gains in matrix products that share nothing.
 
-The serial share is of one thread's time. It is all that lies outside the threads' jobs, and for
-each job of the gradient the whole time of one with a single decision, which bounds how long it
-holds the GIL. The prediction deals the timed jobs out to 16 cores. It leaves out waking them,
-their contention for memory, and a run's start and end.
+Shares are of one thread's processor time, and the serial one is all outside the threads' jobs. A
+job of the gradient also holds the GIL, for at most the whole time of one with a single decision.
+The prediction counts both as serial, and deals the timed jobs out to 16 cores. It leaves out
+waking them, their contention for memory, and a run's start, validations and end.
 """
 
 import tempfile
@@ -45,10 +45,11 @@ def run(method: Method) -> None:
             updates = (partial(_updates, each, steps) for each in learners)
             one, two, *limit = method.rates(*updates, _products(1), _products(2))
             shares = [_shares(timed, steps) for _ in range(1 + method.rounds)][1:]
-            serial, predicted = zip(*shares, strict=True)
+            serial, gil, predicted = zip(*shares, strict=True)
             gains = spread(ratios(two, one), "x"), spread(ratios(limit[1], limit[0]), "x")
-            rows.append((stage, spread(two), *gains, spread(serial, "%"), spread(predicted, "x")))
-    headers = "Steps/s on two", "Against one", "Limit", "Serial", f"Predicted for {CORES}"
+            figures = spread(serial, "%"), spread(gil, "%"), spread(predicted, "x")
+            rows.append((stage, spread(two), *gains, *figures))
+    headers = "Steps/s on two", "Against one", "Limit", "Serial", "GIL", f"Predicted for {CORES}"
     print_table(("Stage", *headers), rows)
 
 
@@ -64,8 +65,8 @@ def _products(threads: int) -> Callable[[], int]:
     return lambda: len(team.map(lambda _: (matrix @ matrix).size, range(40)))
 
 
-def _shares(learner: Any, steps: int) -> tuple[float, float]:
-    """The serial share in percent, and the predicted speed-up."""
+def _shares(learner: Any, steps: int) -> tuple[float, float, float]:
+    """The serial share and the GIL's in percent, and the predicted speed-up."""
     rounds: list[list[float]] = []
     with_gil = probing = 0.0
 
@@ -80,9 +81,9 @@ def _shares(learner: Any, steps: int) -> tuple[float, float]:
 
     learner.tables.team.map = one_by_one
     total = _timed(_updates, learner, steps)[1] - probing
-    serial = total - sum(map(sum, rounds)) + with_gil
+    serial = total - sum(map(sum, rounds))
     parallel = sum(longest_wait(seconds, CORES) for seconds in rounds)
-    return 100 * serial / total, total / (serial + parallel)
+    return 100 * serial / total, 100 * with_gil / total, total / (serial + with_gil + parallel)
 
 
 def _timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

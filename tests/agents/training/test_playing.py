@@ -36,12 +36,13 @@ def last_decisions(rules, objective, target=None, opponent=None, steps=150):
 def test_an_open_decision_waits_with_its_rows_for_its_seats_next():
     _, tables = last_decisions(make_rules("uno", players=4), Objective.GAME, steps=5)
     before = tables.decisions[(tables.decisions["next"] == OPEN) & (tables.decisions["moves"] > 0)]
-    rows = tables.rows_of(before)
+    columns = tables.used_columns()
+    rows = tables.rows_of(before, columns)
     tables.play(generalist("win").packed())
     kept = np.arange(9) < np.bincount(before["table"], minlength=32)[:, None]
     after = tables.decisions[kept]
     assert len(before) > 64 and np.array_equal(after["value"], before["value"])
-    assert np.array_equal(tables.rows_of(after), rows)
+    assert np.array_equal(tables.rows_of(after, columns), rows)
     linked = after[after["next"] >= 0]
     following = tables.decisions[linked["table"], linked["next"]]
     assert len(linked) > 64 and np.array_equal(following["seat"], linked["seat"])

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from wildsuit import make_rules
+from wildsuit.agents.networks.features import WIDTH
 from wildsuit.agents.networks.legal_moves import LegalMoves
 from wildsuit.agents.networks.move_scorer import MoveScorer
 from wildsuit.agents.training import ppo
@@ -82,9 +83,12 @@ def test_the_gradient_is_what_autograd_finds_for_that_loss(tmp_path, device):
     decisions, rng = with_targets(learner.tables.decisions, 0.5), np.random.default_rng(0)
     decisions["advantage"], decisions["value_weight"] = rng.normal(size=(2, len(decisions)))
     decisions["log_prob"] += rng.normal(0, 0.3, len(decisions))
-    found, _ = learner.gradient(decisions, 0.3, np.arange(len(decisions)))
+    columns, shard = learner.tables.used_columns(), np.arange(len(decisions))
+    found, _ = learner.gradient(learner.optimiser.narrowed(columns), columns, decisions, 0.3, shard)
+    found = learner.optimiser.widened(found, columns)
+    assert len(columns) < WIDTH
 
-    rows, firsts = learner.tables.rows_of(decisions), decisions["moves"].cumsum()
+    rows, firsts = learner.tables.rows_of(decisions, np.arange(WIDTH)), decisions["moves"].cumsum()
     network = MoveScorer(rows.shape[1], [16] * 3, torch.relu)
     weights = torch.as_tensor(learner.optimiser.weights)
     torch.nn.utils.vector_to_parameters(weights, network.parameters())

@@ -149,7 +149,7 @@ def test_resuming_restores_the_weights_their_average_and_the_optimiser(finished,
     learner, saved = Trainer(run).learner, finished.state.tensors
     restored = learner.latest.tensors() | learner.average.tensors("average.")
     assert same_tensors(restored | learner.optimiser.state(), saved)
-    assert np.array_equal(learner.layers[0][0], saved["layers.0.weight"])
+    assert np.array_equal(learner.optimiser.narrowed(slice(None))[0][0], saved["layers.0.weight"])
 
     run.train(Budget(steps=UPDATE))
     assert run.steps == finished.steps + UPDATE
@@ -454,7 +454,7 @@ def test_a_later_checkpoint_has_its_validations_intervals(version):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU here")
 def test_a_run_moves_from_the_gpu_to_the_cpu(tmp_path):
     run = new_run(tmp_path, device="cuda")
-    assert Trainer(run).learner.layers[0][0].device.type == "cuda"
+    assert Trainer(run).learner.optimiser.weights.device.type == "cuda"
     run.train(Budget(steps=UPDATE))
     run.settings = Settings(**SMALL)
     run.train(Budget(steps=UPDATE))
