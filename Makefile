@@ -11,6 +11,7 @@ IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 # Editors and mypy can follow it. It has to be made again when a file comes or goes.
 EDITABLE := --config-settings editable_mode=strict --editable
 SOURCES := build/sources.txt
+LIST_SOURCES := find app envs agents -name '[!.]*.*' ! -name '*.pyc' | sort
 REQUIREMENTS := pyproject.toml constraints.txt $(SOURCES)
 OLDEST := build/oldest
 
@@ -62,8 +63,7 @@ $(VENV)/.with-%: $(REQUIREMENTS) | $(BIN)/pip
 	touch $@ $(VENV)/.installed
 
 $(SOURCES): FORCE
-	@mkdir -p $(@D) && find app envs agents -name '[!.]*.*' ! -name '*.pyc' | sort > $@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@mkdir -p $(@D) && $(LIST_SOURCES) | cmp -s - $@ || $(LIST_SOURCES) > $@
 
 $(BIN)/pip $(OLDEST)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -35,7 +35,7 @@ SB3_SETTINGS = {
 def our_learner(task: BenchmarkTask, steps: int, seed: int, path: Path) -> tuple[Path, Curve]:
     """What `wildsuit train --task` does."""
     shutil.rmtree(path, ignore_errors=True)  # A resumed run would have other learning rates.
-    run = Run.for_task(path, task.name, Settings(seed=seed))
+    run = Run.for_task(path, task.name, Settings(seed=seed, threads=1))
     run.train(Budget(steps=steps))
     moments = run.state.history if task.measure != EXPLOITABILITY else []
     return path, [(moment.steps, getattr(moment, task.measure)) for moment in moments]
