@@ -129,7 +129,7 @@ class BaseEnv:
         self.batch.set_opponents(opponents, [] if partner is None else pool("partner", partner))
         self._opponent, self._partner = opponent, partner
 
-    def _spaces(self) -> tuple[Any, Discrete[Any]]:
+    def _spaces(self) -> tuple[Any, Discrete]:
         """The observation space and the action space of one table."""
         seen: Any = observation_space(self.batch.players, self.batch.kind)
         actions = len(self.batch.action_names)

@@ -20,7 +20,7 @@ _LONGEST_TEXT = 100_000
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
 
 
-class Moves(spaces.Discrete[Any]):
+class Moves(spaces.Discrete):
     """The actions' numbers, and any text. A sample is a number, so that it can be masked."""
 
     def contains(self, x: Any) -> bool:

@@ -47,6 +47,14 @@ def stock_moves(file):
     return [agent.choose(view) for view in seeded_views(rules, 60)]
 
 
+def rows_fed_to(policy):
+    """A list that gains each forward pass's rows. The second hook is for the releases."""
+    fed = []
+    policy.layers.register_forward_pre_hook(lambda _, given: fed.append(given[0].rows.numpy()))
+    policy.layers[0].register_forward_pre_hook(lambda _, given: fed.append(given[0].numpy()))
+    return fed
+
+
 def answers(name):
     """The network's inputs and outputs in torch, and its moves in torch and in compiled code."""
     import torch
@@ -60,8 +68,8 @@ def answers(name):
         mask[view.legal_actions()] = True
     predicted, _ = model.predict(observations, action_masks=masks, deterministic=True)
 
-    inputs, policy, batch = [], model.policy, torch.from_numpy(observations)
-    policy.layers[0].register_forward_pre_hook(lambda _, given: inputs.append(given[0].numpy()))
+    policy, batch = model.policy, torch.from_numpy(observations)
+    inputs = rows_fed_to(policy)
     with torch.no_grad():
         probabilities = policy.get_distribution(batch, masks).distribution.probs.numpy()
         values = policy.predict_values(batch).numpy()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from fixed_networks import rows_fed_to
 
 import wildsuit
 from wildsuit.agents.loader import load_bot
@@ -129,9 +130,9 @@ def features_at(table):
     import torch
     from stable_baselines3 import PPO
 
-    tables, rows = wildsuit.make_tables(tables=1, **TABLES[table]), []
+    tables = wildsuit.make_tables(tables=1, **TABLES[table])
     policy = wildsuit.sb3_policy(PPO)(tables.observation_space, tables.action_space, lambda _: 0)
-    policy.layers[0].register_forward_pre_hook(lambda _, given: rows.append(given[0].numpy()))
+    rows = rows_fed_to(policy)
     for turns in seeded_turns(table):
         policy.predict_values(torch.tensor(turns.observations))
     return np.concatenate(rows)
