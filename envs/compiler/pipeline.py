@@ -1,5 +1,7 @@
 """Numba's steps from a function to machine code, less those that the engine does without."""
 
+import gc
+from contextlib import ExitStack
 from typing import Any
 
 from llvmlite import ir
@@ -30,7 +32,10 @@ class Pipeline(compiler.Compiler):
         if self.state.library is None:
             self.state.library = _Whole(self.state.targetctx.codegen(), func.__qualname__)
             self.state.library.enable_object_caching()
-        with mock.patch.object(arrayobj, "fix_integer_index", _index_as_given):
+        with mock.patch.object(arrayobj, "fix_integer_index", _index_as_given), ExitStack() as undo:
+            if gc.isenabled():  # Numba makes so many objects that collecting them slows it down.
+                gc.disable()
+                undo.callback(gc.enable)
             return super().compile_extra(func)
 
 
