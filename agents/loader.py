@@ -70,7 +70,7 @@ def load_for_mix(
     smallest, players = min(mix, key=lambda r: r.players), max(rules.players for rules in mix)
     agent: Any = _load(spec, smallest, seed, None, 1 if one_seat or players == 2 else players)
     if agent is not spec and hasattr(agent, "trained_for"):
-        foreign = (r for r in mix if set(r.differences(agent.trained_for)) - {"lead"})
+        foreign = (r for r in mix if _unlearnt(agent, r))
         if (rules := next(foreign, smallest)) is not smallest:
             _fitted(agent, rules)
     return agent
@@ -213,15 +213,16 @@ def _fitted(agent: Any, rules: Rules) -> Agent:
     if not hasattr(agent, "trained_for") or getattr(agent, "is_generalist", False):
         return agent
     theirs, ours = agent.trained_for.as_dict(), rules.as_dict()
-    differences = [
-        f"{rule}={theirs[rule]} (here {ours[rule]})"
-        for rule in rules.differences(agent.trained_for)
-        if rule != "lead"
-    ]
+    differences = [f"{rule}={theirs[rule]} (here {ours[rule]})" for rule in _unlearnt(agent, rules)]
     if differences:
         message = f"{agent.name} was trained under other house rules: {', '.join(differences)}"
         warnings.warn(message, RulesWarning, stacklevel=5)
     return agent
+
+
+def _unlearnt(agent: Any, rules: Rules) -> list[str]:
+    """The house rules that differ from those it was trained under, but for who leads."""
+    return [rule for rule in rules.differences(agent.trained_for) if rule != "lead"]
 
 
 def _imported(spec: str, seats: int) -> object:
