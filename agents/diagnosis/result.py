@@ -11,6 +11,7 @@ from wildsuit.envs.agent_api.random_moves import RandomMoves, random_moves
 from wildsuit.envs.files.disk import FilePath
 from wildsuit.envs.files.outputs import PAGE
 from wildsuit.envs.games.game import Game
+from wildsuit.envs.narration.players import shown_names
 from wildsuit.envs.page.build import Highlight, highlights_page
 from wildsuit.envs.rules import Rules
 
@@ -45,7 +46,8 @@ class Mistake(Moment):
     def to_dict(self) -> dict[str, Any]:
         seen = ("seat", "hand", "top", "suit", "hand_sizes", "pending_penalty", "phase")
         view = {name: getattr(self.view, name) for name in seen}
-        judged = {name: value for name, value in super().to_dict().items() if name != "luck"}
+        judged = super().to_dict()
+        del judged["luck"], judged["phase"]
         return {"kind": self.kind, "view": view} | judged
 
 
@@ -113,20 +115,22 @@ class Diagnosis:
 
     def to_html(self) -> str:
         """The review page, with the game of each of the dearest moves, or else the first game."""
-        losses = (f"{kind} {loss.cost:.1%}" for kind, loss in self.losses.items() if loss.count)
+        losses = (f"{kind} {100 * x.cost:.1f}" for kind, x in self.losses.items() if x.count)
         note = (
             f"{self.heading}. Win rate {percent(self.win_rate, self.win_rate_ci)}.\n"
-            f"Win chance lost a game: {', '.join(losses) or 'none'}."
+            f"Points of win chance lost a game: {', '.join(losses) or 'none'}."
         ) + "".join(f"\n{line}" for line in random_move_lines(self.random_moves))
         places: list[tuple[Game, int, dict[str, Any] | None]]
-        places = [(each.game, each.view.seat, each.to_dict()) for each in self.worst]
+        places = [(x.game, x.view.seat, Moment.to_dict(x) | {"kind": x.kind}) for x in self.worst]
         highlights = []
         for game, seat, moment in places or [(self.first_game, 0, None)]:
             ours, several = self.rules.side_of(seat), self.rules.players > 2
-            names = [
-                (self.agent if each in ours else "trained") + f" {each}" * several
-                for each in range(self.rules.players)
-            ]
+            names = shown_names(
+                [
+                    (self.agent if each in ours else "trained") + f" {each}" * several
+                    for each in range(self.rules.players)
+                ]
+            )
             highlights.append(Highlight(game, names, review(game, seat, names=names), moment))
         return highlights_page(highlights, note)
 

@@ -18,6 +18,8 @@ from .reasons import reason, seat_names
 # What each grade costs at least, in win chance. Anything smaller is not worth a player's thought.
 GRADES = {"blunder": 0.15, "mistake": 0.05, "inaccuracy": 0.01}
 LEAST_COST = min(GRADES.values())
+DEAREST = 3  # A review leads with so many mistakes,
+SLIGHT_COST = 0.02  # and folds away those that cost less than this.
 ROUNDS = (64, 128, 256, 512, 1024)  # The worlds after which the race is looked at.
 LEAST_WORLDS = 256  # For the move that was played, whose chance goes into the graph.
 PRECISION = 0.25  # A race ends early when the margin is this share of the cost.
@@ -65,7 +67,7 @@ class Moment:
     def to_dict(self) -> dict[str, Any]:
         facts = ("number", "had_choice", "before", "luck", "cost", "cost_margin", "grade")
         moves = {"played": asdict(self.played), "better": self.better and asdict(self.better)}
-        return {name: getattr(self, name) for name in facts} | moves
+        return {name: getattr(self, name) for name in facts} | {"phase": self.view.phase} | moves
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,23 @@ class Review:
         return [moment for moment in self.moments if moment.better]
 
     @property
+    def dearest(self) -> list[Moment]:
+        """The mistakes to lead with, dearest first. With `lesser` and `slight`, that is all."""
+        weighty = (each for each in self.mistakes if each.cost >= SLIGHT_COST)
+        return sorted(weighty, key=lambda each: -each.cost)[:DEAREST]
+
+    @property
+    def lesser(self) -> list[Moment]:
+        """The other mistakes that are worth showing, in the order of play."""
+        apart = self.dearest + self.slight
+        return [each for each in self.mistakes if each not in apart]
+
+    @property
+    def slight(self) -> list[Moment]:
+        """The mistakes to fold away, in the order of play."""
+        return [each for each in self.mistakes if each.cost < SLIGHT_COST]
+
+    @property
     def choices(self) -> int:
         return sum(moment.had_choice for moment in self.moments)
 
@@ -108,10 +127,12 @@ class Review:
         return self.end - self.start - self.skill
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, as JSON can hold it."""
+        """Plain data, as JSON can hold it. Each group of mistakes lists places in `moments`."""
         sums = ("seat", "start", "luck", "skill", "end", "choices")
-        moments = [moment.to_dict() for moment in self.moments]
-        return {name: getattr(self, name) for name in sums} | {"moments": moments}
+        data = {name: getattr(self, name) for name in sums} | {"slight_cost": SLIGHT_COST}
+        for group in "dearest", "lesser", "slight":
+            data[group] = [self.moments.index(each) for each in getattr(self, group)]
+        return data | {"moments": [moment.to_dict() for moment in self.moments]}
 
 
 def review(game: Game, seat: int = 0, *, names: Sequence[str] | None = None) -> Review:

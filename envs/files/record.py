@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..games.game import Game
-from ..page.build import Reviewed, game_page, in_a_frame
+from ..page.build import game_page, in_a_frame
+from ..page.data import Reviewed
 from ..rules import rules_from_dict
 from ..rules.notation import parse_cards
 from ..utils.checks import at, quoted, whole_number

@@ -214,8 +214,8 @@ class Game(PublicFacts):
         return [cards[number].name for number in numbers]
 
     def _repr_html_(self) -> str:
-        """How a notebook shows it."""
-        return in_a_frame(game_page(self), self.players)
+        """How a notebook shows it: as it stands now."""
+        return in_a_frame(game_page(self, at_the_end=True), self.players)
 
     def __repr__(self) -> str:
         state = self.phase if self.over else f"seat {self.to_move} to move"

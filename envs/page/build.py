@@ -1,4 +1,4 @@
-"""The page's data, and the document that holds it with its script and styles.
+"""The document that holds the page's data, its script and its styles.
 
 Names and notes reach the page only as JSON, and the script shows them only as text. A content
 security policy allows this one script and nothing else.
@@ -8,22 +8,11 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from ..narration.events import events_of
-from ..narration.sentences import (
-    game_title,
-    headline,
-    move_in_words,
-    narrate,
-    narrate_deal,
-    narrate_gains,
-)
-from ..narration.words import Phrase
-from ..rules.cards import Card, Deck
-from ..rules.changes import with_changes
+from .data import Reviewed, game_data
 
 _DOCUMENT = """<!doctype html>
 <html lang="en">
@@ -43,13 +32,7 @@ _DOCUMENT = """<!doctype html>
 </body>
 </html>
 """
-_FRAME_HEIGHT, _SEAT_HEIGHT = 330, 92  # In pixels.
-
-
-class Reviewed(Protocol):
-    """One seat's review. The coach lives above this package, so it hands over plain data."""
-
-    def to_dict(self) -> dict[str, Any]: ...
+_FRAME_HEIGHT, _SEAT_HEIGHT = 300, 80  # In pixels.
 
 
 class Highlight(NamedTuple):
@@ -62,36 +45,20 @@ class Highlight(NamedTuple):
 
 
 def game_page(
-    game: Any, names: Sequence[str] = (), note: str = "", reviews: Iterable[Reviewed] = ()
+    game: Any,
+    names: Sequence[str] = (),
+    note: str = "",
+    reviews: Iterable[Reviewed] = (),
+    at_the_end: bool = False,
 ) -> str:
     """The whole document for a `Game`, which imports this module. Every hand is open."""
-    return _document(_game_data(game, names, reviews) | {"note": note})
+    return _document(game_data(game, names, reviews) | {"note": note, "at_the_end": at_the_end})
 
 
 def highlights_page(highlights: Sequence[Highlight], note: str) -> str:
     """A document with several games, and a list that leads to the mistake in each."""
-    first, *others = (
-        _game_data(game, names, [review])
-        | {"highlight": moment and _in_words(game.rules.deck, moment, names)}
-        for game, names, review, moment in highlights
-    )
+    first, *others = (game_data(x.game, x.names, [x.review], x.moment) for x in highlights)
     return _document(first | {"note": note, "others": others})
-
-
-def _game_data(game: Any, names: Sequence[str], reviews: Iterable[Reviewed]) -> dict[str, Any]:
-    deck, names = game.rules.deck, names or [f"Seat {seat}" for seat in range(game.players)]
-    return {
-        "title": with_changes(game.rules, game_title(game.rules.game)),
-        "names": names,
-        "ending": headline(game, names) if game.over else "Unfinished",
-        "cards": [[card.name, card.rank, card.suit] for card in deck.cards],
-        "suits": deck.suit_names,
-        "steps": list(_steps(game, names)),
-        "reviews": [
-            data | {"moments": [_in_words(deck, moment, names) for moment in data["moments"]]}
-            for data in (review.to_dict() for review in reviews)
-        ],
-    }
 
 
 def _document(data: dict[str, Any]) -> str:
@@ -117,44 +84,6 @@ def in_a_frame(page: str, players: int) -> str:
         f'<iframe sandbox="allow-scripts" title="A game" srcdoc="{html.escape(page)}" '
         f'style="width:100%;height:{height}px;border:0"></iframe>'
     )
-
-
-def _steps(game: Any, names: Sequence[str]) -> Iterator[dict[str, Any]]:
-    """The table at the deal and after each move. A declined offer gets no step of its own."""
-    deck, everyone = game.rules.deck, range(game.players)
-    events = [None, *events_of(game)]
-    if game.origin:  # A typed position has no deal to replay from.
-        positions: Iterable[tuple[Any, Any]] = [(game, None)]
-        events = events[-1:]
-    else:
-        turns = zip(game.replay(), [*game.history, None], strict=True)
-        positions = ((at, turn) for at, turn in turns if not (turn and turn.declined))
-    for event, (position, turn) in zip(events, positions, strict=True):
-        lines = narrate(event, game.rules, names, ()) if event else narrate_deal(game, names)
-        gains = (narrate_gains(event.turn, deck, names, s) if event else () for s in everyone)
-        yield {
-            "told": [_parts(deck, line) for line in lines],
-            "gains": [[_parts(deck, line) for line in each] for each in gains],
-            "top": deck.card_number[position.top],
-            "suit": position.suit,
-            "stock": position.stock_size,
-            "direction": position.direction,
-            "pending": position.pending_penalty,
-            "mover": position.to_move,
-            "lays": turn and deck.card_number.get(turn.move.partition(":")[0]),
-            "hands": [[deck.card_number[card] for card in position.hand(s)] for s in everyone],
-        }
-
-
-def _in_words(deck: Deck, moment: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    for rated in filter(None, (moment["played"], moment["better"])):
-        rated["words"] = _parts(deck, move_in_words(deck, rated["move"], names))
-    return moment
-
-
-def _parts(deck: Deck, phrase: Phrase) -> list[str | int]:
-    """Text, and cards by their numbers."""
-    return [deck.card_number[part.name] if isinstance(part, Card) else part for part in phrase]
 
 
 def _hash(source: str) -> str:
