@@ -1,6 +1,5 @@
 """Who sits at the table, under which rules, and to what score they play."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +8,12 @@ from pathlib import PurePath
 from wildsuit.agents.spec import from_anywhere
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.games.match import MAX_TARGET
+from wildsuit.envs.narration.players import shown_names
 from wildsuit.envs.narration.sentences import title
 from wildsuit.envs.narration.words import listed, mid_sentence
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.changes import rule_changes
 from wildsuit.envs.utils.checks import quoted, whole_number
-from wildsuit.envs.utils.messages import printable
 
 DEFAULT_BOT = "expert"
 MAX_NAME = 40
@@ -95,23 +94,9 @@ def fill_seats(
     )
 
 
-def shown_names(names: Sequence[str]) -> list[str]:
-    """Names that are safe to print, numbered where several are the same."""
-    total, seen, shown = Counter(names), Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        shown.append(printable(name if total[name] == 1 else f"{name} {seen[name]}"))
-    return shown
-
-
 def side_name(rules: Rules, names: Sequence[str], seat: int) -> str:
     """The seat's name and any partner's, as they are written in mid-sentence."""
     return listed(mid_sentence(names[each]) for each in rules.side_of(seat))
-
-
-def team_letter(rules: Rules, seat: int) -> str:
-    """`A` for the team of the first seat, `B` for that of the second, and so on."""
-    return chr(ord("A") + seat % rules.sides)
 
 
 def record_names(record: Record) -> list[str]:

@@ -4,22 +4,13 @@ from collections.abc import Sequence
 
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.games.match import Match
+from wildsuit.envs.narration.players import ending
 from wildsuit.envs.narration.sentences import cards_phrase
 from wildsuit.envs.narration.words import Phrase, counted, joined, listed
 from wildsuit.envs.rules.cards import Card
 
 from .lineup import side_name
 from .seated_match import SeatedMatch
-
-_ENDINGS = {
-    "blocked": "Nobody could move, so the lowest hand decides.",
-    "out-of-moves": "The game reached its limit of moves, so the lowest hand decides.",
-}
-
-
-def ending(game: Game, names: Sequence[str]) -> str:
-    """How the game came to its end."""
-    return _ENDINGS.get(game.phase) or f"{names[game.winner or 0]} went out."
 
 
 def cards_left(game: Game, seat: int) -> list[Card]:

@@ -83,6 +83,7 @@ def _steps(game: Any, names: Sequence[str]) -> Iterator[dict[str, Any]]:
             add_turn(events, made, position.phase)
             declined = [*declined, made] if made.declined else []
         told = narrate(events[-1], rules, names, ()) if events else narrate_deal(game, names)
+        secrets: list[tuple[int, Phrase]]
         secrets = [(x.seat, [f"{names[x.seat]} did not {_OFFERED[x.phase]}."]) for x in declined]
         for seat in everyone if events else ():
             secrets += [(seat, line) for line in narrate_gains(events[-1].turn, deck, names, seat)]

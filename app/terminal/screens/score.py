@@ -12,7 +12,7 @@ from textual.widgets import Footer, Static
 
 from wildsuit.controller import scoresheet
 from wildsuit.controller.controller import Controller
-from wildsuit.controller.lineup import team_letter
+from wildsuit.envs.narration.players import ending, team_letter
 from wildsuit.envs.narration.sentences import headline
 from wildsuit.envs.narration.words import joined
 from wildsuit.envs.rules.cards import Card
@@ -52,7 +52,7 @@ class ScoreScreen(Dialog[bool]):
         seated_match, names = self._controller.seated_match, self._controller.names
         with Vertical(classes="box") as box:
             label = self._controller.game_label.capitalize()
-            box.border_title = Text(f"{label}: {scoresheet.ending(seated_match.game, names)}")
+            box.border_title = Text(f"{label}: {ending(seated_match.game, names)}")
             yield Static(
                 Text.assemble((f" {headline(seated_match.game, names)} ", BADGE)), classes="heading"
             )

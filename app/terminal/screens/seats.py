@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 from textual.widget import Widget
 
-from wildsuit.controller.lineup import team_letter
 from wildsuit.envs.game_state.facts import PublicFacts
+from wildsuit.envs.narration.players import team_letter
 from wildsuit.envs.narration.words import counted
 from wildsuit.terminal import faces
 
