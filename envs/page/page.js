@@ -299,6 +299,7 @@ function goTo(wanted) {
 function jumpTo(step) {
   if (step === undefined) return;
   goTo(step);
+  byId("board").scrollTop = 0;
   const { top, bottom } = byId("board").getBoundingClientRect();
   if (top < 0 || bottom > innerHeight - byId("next").parentNode.offsetHeight) scrollBy(0, top - 8);
 }

@@ -234,6 +234,23 @@ def test_six_players_fit_beside_the_controls_and_a_mistake_comes_into_view(opene
 
 
 @in_chromium
+def test_a_board_taller_than_the_window_scrolls_to_the_coach_beside_a_long_review(opened):
+    game = play_randomly(Game("uno", seed=0, players=6, hand_size=7), random.Random(0), 120)
+    page = opened(Record(game).to_html([costing(game, 0, *[0.1] * 15)]))
+    page.set_viewport_size({"width": DESKTOP, "height": 450})
+    page.click("#dearest button")
+    assert not in_view(page, "#coach")
+    page.mouse.move(300, 200)
+    page.mouse.wheel(0, 300)
+    page.wait_for_function(
+        "() => document.getElementById('coach').getBoundingClientRect().bottom <= innerHeight",
+        timeout=10_000,
+    )
+    page.keyboard.press("m")
+    assert in_view(page, "#next, .seat:first-child")
+
+
+@in_chromium
 def test_a_name_of_any_length_is_whole_on_a_phone(opened):
     game = thrown_away().game
     page = opened(Record(game, ("W" * 99, "B"), "n" * 500).to_html([costing(game, 0, 0.5)]), PHONE)
