@@ -80,3 +80,10 @@ def with_and_without_an_offer(rule, on_offer=lambda: None):
         controller = seated(stacked("uno", [*hands, last], "r1", "y4 y6 y7 y8 y9", **rules))
         controller._bots[1], controller._bots[2] = Shy(), Shy(on_offer)
         yield controller, controller._bots[2]
+
+
+def twin_held_or_not(rule="jump_in"):
+    """Two matches of Ann and Bo. In the first only, her red draw 2 brings somebody an offer."""
+    for card in "r+2", "b7":
+        hands = [f"r+2 {card} g2", "y1 y2 b8"] if rule == "sets" else ["r+2 g1 g2", f"y1 y2 {card}"]
+        yield seated(stacked("uno", hands, "r1", "y4 y6 y7", **{rule: True}), ["Ann", "Bo"])

@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="AGENT",
-        help=f"{options.AGENT_HELP}; repeatable (default: expert, but beginner in a first game)",
+        help=f"{options.AGENT_HELP}, or the name of a run that you trained lately; repeatable "
+        "(default: expert, but beginner in a first game)",
     )
     people = table.add_mutually_exclusive_group()
     people.add_argument(
@@ -50,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from wildsuit.controller import own_bots
     from wildsuit.controller.results import lifetime, result_lines
     from wildsuit.envs.files.outputs import RECORD, require_outputs
     from wildsuit.envs.utils.checks import real_number
@@ -65,11 +67,16 @@ def run(args: argparse.Namespace) -> None:
         return
     usual_pace = DEFAULT_PACE if io.interactive else 0
     pace = real_number("--pace", usual_pace if args.pace is None else args.pace, 0, SLOWEST_PACE)
+    full_screen = display.wants_full_screen(args)
+    if args.opponent or (io.interactive and not (full_screen or args.resume)):
+        own = own_bots.recent(_complain)
+        if own and not args.opponent:
+            io.say(f"Your own bots, for --opponent: {', '.join(own)}")
+        args.opponent = [own_bots.agent_for(typed, own) for typed in args.opponent]
     if args.record is not None:
         inputs = filter(None, (args.rules, *args.opponent))
         require_outputs({"--record": (args.record, RECORD)}, inputs)
         args.record = Path(args.record)
-    full_screen = display.wants_full_screen(args)
     shows_menu = full_screen and not (args.resume or args.opponent or _sets_up_a_match(args))
     try:
         controller = None if shows_menu else _open_match(args, io)

@@ -7,6 +7,7 @@ import secrets
 import shlex
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,6 +78,7 @@ def run(args: argparse.Namespace) -> None:
     except OSError as error:
         raise OSError(f"{cause_of(error)}. {_how_to_resume(training)}") from error
     print(f"Trained for {training.steps:,} steps in {training.seconds / 60:.1f} minutes.")
+    _note(training)
     if not training.task:  # A task has its score.
         _report(training)
     _suggest(training)
@@ -156,6 +158,15 @@ def _how_to_resume(training: "Run") -> str:
     opponent = training.settings.opponent
     flags = ["--resume", str(training.folder), *["--opponent", opponent] * names_code(opponent)]
     return f"{training.steps:,} steps are saved. To go on: {_command('train', *flags)}"
+
+
+def _note(training: "Run") -> None:
+    from wildsuit.controller.own_bots import note_run
+
+    try:
+        note_run(training.folder, None if training.settings.mix else training.rules.game)
+    except OSError as error:
+        warnings.warn(f"the menu will not list this bot: {cause_of(error)}", stacklevel=2)
 
 
 def _report(training: "Run") -> None:

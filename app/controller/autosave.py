@@ -28,6 +28,7 @@ class Autosave:
         self._records: dict[int, Path] = {}  # By the number of the game.
         self._failing: set[str] = set()
         self._notices: list[str] = []
+        self.amended: set[int] = set()  # The games in which a recorded move has been changed.
         self.kept: list[Path] = []  # Where other games' records went, to make way for these.
 
     def write(self, results: bool = False) -> None:
@@ -77,7 +78,7 @@ class Autosave:
     def _write_record(self, named: Path) -> None:
         seated_match, number = self._seated_match, self._seated_match.number
         record = Record(seated_match.game, tuple(seated_match.lineup.names))
-        taken_back = number in self._records and number in seated_match.taken_back
+        taken_back = number in self._records and number in self.amended
         path = self._records.get(number) or (named if number == 1 else _place_for(record, named))
         if kept := record.save(path, taken_back=taken_back):
             self.kept.append(kept)

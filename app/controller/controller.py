@@ -1,13 +1,13 @@
 """`Controller`: all that a front end can ask of a match, or do to it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from wildsuit.envs.agent_api.agent import Agent
 from wildsuit.envs.agent_api.failure import move_of
-from wildsuit.envs.game_state.history import OFFERS
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.events import Event, add_turn, events_of
@@ -15,7 +15,7 @@ from wildsuit.envs.narration.sentences import card_of, narrate, narrate_deal
 from wildsuit.envs.narration.words import Phrase
 from wildsuit.envs.utils.messages import printable
 
-from . import first_game, results, scoresheet
+from . import calls, first_game, offers, results, scoresheet
 from .analysis_board import AnalysisBoard
 from .autosave import Autosave
 from .bots import load_bots
@@ -48,7 +48,9 @@ class Controller:
         self.at_keyboard = self.people[0] if len(self.people) == 1 else None
         self._bots = load_bots(seated_match.lineup, named if file else None, loaded)
         self._bots_asked: set[int] = set()  # In this game, and since the bots were loaded.
-        self.events = events_of(seated_match.game)
+        self._events = events_of(seated_match.game)
+        self.effects_wait = False  # See `effects_untold`.
+        self._warned: View | None = None  # The position in which a false call was last refused.
         self._board: AnalysisBoard | None = None
         _compile_engine(seated_match.game.copy())
         self.autosave = Autosave(seated_match, file, record)
@@ -69,16 +71,23 @@ class Controller:
         return self.game.to_move in self._bots
 
     @property
-    def offers_may_follow(self) -> bool:
-        """Whether someone could be offered the last move's card, as far as onlookers can tell."""
-        rules, laid = self.game.rules, card_of(self.events[-1].turn.move)
-        is_plain_card = laid in rules.deck.card_number and not rules.deck.card(laid).wild
-        return (rules.sets or rules.jump_in) and is_plain_card
+    def events(self) -> list[Event]:
+        """The moves of this game, as far as they may be told."""
+        if self.effects_wait:
+            return [*self._events[:-1], offers.before_effects(self._events[-1])]
+        return self._events
+
+    @contextmanager
+    def effects_untold(self) -> Iterator[None]:
+        """Meanwhile `game` must not be shown, as it has moved on unless somebody has an offer."""
+        self.effects_wait = True
+        yield
+        self.effects_wait = False
 
     @property
-    def offer_is_secret(self) -> bool:
-        """Whether an offer is open to a seat other than that of the person at the keyboard."""
-        return self.game.phase in OFFERS and self.game.to_move != self.at_keyboard
+    def can_call_late(self) -> bool:
+        """Whether a person has missed the call, and can still be caught."""
+        return any(seat in self.people for seat in self.game.exposed)
 
     @property
     def plays_on_unasked(self) -> bool:
@@ -136,10 +145,16 @@ class Controller:
         self._bots_asked.add(seat)
         return partial(move_of, self._bots[seat], self.game.copy(), self.names, key, first)
 
+    def check(self, view: View, move: str) -> None:
+        """Raise `ValueError` for a person's illegal move, and for the first try at a false call."""
+        if calls.risks_a_fine(view, move) and self._warned is not view:
+            self._warned = view
+            raise ValueError(f"no call is due, and {calls.FALSE_CALL}. Repeat it to insist")
+
     def play(self, move: str) -> None:
         """Make the mover's move and save the match. `IllegalMove` costs nothing."""
         turn = self.game.play(move)
-        add_turn(self.events, turn, self.game.phase)
+        add_turn(self._events, turn, self.game.phase)
         self.autosave.write()
 
     def take_back(self) -> None:
@@ -152,14 +167,22 @@ class Controller:
                 earlier = position.copy()
         if earlier is None:
             raise ValueError("you have made no choice yet")
-        self.match.game, self.events, self._bots_asked = earlier, events_of(earlier), set()
         self.seated_match.taken_back.add(self.seated_match.number)
+        self._amend(earlier)
+
+    def call_late(self) -> None:
+        """Add the call to the card that a person laid without it, or raise `ValueError`."""
+        self._amend(calls.with_late_call(self.game, self.people))
+
+    def _amend(self, game: Game) -> None:
+        self.match.game, self._events, self._bots_asked = game, events_of(game), set()
+        self.autosave.amended.add(self.seated_match.number)
         self.autosave.write()
 
     def deal_again(self) -> None:
         """Start the next game of the match."""
         self.match.next_game()
-        self.events, self._bots_asked = [], set()
+        self._events, self._bots_asked = [], set()
         if self.hot_seat:
             self.at_keyboard = None
         self.autosave.write()
@@ -217,14 +240,14 @@ def _compile_engine(game: Game) -> list[int]:
     return game.points
 
 
-def call_may_be_due(view: View) -> bool:
-    """Whether any of the legal moves needs the call."""
-    return any(view.with_call(move) != move for move in view.legal_moves())
-
-
 def choices(view: View) -> dict[str, list[str]]:
-    """The legal moves by card, or else by kind. A card with several has to name a suit."""
+    """The legal moves by card, or else by kind. A card with several has to name a suit.
+
+    A last card ends the game, so it has one move whatever it could name.
+    """
     found: dict[str, list[str]] = {}
     for move in view.legal_moves():
         found.setdefault(card_of(move), []).append(move)
+    if len(hand := view.hand) == 1 and hand[0] in found:
+        del found[hand[0]][1:]
     return found

@@ -4,7 +4,6 @@ Each match rewrites one file of its own. So matches at the same time need no loc
 continued after a crash is not counted twice, and a damaged file loses only itself.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from wildsuit.envs.files import schema
-from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
+from wildsuit.envs.files.disk import reading
 from wildsuit.envs.games.match import Outcome
 from wildsuit.envs.narration.sentences import game_title
 from wildsuit.envs.narration.words import counted
@@ -26,7 +25,6 @@ from .lineup import Lineup, Seat
 from .seated_match import SeatedMatch
 
 FORMAT, VERSION = "wildsuit-results", 2
-MAX_BYTES = 4 * MEGABYTE
 PERIODS = 5  # The reviewed games are split into so many, to show how their cost has changed.
 
 
@@ -79,14 +77,12 @@ def write_results(seated_match: SeatedMatch) -> None:
     outcomes = stored.store_outcomes(list(games.values()))
     costs = [seated_match.costs.get(number, []) for number in games]
     results = _StoredResults(rules.game, seats, outcomes, rules.teams, costs)
-    data = schema.dump(results, FORMAT, VERSION)
-    _folder().mkdir(parents=True, exist_ok=True)
-    write_atomically(_folder() / f"{seated_match.id}.json", json.dumps(data) + "\n")
+    stored.write(_folder() / f"{seated_match.id}.json", schema.dump(results, FORMAT, VERSION))
 
 
 def read_results(path: Path) -> Results:
     with reading(path):
-        results = schema.read(path, MAX_BYTES, _StoredResults, FORMAT, VERSION)
+        results = schema.read(path, stored.MAX_BYTES, _StoredResults, FORMAT, VERSION)
         game, seats = one_of("game", results.game, PRESETS), stored.load_seats(results.seats)
         if results.teams and len(seats) not in (4, 6, 8, 10):
             raise ValueError(f"teams needs 4, 6, 8 or 10 seats, not {len(seats)}")
@@ -98,12 +94,8 @@ def read_results(path: Path) -> Results:
 def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
     """The totals of every match. `complain` hears of each file that cannot be read."""
     scores: dict[Rivalry, Score] = defaultdict(Score)
-    for path in files():
-        try:
-            game, seats, teams, outcomes, costs = read_results(path)
-        except ValueError as error:
-            complain(f"skipped some results: {error}")
-            continue
+    matches = stored.read_each(files(), read_results, "some results", complain)
+    for game, seats, teams, outcomes, costs in matches:
         for person, side, rivalry in _rivalries(game, seats, teams):
             for number, (winner, points) in enumerate(outcomes, 1):
                 score = scores[rivalry]

@@ -1,6 +1,5 @@
 """Saved matches. Each has a file of its own, locked for as long as it is being played."""
 
-import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from filelock import FileLock, Timeout
 from msgspec import Meta
 
 from wildsuit.envs.files import schema
-from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
+from wildsuit.envs.files.disk import reading
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.games.match import Match
 from wildsuit.envs.utils.checks import at, whole_number
@@ -20,7 +19,6 @@ from .lineup import Lineup
 from .seated_match import SeatedMatch
 
 FORMAT, VERSION = "wildsuit-saved-match", 2
-MAX_BYTES = 4 * MEGABYTE
 MOST_SEARCHED = 20  # The newest files, among which one is looked for to continue.
 
 
@@ -62,11 +60,8 @@ class SaveFile:
             costs=[seated_match.costs.get(number + 1, []) for number in range(seated_match.number)],
             record=Record(seated_match.game).to_dict(),
         )
-        text = json.dumps(schema.dump(saved, FORMAT, VERSION), indent=1) + "\n"
-        if len(text) > MAX_BYTES:
-            raise ValueError(f"it would be larger than the limit of {MAX_BYTES:,} bytes")
         self.claim()
-        write_atomically(self.path, text)
+        stored.write(self.path, schema.dump(saved, FORMAT, VERSION))
 
     def delete(self) -> None:
         with suppress(OSError):  # At worst, it is offered again.
@@ -78,7 +73,7 @@ class SaveFile:
 def read_match(path: Path) -> SeatedMatch:
     """The saved match. Its game is replayed, so an edited file is refused."""
     with reading(path):
-        saved = schema.read(path, MAX_BYTES, _StoredMatch, FORMAT, VERSION)
+        saved = schema.read(path, stored.MAX_BYTES, _StoredMatch, FORMAT, VERSION)
         seats = stored.load_seats(saved.seats)
         earlier = stored.load_outcomes(saved.outcomes, len(seats))
         with at("record"):
@@ -95,7 +90,7 @@ def claim_latest(
     complain: Callable[[str], object], lineups: Collection[Lineup] = ()
 ) -> tuple[SeatedMatch, SaveFile] | None:
     """The newest match that nobody is playing, with one of these line-ups if any is given."""
-    for path in sorted(stored.files_in(_folder()), key=_written, reverse=True)[:MOST_SEARCHED]:
+    for path in stored.newest_first(_folder())[:MOST_SEARCHED]:
         file = SaveFile(path.stem)
         try:
             file.claim()
@@ -115,10 +110,3 @@ def claim_latest(
 
 def _folder() -> Path:
     return stored.data_folder() / "saved"
-
-
-def _written(path: Path) -> int:
-    try:
-        return path.stat().st_mtime_ns
-    except OSError:  # Another game has just finished with it.
-        return 0

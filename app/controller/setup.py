@@ -1,13 +1,12 @@
 """`Setup`: what the menu shows, kept from one start to the next."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from wildsuit.agents.spec import names_code
 from wildsuit.envs.files import schema
-from wildsuit.envs.files.disk import MEGABYTE, reading, write_atomically
+from wildsuit.envs.files.disk import MEGABYTE, reading
 from wildsuit.envs.narration.words import YOU
 from wildsuit.envs.rules import Rules, make_rules, named_rules
 from wildsuit.envs.utils.checks import at
@@ -59,8 +58,7 @@ def remember(setup: Setup) -> None:
     kept = _StoredSetup(
         setup.game, setup.house_rules, stored.store_seats(setup.seats), setup.target
     )
-    _path().parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(_path(), json.dumps(schema.dump(kept, FORMAT, VERSION), indent=1) + "\n")
+    stored.write(_path(), schema.dump(kept, FORMAT, VERSION))
 
 
 def recall() -> Setup:

@@ -1,13 +1,15 @@
-"""What saved games and results have in common: their folder, and some of their fields."""
+"""What the files in the data folder have in common: their handling, and some of their fields."""
 
+import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import platformdirs
 from msgspec import Meta
 
+from wildsuit.envs.files.disk import MEGABYTE, write_atomically
 from wildsuit.envs.files.record import MAX_MOVES
 from wildsuit.envs.files.schema import Schema
 from wildsuit.envs.games.match import Outcome
@@ -16,7 +18,10 @@ from wildsuit.envs.utils.checks import at, quoted, whole_number
 from .lineup import Seat
 
 FOLDER_VARIABLE = "WILDSUIT_DATA_DIR"
+MAX_BYTES = 4 * MEGABYTE
 _MOST_POINTS = 100_000  # Far more than two decks are worth.
+
+Content = TypeVar("Content")
 
 
 class StoredSeat(Schema):
@@ -45,6 +50,39 @@ def files_in(folder: Path) -> list[Path]:
         return sorted(path for path in folder.glob("*.json") if path.is_file())
     except OSError:
         return []
+
+
+def newest_first(folder: Path) -> list[Path]:
+    def written(path: Path) -> int:
+        try:
+            return path.stat().st_mtime_ns
+        except OSError:  # Another game has just finished with it.
+            return 0
+
+    return sorted(files_in(folder), key=written, reverse=True)
+
+
+def read_each(
+    paths: Iterable[Path],
+    read: Callable[[Path], Content],
+    what: str,
+    complain: Callable[[str], object],
+) -> Iterator[Content]:
+    """What the files hold. `complain` hears of each that is damaged, which stays where it is."""
+    for path in paths:
+        try:
+            yield read(path)
+        except ValueError as error:
+            complain(f"skipped {what}: {error}")
+
+
+def write(path: Path, data: dict[str, Any]) -> None:
+    """Replace the file in one step."""
+    text = json.dumps(data, indent=1) + "\n"
+    if len(text) > MAX_BYTES:
+        raise ValueError(f"it would be larger than the limit of {MAX_BYTES:,} bytes")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, text)
 
 
 def store_seats(seats: Sequence[Seat]) -> list[StoredSeat]:

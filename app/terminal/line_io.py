@@ -1,8 +1,11 @@
 """`LineIO`: lines out and answers in, for a terminal, a pipe or a screen reader."""
 
 import io
+import re
+import select
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from rich.console import Console
 from rich.text import Text
@@ -36,6 +39,7 @@ class LineIO:
             sys.stdin.reconfigure(errors="replace")  # A stray byte is one more typo.
         self.interactive = on_a_terminal()
         self._unicode, self._pictures = unicode, pictures
+        self._ahead: str | None = None  # A line that was read, and is left for the next prompt.
         self._console = _Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 
     def say(self, line: str | Phrase = "", style: str = "") -> None:
@@ -71,17 +75,39 @@ class LineIO:
         if not self._console.is_dumb_terminal:
             self._console.file.write(_ERASE_SCROLLBACK)
 
-    def prompt(self, question: str) -> str:
-        """The next line of input, or `Quit`."""
+    def prompt(self, question: str, answers: str = ".*") -> str:
+        """The next line of input, or `Quit`.
+
+        A script may leave out an answer that has a pattern of `answers`. It then counts as empty.
+        """
         self._console.print(Text(f"{question} ", "bold"), end="")
-        line = sys.stdin.readline(MAX_LINE + 1) if sys.stdin else ""
-        if not (line and self.interactive):
+        echoed = self.interactive and self._ahead is None
+        line = self._peek()
+        if not (self.interactive or re.fullmatch(f"(?is){answers}|quit|exit", line.strip())):
+            self.say()
+            return ""
+        self._ahead = None
+        if not (line and echoed):
             self.say(line.strip()[:80])  # What a terminal would have echoed.
         if len(line) > MAX_LINE:
             raise ValueError(f"a line of input is longer than {MAX_LINE:,} characters")
         if not line or line.strip().casefold() in ("quit", "exit"):
             raise Quit
         return line.strip()
+
+    def has_typed(self, word: str) -> bool:
+        """Whether a person has entered this word without being asked. It is then used up."""
+        with suppress(OSError):  # Windows can ask this only of a socket.
+            ready = self.interactive and select.select([sys.stdin], [], [], 0)[0]
+            if ready and self._peek().strip().casefold() == word:
+                self._ahead = None
+                return True
+        return False
+
+    def _peek(self) -> str:
+        if self._ahead is None:
+            self._ahead = sys.stdin.readline(MAX_LINE + 1) if sys.stdin else ""
+        return self._ahead
 
     def pick(self, question: str, answers: Sequence[str]) -> str:
         """One of the answers. Any start of one will do; the first that fits is taken."""

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from wildsuit.controller import coach, scoresheet, warm_up
+from wildsuit.controller import calls, coach, offers, scoresheet, warm_up
 from wildsuit.controller.analysis_board import AnalysisBoard
-from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.controller import Controller, choices
 from wildsuit.controller.lineup import house_rules_lines, record_names
 from wildsuit.controller.turn_loop import play_match
 from wildsuit.envs.files.record import Record
@@ -27,7 +27,7 @@ from wildsuit.envs.narration.sentences import (
     title,
     what_is_asked,
 )
-from wildsuit.envs.narration.words import YOU, Phrase, counted, holds, joined, mid_sentence
+from wildsuit.envs.narration.words import YOU, Phrase, counted, holds, joined, mid_sentence, plain
 from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
 from wildsuit.envs.rules.explain import explain_rules
 from wildsuit.envs.rules.notation import parse_move, parse_suit
@@ -35,6 +35,7 @@ from wildsuit.envs.utils.checks import quoted
 
 from .line_io import LineIO, Quit
 
+_HIDE = "Press Enter to hide your hand."
 _SHORTCUTS = {"d": "draw", "p": "pass", "h": "hint", "r": "rules"}
 _COMMANDS = {
     "hint": "the expert's chance of winning with each move, and why",
@@ -55,6 +56,7 @@ class LineGame:
         self._say = io.say
         self._events_told = 0
         self._last_told: list[Phrase] = []  # Of the last event, which grows when an offer ends.
+        self._mark_told()
 
     def run(self) -> None:
         """Play until the match is decided or the player leaves, and close its files."""
@@ -100,17 +102,39 @@ class LineGame:
 
     async def pause(self, seconds: float) -> None:
         time.sleep(seconds)
+        if self._controller.can_call_late and self._io.has_typed(CALL):
+            self._call_late()
 
     async def hand_over(self, seat: int) -> None:
         controller, io = self._controller, self._io
         if not io.interactive:  # In a pipe nobody looks, and every line is a move.
             return
         if controller.at_keyboard is not None:
-            io.prompt("Press Enter to hide your hand.")
+            self._ask(_HIDE)
         io.clear()
-        io.prompt(f"Pass the keyboard to {mid_sentence(controller.names[seat])}, then press Enter.")
+        self._ask(f"Pass the keyboard to {mid_sentence(controller.names[seat])}, then press Enter.")
         for event in controller.catch_up(seat):
             io.say_all(controller.narrate(event, seat))
+
+    async def who_claims(self, phase: str, people: Sequence[int]) -> int | None:
+        controller, io = self._controller, self._io
+        if io.interactive and controller.at_keyboard is not None:
+            if controller.at_keyboard != controller.events[-1].turn.seat:
+                self._ask(_HIDE)
+            io.clear()
+            io.say_all(controller.narrate(controller.events[-1], None))
+        word = "add" if phase == "set" else "jump"
+        question = f"{plain(offers.question(controller.game, phase))} ({word} NAME, or Enter)"
+        while (typed := self._ask(question, f"no|{word} .*|")).casefold() not in ("", "no"):
+            if (seat := self._seat_named(typed, f"{word} ")) in people:
+                return seat
+            claims = (f"{word} {controller.names[seat]}" for seat in people)
+            self._say(f"{quoted(typed)} is not an answer: type {' or '.join(claims)} or no.")
+        return None
+
+    async def nothing_to_lay(self, hand: Sequence[str]) -> None:
+        self._io.say_all(offers.nothing_to_lay(self._controller.game, hand))
+        self._ask("Press Enter to pass.", "p|pass|")
 
     async def persons_move(self, view: View) -> str | None:
         self._mark_told()  # The hand may be another person's now, who has been told already.
@@ -126,12 +150,16 @@ class LineGame:
             if typed.casefold() == "pass" and self._has_just_passed(view):
                 self._say("That pass has been made for you.")
                 continue
+            if typed.casefold() == CALL:
+                if self._call_late():
+                    return None
+                continue
             try:
                 if typed.casefold() == "undo":
                     self._controller.take_back()
                     return None
                 if move := self._with_suit(view, self._named_swap(view, typed)):
-                    view.read_move(move)
+                    self._controller.check(view, move)
                     return move
             except ValueError as error:
                 self._say(f"No move made: {error}.")
@@ -199,6 +227,21 @@ class LineGame:
 
     # Reading a move, and what a player can ask for instead.
 
+    def _ask(self, question: str, answers: str = ".*") -> str:
+        """An answer that is no move. A late call may come before it."""
+        while (typed := self._io.prompt(question, f"{CALL}|{answers}")).casefold() == CALL:
+            self._call_late()
+        return typed
+
+    def _call_late(self) -> bool:
+        try:
+            self._controller.call_late()
+        except ValueError as error:
+            self._say(f"No call made: {error}.")
+            return False
+        self._say(calls.IN_TIME)
+        return True
+
     def _has_just_passed(self, view: View) -> bool:
         """Whether a `pass` is a script's or a habit's answer to a draw that needed none."""
         own = [turn for turn in view.history if turn.seat == view.seat][-1:]
@@ -207,20 +250,26 @@ class LineGame:
 
     def _named_swap(self, view: View, typed: str) -> str:
         """A swap that is typed with a player's name or just a seat, as a move. Other text stays."""
-        if view.phase == "swap":
-            name = typed.casefold()
-            wanted = {name, re.sub(rf"^{SWAP}\b[ :]*(with )?", "", name)}
-            for seat, other in enumerate(self._controller.names):
-                if wanted & {" ".join(other.casefold().split()), str(seat)}:
-                    return f"{SWAP}:{seat}"
-        return typed
+        seat = self._seat_named(typed, rf"{SWAP}\b[ :]*(with )?") if view.phase == "swap" else None
+        return typed if seat is None else f"{SWAP}:{seat}"
+
+    def _seat_named(self, typed: str, prefix: str) -> int | None:
+        """The seat that has this name or number, which may come after the prefix."""
+        text = " ".join(typed.casefold().split())
+        wanted = {text, re.sub(f"^{prefix}", "", text)}
+        for seat, name in enumerate(self._controller.names):
+            if wanted & {" ".join(name.casefold().split()), str(seat)}:
+                return seat
+        return None
 
     def _with_suit(self, view: View, typed: str) -> str | None:
         """The move, after asking for the suit if it needs one. `None` if it is taken back."""
         deck = view.rules.deck
         card, called = parse_move(deck, typed)
-        if card == SWAP or len(choices(view).get(card, ())) < 2:
+        if card == SWAP or not (moves := choices(view).get(card)):
             return typed
+        if len(moves) == 1:
+            return f"{moves[0]} {CALL}" if called else moves[0]
         suits = "/".join(deck.suit_names[suit] for suit in deck.suits_in_play)
         question = f"Which {deck.suit_word}? ({suits}, hint or back)"
         while (answer := self._io.prompt(question)).casefold() != "back":
@@ -273,20 +322,21 @@ class LineGame:
         self._say([f"{what_is_asked(view)} You may: ", *joined(open_to_you, ", ")])
         if offenders := catchable(view, names):
             self._say(f"Type {CATCH} first, to catch {offenders} without the call.")
-        if call_may_be_due(view):
+        if calls.may_be_due(view):
             self._say(f"Add {CALL} to your second-to-last card.")
 
     def _show_help(self, view: View) -> None:
         rules, deck = view.rules, view.rules.deck
         cards = [deck.card(card) for card in rules.all_cards()]
-        plain = min(cards, key=lambda card: (rules.names_suit(card), card.rank not in ("5", "9")))
-        self._say(["Type a card, such as ", plain, ", or draw or pass."])
+        easy = min(cards, key=lambda card: (rules.names_suit(card), card.rank not in ("5", "9")))
+        self._say(["Type a card, such as ", easy, ", or draw or pass."])
         if wild := next((card for card in cards if card.wild), None):
             self._say([f"Add the {deck.suit_word} to a wild: ", wild, f":{deck.suits_in_play[0]}"])
         if rules.uno_call:
-            self._say(f"Call UNO as you play your second-to-last card: {plain.name} {CALL}")
+            self._say(f"Call UNO as you play your second-to-last card: {easy.name} {CALL}")
         if rules.uno_call == "caught":
             self._say(f"If the player before you forgets, type {CATCH} before you move.")
+            self._say(f"If you forget, type {CALL} before anybody else has moved.")
         if view.phase == "swap":
             self._say(f"Type a player's name, or {SWAP} and a seat's number.")
         self._io.say_all(f"  {name:6} {what}" for name, what in _COMMANDS.items())

@@ -273,3 +273,12 @@ def test_resume_names_the_file_that_is_wrong(train, name):
         said = train("--resume run", status=2).err
         assert name in said and re.search(cause, said)
         assert file.read_bytes() == data
+
+
+def test_a_finished_run_is_played_by_its_name_from_any_folder(train, wildsuit, data, monkeypatch):
+    monkeypatch.setattr("wildsuit.commands.train._report", lambda _: None)
+    train(f"{QUICK} --out deep/mine")
+    monkeypatch.chdir(data)
+    assert "for you and mine" in wildsuit("play", "--opponent", "mine")[1]
+    monkeypatch.setenv("WILDSUIT_DATA_DIR", str(data.parent / "empty"))
+    assert "the menu will not list this bot" in train(f"{QUICK} --out other").err

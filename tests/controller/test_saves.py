@@ -12,7 +12,8 @@ from soak_play import soak
 
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.results import Rivalry, Score, lifetime
-from wildsuit.controller.saves import MAX_BYTES, claim_latest
+from wildsuit.controller.saves import claim_latest
+from wildsuit.controller.stored import MAX_BYTES
 from wildsuit.envs.files.record import Record
 
 FORMATS = Path(__file__).parents[1] / "formats"

@@ -8,8 +8,17 @@ from types import SimpleNamespace
 
 import pytest
 from helpers import play, stacked
-from seating import SECRET_OFFERS, cards_named, play_on, seated, with_and_without_an_offer
+from seating import (
+    SECRET_OFFERS,
+    cards_named,
+    play_on,
+    seated,
+    twin_held_or_not,
+    with_and_without_an_offer,
+)
 
+from wildsuit.controller.controller import Controller
+from wildsuit.controller.saves import claim_latest
 from wildsuit.controller.turn_loop import drew_in_vain
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.rules.presets import PRESETS
@@ -216,11 +225,72 @@ def test_a_persons_declined_offer_is_followed_by_the_effect_once(converse):
     assert "played" not in after and "passed" not in after
 
 
-def test_an_offer_is_taken_for_a_person_who_is_away_from_the_keyboard(converse):
-    game = stacked("uno", ["r5 y1", "g1 g2", "r5 b1"], "r1", jump_in=True)
-    out = converse(seated(game, ["Ann", "Bo", "Cy"]), "", "r5 uno", interactive=True)
-    assert [turn.text for turn in game.history] == ["red-5 uno", "red-5 uno"]
-    assert "Cy jumped in with red-5." in out and "keyboard to Cy" not in out
+@pytest.mark.parametrize(
+    ("rule", "answers"), [("jump_in", [""]), ("jump_in", ["bo", "pass", "no"]), ("sets", ["pass"])]
+)
+def test_several_people_are_asked_the_same_whoever_holds_the_card(converse, rule, answers):
+    public = []
+    for controller in twin_held_or_not(rule):
+        out = converse(controller, "", "r+2", *answers, "", interactive=True)
+        assert controller.game.hand_sizes == [2, 5]  # No card was laid, and no line was left over.
+        assert "No move made" not in out and "not an answer" not in out
+        screens = out.split("\x1b[3J")
+        public.append(
+            [screen.partition("(jump NAME")[0] for screen in screens if "(jump" in screen]
+        )
+    assert public[0] == public[1] and "took" not in str(public)
+    assert len(public[0]) == sum(answer != "pass" for answer in answers)
+
+
+@pytest.mark.parametrize(
+    ("script", "moves"),
+    [
+        ("r5 / r2", "0:red-5 2:pass 1:red-2"),
+        ("r5 / no / r2", "0:red-5 2:pass 1:red-2"),
+        ("r5 / jump Di / jump Bo / pass / jump cy / r5 / r8", "0:red-5 2:red-5 0:red-8"),
+    ],
+)
+def test_a_script_claims_a_jump_in_or_leaves_the_answer_out(converse, script, moves):
+    game = stacked("uno", ["r5 r8 y3 y4", "r2 g2 g3 g4", "r5 b1 b2 b3"], "r1", jump_in=True)
+    out = converse(seated(game, ["Ann", "Bo", "Cy"]), *script.split(" / "))
+    assert " ".join(f"{turn.seat}:{turn.text}" for turn in game.history) == moves
+    assert "No move made" not in out and ("'jump Di' is not an answer" in out) == ("Di" in script)
+
+
+def test_a_game_that_is_continued_asks_again_whoever_holds_the_card(converse):
+    for controller in twin_held_or_not():
+        converse(controller, "r+2")
+        seated_match, file = claim_latest(pytest.fail)
+        out = converse(Controller(seated_match, file=file))
+        assert "jump in on red-draw2?" in out and "took" not in out
+
+
+def test_a_late_call_counts_until_the_next_move_and_is_recorded(converse, tmp_path):
+    def table(*people):
+        return seated(stacked("uno-official", ["r5 y1", "r2 g2"], "r1", "y3 y4 y6"), people)
+
+    controller = Controller(table("Ann", "Bo").seated_match, record=tmp_path / "game.json")
+    out = converse(controller, "r5", "uno", "catch")
+    assert "came in time" in out and "you cannot catch now" in out
+    (record,) = tmp_path.glob("*.json")
+    assert [turn.text for turn in Record.load(record).game.history] == ["red-5 uno"]
+    assert "No call made: it is too late" in converse(table("You"), "r5", "uno")
+
+
+def test_a_bot_does_not_catch_a_call_that_came_while_it_waited(converse, monkeypatch):
+    monkeypatch.setattr("select.select", lambda inputs, *_: (inputs, [], []))
+    controller = seated(stacked("uno-official", ["r5 y1", "r2 g2"], "r1", "y3 y4 y6"))
+    converse(controller, "r5", "uno", interactive=True)
+    assert [turn.text for turn in controller.game.history] == ["red-5 uno", "red-2 uno"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [(["w uno", "w"], "You won 1 point."), (["w uno", "w uno"], "wrong time and took 2 cards")],
+)
+def test_a_false_call_gets_one_warning_and_a_last_wild_needs_no_suit(converse, lines, told):
+    out = converse(seated(stacked("uno", ["wild", "b1"], "r1")), *lines)
+    assert out.count("a false call costs 2 cards") == 1 and told in out and "Which" not in out
 
 
 @pytest.mark.parametrize("typed", ["swap:2", "2", "Simple 2", "swap with simple 2"])

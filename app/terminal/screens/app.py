@@ -37,10 +37,9 @@ class TableApp(CardApp[None]):
             self._retry(Controller.of_retry(message.board, message.number, message.seat))
 
     def action_toggle_call(self) -> None:
-        """The call can still be made while a suit is being picked."""
-        for screen in self.screen_stack:
-            if isinstance(screen, TableScreen):
-                screen.action_toggle_call()
+        """The call can still be made under a picker or a cover."""
+        tables = [screen for screen in self.screen_stack if isinstance(screen, TableScreen)]
+        tables[-1].action_toggle_call()
 
     def _retry(self, controller: Controller) -> None:
         table = TableScreen(controller, self._pace)

@@ -16,8 +16,6 @@ from wildsuit.controller.seated_match import SeatedMatch
 from wildsuit.envs.narration.words import Phrase
 from wildsuit.terminal import faces
 
-from .board import log_entry
-
 Answer = TypeVar("Answer")
 # Content that takes time to work out is given as a series of drafts, each replacing the last.
 Content: TypeAlias = Text | AsyncIterator[RenderableType]
@@ -100,27 +98,30 @@ class Page(Dialog[None]):
             page.update(draft)
 
 
-class HandOver(Dialog[None]):
-    """Covers the whole table until the next person has the keyboard.
-
-    Its key is not Enter, or pressing Enter twice for a move would show the next hand.
-    """
+class Cover(Dialog[int | None]):
+    """Hides the whole table. Each of the `answers` has keys, a label and what it answers."""
 
     AUTO_FOCUS = ""
-    BINDINGS = [Binding("space", "answer", "Show my hand"), *EVERYWHERE]
+    BINDINGS = [Binding("u", "app.toggle_call", show=False), *EVERYWHERE]
 
-    def __init__(self, person: str, public_moves: Sequence[list[Phrase]]) -> None:
+    def __init__(
+        self, heading: Phrase, text: Text, answers: Sequence[tuple[str, str, int | None]]
+    ) -> None:
         super().__init__()
-        self._person, self._moves = person, public_moves
+        self._heading, self._text, self._answers = heading, text, answers
+        for keys, _, answer in answers:
+            self._bindings.bind(keys, f"answer({answer})", show=False)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box"):
             yield Static(Text("\n").join(faces.fan_of_backs(5, 20, 3)))
-            yield Static(Text(f"Pass the keyboard to {self._person}", "bold"), classes="heading")
-            if self._moves:
-                yield Static(Text("\n").join(map(log_entry, self._moves)), id="catch-up")
-            with Horizontal(classes="buttons"):
-                yield button("Space shows the hand", "answer")
+            yield Static(paragraphs([self._heading]), classes="heading")
+            if self._text:
+                yield Static(self._text, id="catch-up")
+            for first in range(0, len(self._answers), 3):
+                with Horizontal(classes="buttons"):
+                    for _, label, answer in self._answers[first : first + 3]:
+                        yield button(Text(label), f"answer({answer})")
         yield Footer()
 
 

@@ -11,9 +11,9 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Footer, Input, Label, Static
 
-from wildsuit.controller import results
+from wildsuit.controller import own_bots, results
 from wildsuit.controller.first_game import usual_bot
 from wildsuit.controller.lineup import (
     DEFAULT_BOT,
@@ -35,6 +35,7 @@ from wildsuit.envs.utils.messages import printable
 from .. import faces
 from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Page, button, paragraphs
 from .house_rules import HouseRules, changes_in_words
+from .seats import shortened
 from .spinner import Spinner
 
 PERSON, OWN_BOT = "person", "own"
@@ -43,37 +44,43 @@ _LEVELS = {
     "random": "aimless",
     "simple": "easy",
     "heuristic": "fair",
-    "trained": "hard",
+    "trained": "shipped, hard",
     "expert": "hardest",
 }
 _PLAYERS = {
     PERSON: "a person",
     **{bot: f"{bot}: {level}" for bot, level in _LEVELS.items()},
-    OWN_BOT: "your own bot",
 }
 _TARGETS = (100, 200, 500, 1000)
 
 
 class SeatLine(Horizontal):
-    """Who has one seat. A person has a name, and a user's own bot a path."""
+    """Who has one seat. A person has a name, and a bot that is not listed a path."""
 
-    def __init__(self, number: int, seat: Seat) -> None:
+    def __init__(self, number: int, seat: Seat, own: dict[str, own_bots.OwnBot]) -> None:
         super().__init__(classes="line")
         self._usual_name = f"Player {number + 1}" if number else YOU
-        kind = PERSON if not seat.bot else seat.name if seat.name in _LEVELS else OWN_BOT
+        yours = {bot.file: f"yours: {shortened(printable(name), 17)}" for name, bot in own.items()}
+        self._games = {bot.file: printable(f"for {bot.game}") for bot in own.values()}
+        listed = seat.name in _LEVELS or seat.name in yours
+        kind = PERSON if not seat.bot else seat.name if listed else OWN_BOT
         typed = seat.name if kind in (PERSON, OWN_BOT) and seat.name != self._usual_name else ""
-        self._kind = Spinner(f"  Seat {number + 1}", _PLAYERS, kind, f"seat-{number}")
+        kinds = _PLAYERS | yours | {OWN_BOT: "a bot from a file"}
+        self._kind = Spinner(f"  Seat {number + 1}", kinds, kind, f"seat-{number}")
         self._text = Input(typed, compact=True, id=f"name-{number}")
+        self._game = Label(classes="flag", markup=False)
         self.on_spinner_changed()
 
     def compose(self) -> ComposeResult:
-        yield from (self._kind, self._text)
+        yield from (self._kind, self._text, self._game)
 
     def on_spinner_changed(self) -> None:
         person = self._kind.value == PERSON
         self._text.display = person or self._kind.value == OWN_BOT
         self._text.placeholder = f"name: {self._usual_name}" if person else "its file or folder"
         self._text.max_length = MAX_NAME if person else MAX_AGENT
+        self._game.display = self._kind.value in self._games
+        self._game.content = self._games.get(self._kind.value, "")
 
     def seat(self) -> Seat:
         typed = self._text.value.strip()
@@ -114,7 +121,7 @@ class Menu(Screen[None]):
 
     def compose(self) -> ComposeResult:
         last = self._last_setup()
-        self._changes = last.house_rules
+        self._changes, self._own = last.house_rules, own_bots.recent(self._complain)
         self._game = Spinner(
             "Game", {game: game_title(game) for game in PRESETS}, last.game, "game"
         )
@@ -132,7 +139,7 @@ class Menu(Screen[None]):
                 yield button("Discard", "app.discard", "discard")
             with VerticalScroll(can_focus=False):
                 yield from (self._game, self._target, self._players)
-                yield from (SeatLine(number, seat) for number, seat in enumerate(last.seats))
+                yield from (SeatLine(n, seat, self._own) for n, seat in enumerate(last.seats))
             yield Static(id="problem")
             with Horizontal(classes="buttons"):
                 yield button("New game", "start", "start")
@@ -168,7 +175,7 @@ class Menu(Screen[None]):
         lines = list(self.query(SeatLine))
         await self.query_one(VerticalScroll).remove_children(lines[self._players.value :])
         bot = Seat(usual_bot(), bot=True)
-        more = [SeatLine(number, bot) for number in range(len(lines), self._players.value)]
+        more = [SeatLine(n, bot, self._own) for n in range(len(lines), self._players.value)]
         await self.query_one(VerticalScroll).mount_all(more)
         self._change_rules(None)
 

@@ -25,7 +25,7 @@ _KEYS = {
     "At the table": {
         "← →  Enter": "choose a marked card and play it, or click it",
         "d  p  c  k": "draw (or click the stock), pass, challenge, catch",
-        "u": "call UNO with your next move; again to take it back",
+        "u": "call UNO, before your second-to-last card; again to take it back",
         "h": "a hint: the expert's chance of winning with each move, and why",
         "i": "the unseen cards, and what the others have shown",
         "z": "take back your last choice; the game is then not counted",

@@ -1,7 +1,7 @@
 """`TableScreen`: the full-screen front end, from the deal to the last score."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rich.text import Text
@@ -11,9 +11,9 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from wildsuit.controller import scoresheet, warm_up
+from wildsuit.controller import calls, offers, scoresheet, warm_up
 from wildsuit.controller.analysis_board import AnalysisBoard
-from wildsuit.controller.controller import Controller, call_may_be_due, choices
+from wildsuit.controller.controller import Controller, choices
 from wildsuit.controller.lineup import house_rules_lines
 from wildsuit.controller.turn_loop import play_match
 from wildsuit.envs.game_state.history import OFFERS
@@ -33,11 +33,12 @@ from wildsuit.terminal.display import SLOWEST_PACE
 
 from . import pages
 from .background import in_background
-from .board import LOG_LENGTH, Board
-from .dialogs import EVERYWHERE, HandOver
+from .board import LOG_LENGTH, Board, log_entry
+from .dialogs import EVERYWHERE, Cover, paragraphs
 from .hand import Hand
 from .pickers import SeatPicker, SuitPicker
 from .score import ScoreScreen
+from .seats import shortened
 from .themes import BADGE
 
 _PACES = (0, 0.2, 0.4, 0.8, 1.5, 3, SLOWEST_PACE)
@@ -116,7 +117,8 @@ class TableScreen(Screen[ValueError | None]):
 
     def show_moves(self) -> None:
         self._events = list(self.controller.events)
-        self._show("")
+        if not self.controller.effects_wait:
+            self._show("")
 
     def show_thinking(self, seat: int) -> None:
         names = self.controller.names
@@ -138,11 +140,40 @@ class TableScreen(Screen[ValueError | None]):
             await asyncio.sleep(self.pace)  # Lets the last mover see what the move has brought.
         controller.at_keyboard = None
         self._show("")  # Or the last hand would show for a moment when the cover comes off.
-        await self._until_in_front()
-        missed = controller.catch_up(seat)[-_MOVES_CAUGHT_UP:]
-        await self.app.push_screen_wait(
-            HandOver(name, [controller.narrate(e, None) for e in missed])
+        # Not Enter, or pressing it twice for a move would show the next hand.
+        show = ("space", "Space shows the hand", None)
+        await self._ask_under_cover([f"Pass the keyboard to {name}"], self._in_public(seat), [show])
+
+    async def who_claims(self, phase: str, people: Sequence[int]) -> int | None:
+        controller = self.controller
+        controller.at_keyboard = None
+        self.visible = False  # Its prompt and its keys would tell what the last look found.
+        self.refresh_bindings()
+        looks = [
+            (str(key % 10), f"[{key % 10}] {shortened(controller.names[seat], 10)}", seat)
+            for key, seat in enumerate(people, 1)
+        ]
+        text = self._in_public(None) + "\nYour number shows your hand, and you may still pass."
+        question = offers.question(controller.game, phase)
+        return await self._ask_under_cover(
+            question, text, [*looks, ("enter,p", "Enter: nobody", None)]
         )
+
+    async def nothing_to_lay(self, hand: Sequence[str]) -> None:
+        cards, nothing = offers.nothing_to_lay(self.controller.game, hand)
+        await self._ask_under_cover(nothing, paragraphs([cards]), [("p,enter", "p passes", None)])
+
+    async def _ask_under_cover(
+        self, heading: Phrase, text: Text, answers: Sequence[tuple[str, str, int | None]]
+    ) -> int | None:
+        await self._until_in_front()
+        return await self.app.push_screen_wait(Cover(heading, text, answers))
+
+    def _in_public(self, seat: int | None) -> Text:
+        """The last moves as an onlooker saw them, from this seat's own if it is among them."""
+        events = self.controller.events if seat is None else self.controller.catch_up(seat)
+        told = (self.controller.narrate(event, None) for event in events[-_MOVES_CAUGHT_UP:])
+        return Text("\n").join(map(log_entry, told))
 
     async def persons_move(self, view: View) -> str | None:
         answer = self._answer = asyncio.get_running_loop().create_future()
@@ -196,7 +227,7 @@ class TableScreen(Screen[ValueError | None]):
         self._heading.update(f"{title(self.rules)} · {controller.game_label}{goal}", layout=False)
         log = [controller.narrate(event, self.viewer) for event in self._events[-LOG_LENGTH:]]
         self._board.show(
-            game.view(self.viewer or 0),
+            self.asked or game.view(self.viewer or 0),
             controller.names,
             hand=[] if self.viewer is None else game.hand(self.viewer),
             log=[*self._opening, *log],
@@ -204,6 +235,7 @@ class TableScreen(Screen[ValueError | None]):
             tally=scoresheet.side_tallies(controller.match),
         )
         self._board.say(prompt)
+        self.visible = True
         if self.asked:
             self.refresh_bindings()
         for notice in controller.autosave.take_notices():
@@ -217,7 +249,7 @@ class TableScreen(Screen[ValueError | None]):
             return Text.assemble(whose, (" UNO! ", "bold reverse"), " goes with your next move.")
         if offenders := catchable(view, self.controller.names):
             return whose + Text(f"Press k to catch {offenders} without the call, before you move.")
-        if call_may_be_due(view):
+        if calls.may_be_due(view):
             reminder = " Press u first, to call UNO."
         elif view.phase in OFFERS:
             reminder = " (Enter or p)"
@@ -244,19 +276,21 @@ class TableScreen(Screen[ValueError | None]):
         """Make a move, asking first for any suit or seat that it needs, or say why not."""
         if not (view := self.asked):
             return
-        if len(moves := choices(view).get(choice, ())) > 1:
+        if len(moves := choices(view).get(choice, [choice])) > 1:
             picker = (SeatPicker if choice == SWAP else SuitPicker)(
                 view, self.controller.names, moves
             )
             self.app.push_screen(picker, lambda move: self.action_move(move) if move else None)
             return
+        move = f"{moves[0]} {CALL}" if self._calling else moves[0]
         try:
-            view.read_move(choice)
-        except IllegalMove as error:
+            self.controller.check(view, move)
+        except ValueError as error:
+            self._calling &= isinstance(error, IllegalMove)  # The next key must not insist.
             reason = str(error).partition(" (you may")[0]  # The hand's marks say the rest.
             self._board.say(Text(f"No move made: {reason}.", "bold"))
             return
-        self._give_answer(f"{choice} {CALL}" if self._calling else choice)
+        self._give_answer(move)
 
     def _give_answer(self, move: str | None) -> None:
         if self._answer:
@@ -280,9 +314,19 @@ class TableScreen(Screen[ValueError | None]):
         self.action_move("draw")
 
     def action_toggle_call(self) -> None:
-        if self.asked and self.rules.uno_call:
+        if self.asked and calls.may_be_due(self.asked):
             self._calling = not self._calling
             self._board.say(self._question(self.asked))
+            return
+        self.app.clear_notifications()
+        try:
+            self.controller.call_late()
+        except ValueError as error:
+            self.notify(f"No call made: {error}.", severity="warning")
+        else:
+            self.notify(calls.IN_TIME, timeout=2)
+            if self.asked and CATCH in self.asked.legal_moves():
+                self._give_answer(None)
 
     def action_move_cursor(self, step: int) -> None:
         self._board.hand.move_cursor(step)

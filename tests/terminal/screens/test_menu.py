@@ -1,15 +1,21 @@
 """The start menu, and the offer to continue."""
 
+import shutil
+
 import pytest
+from helpers import ROOT
 from screen_reading import click_on, in_event_loop, shown, until, until_shown
 from seating import play_on, seated
 
 from wildsuit import make_rules
+from wildsuit.controller import own_bots
 from wildsuit.controller.lineup import Seat
 from wildsuit.envs.rules import RULE_NAMES
 from wildsuit.envs.rules.presets import PRESETS
 from wildsuit.terminal.screens.app import ContinueApp, PlayApp
 from wildsuit.terminal.screens.house_rules import HouseRules
+
+WEIGHTS = ROOT / "agents/networks/weights"
 
 
 async def press_on(pilot, widget, *keys):
@@ -90,6 +96,30 @@ async def test_what_cannot_be_played_is_refused_in_place():
         await press_on(pilot, "#name-1", *"[x].y", "enter")
         await until_shown(pilot, "[x].y: no such file or folder")
         assert pilot.app.controller is None
+
+
+@in_event_loop
+async def test_recent_bots_are_picked_by_name(data, tmp_path):
+    for run, game in ("gone", "uno"), ("a/[b]x", "crazy-eights"), ("b/[b]x", "uno"):
+        (tmp_path / run).mkdir(parents=True)
+        shutil.copy(WEIGHTS / f"{game}.safetensors", tmp_path / run / "bot.safetensors")
+        own_bots.note_run(tmp_path / run, game)
+    shutil.rmtree(tmp_path / "gone")
+    (data / "bots" / "bad.json").write_text("{")
+    async with PlayApp(pace=10).run_test(notifications=True) as pilot:
+        await until_shown(pilot, "skipped a bot")
+        pilot.app.clear_notifications()
+        await press_on(pilot, "#seat-1", *["right"] * 5, "left")
+        for text, key in [
+            ("trained: shipped", "right right"),
+            ("for UNO", "enter"),
+            ("cannot play", "right"),
+            ("yours: a/[b]x", "enter"),
+        ]:
+            await until_shown(pilot, text)
+            await pilot.press(*key.split())
+        seat = (await started(pilot)).lineup.seats[1]
+    assert seat.name == str(tmp_path / "a/[b]x/bot.safetensors")
 
 
 @in_event_loop

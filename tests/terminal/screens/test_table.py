@@ -1,19 +1,20 @@
 """The full-screen table, played with keys and clicks."""
 
+import re
 import threading
 
 import pytest
 from helpers import play, stacked
 from rich.traceback import Traceback
 from screen_reading import cards_on, click_on, in_event_loop, rows_of, shown, until, until_shown
-from seating import SECRET_OFFERS, play_on, seated, with_and_without_an_offer
+from seating import SECRET_OFFERS, play_on, seated, twin_held_or_not, with_and_without_an_offer
 from textual.geometry import Offset
 
-from wildsuit.controller.controller import call_may_be_due
+from wildsuit.controller import calls
 from wildsuit.controller.saves import claim_latest
 from wildsuit.envs.files.record import Record
 from wildsuit.terminal.screens.app import PlayApp, ReplayApp
-from wildsuit.terminal.screens.dialogs import HandOver
+from wildsuit.terminal.screens.dialogs import Cover
 from wildsuit.terminal.screens.hand import Hand
 from wildsuit.terminal.screens.pickers import SuitPicker
 from wildsuit.terminal.screens.score import ScoreScreen
@@ -50,10 +51,10 @@ async def play_by_keys(pilot):
     """Play the game out, always with the first move that is offered."""
     app = pilot.app
     while True:
-        await until(pilot, lambda: asked(app) or isinstance(app.screen, ScoreScreen | HandOver))
+        await until(pilot, lambda: asked(app) or isinstance(app.screen, ScoreScreen | Cover))
         if isinstance(app.screen, ScoreScreen):
             return
-        if isinstance(app.screen, HandOver):
+        if isinstance(app.screen, Cover):
             app.at_keyboard = None
             await until_shown(pilot, "Pass the keyboard")
             app.post_display_hook()
@@ -62,7 +63,7 @@ async def play_by_keys(pilot):
             continue
         view = asked(app)
         await until(pilot, lambda v=view: set(v.hand) <= cards_on(rows_of(app), v.rules.deck))
-        await pilot.press(*["u"] * call_may_be_due(view), "enter")
+        await pilot.press(*["u"] * calls.may_be_due(view), "enter")
         await until(pilot, lambda v=view: asked(app) is not v)
         if isinstance(app.screen, SuitPicker):
             await until_shown(pilot, " held")
@@ -312,11 +313,12 @@ async def test_a_record_is_stepped_through():
 
 @in_event_loop
 async def test_h_in_the_suit_picker_is_a_hint_that_leaves_the_seats_in_sight():
-    controller = seated(stacked("crazy-eights", ["8S KD 3D", "9H 9D 6S"], "5H"))
+    controller = seated(stacked("crazy-eights", ["8S KD 3D", "9H 9D 6S"], "5H", suits="D H S"))
     async with PlayApp(controller, pace=0).run_test() as pilot:
         await until_shown(pilot, "Your turn")
         await pilot.press("enter")
         await until_shown(pilot, "Which suit")
+        assert "clubs" not in shown(pilot.app)
         await pilot.press("h")
         await until_shown(pilot, "8♠ for hearts")
         assert shown(pilot.app).count("3 cards") == 2
@@ -391,6 +393,57 @@ async def test_a_bots_declined_offer_is_in_no_frame(rule):
 
 
 @in_event_loop
+async def test_what_several_people_all_see_does_not_tell_who_holds_the_twin():
+    class Watched(PlayApp):
+        def post_display_hook(self):
+            if self.controller.game.history and self.controller.at_keyboard is None:
+                frames[-1].add(shown(self))
+
+    frames = []
+    for controller, look in zip(twin_held_or_not(), ("jump in, or", "nothing to lay"), strict=True):
+        frames.append(set())
+        async with Watched(controller, pace=0.1).run_test() as pilot:
+            for text, key in [
+                ("keyboard to Ann", "space"),
+                ("Play a card", "enter"),
+                ("jump in on red-draw2?", "2"),
+                (look, "p"),
+                ("jump in on red-draw2?", "enter"),
+                ("keyboard to Ann", "q"),
+            ]:
+                await until_shown(pilot, text)
+                assert ("took 2" in shown(pilot.app)) == (key == "q")
+                await pilot.press(key)
+        assert controller.game.hand_sizes == [2, 5]
+    held, not_held = ({row for frame in each for row in frame.split("\n")} for each in frames)
+    assert not [row for row in held - not_held if re.search("jump in,|▶Bo|Pass ", row)]
+
+
+@pytest.mark.parametrize(
+    ("game", "told", "left"), [("uno-official", "in time", 1), ("uno", "too late", 3)]
+)
+@in_event_loop
+async def test_a_call_after_the_card_counts_or_is_answered(game, told, left):
+    controller = seated(stacked(game, ["r5 y1", "b1 b2"], "r1", "y3 y4 y6"))
+    async with PlayApp(controller, pace=10).run_test(notifications=True) as pilot:
+        for text, key in ("Your turn", "enter"), ("forgot to call", "u"):
+            await until_shown(pilot, text)
+            await pilot.press(key)
+        await until_shown(pilot, told)
+    assert (controller.game.hand_sizes[0], controller.game.exposed) == (left, [])
+
+
+@in_event_loop
+async def test_a_last_wild_ends_the_game_with_no_suit_and_no_fine_for_a_call():
+    controller = seated(stacked("uno", ["wild", "b1"], "r1"))
+    async with PlayApp(controller, pace=0).run_test(notifications=True) as pilot:
+        for text, key in ("Your turn", "u"), ("No call made", "enter"):
+            await until_shown(pilot, text)
+            await pilot.press(key)
+        await until_shown(pilot, "You won 1 point.")
+
+
+@in_event_loop
 async def test_a_jump_in_a_swap_and_a_catch_have_keys():
     hands = ["r7 r7 y1 y2", "g1 g2 g3 g4", "b1 b2 b3 b4"]
     game = stacked("uno", hands, "r1", "y8 y9", jump_in=True, seven_zero=True)
@@ -424,9 +477,6 @@ async def test_a_joker_a_wild_start_card_and_teams_are_shown():
         await until_shown(pilot, "Your turn")
         assert all(text in shown(pilot.app) for text in ("joker", "Any card", "team A", "team B"))
         await pilot.press("enter")
-        await until_shown(pilot, "[3] 0 held")
-        assert "spades" not in shown(pilot.app)
-        await pilot.press("3")
         await until_shown(pilot, "partner")
         assert "You and simple 2 won 44 points." in shown(pilot.app)
 
