@@ -2,7 +2,7 @@
 
 import re
 
-from helpers import stacked
+from helpers import play, stacked
 
 from wildsuit import Match, make_rules
 from wildsuit.controller.controller import Controller
@@ -23,6 +23,12 @@ def seated(game="crazy-eights", people=("You",), bot="simple", seed=1, target=No
         if dealt
         else SeatedMatch.start(lineup, seed)
     )
+
+
+def a_win_thrown_away(other_hand="5S 9S"):
+    """The Jack moves again, so it would have won on the spot. The 5 leaves it stranded."""
+    game = stacked("crazy-eights", ["JH 5H", other_hand], "4H", "KD")
+    return play(game, "5H", "5S", "draw", other_hand[-2:])
 
 
 def first_move(view):

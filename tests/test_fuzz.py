@@ -10,7 +10,7 @@ from wildsuit import Game, load_agent, make_rules, position
 from wildsuit.agents.experiments.report import sweep_report
 from wildsuit.agents.experiments.sweep_file import SweepFile
 from wildsuit.agents.experiments.sweep_result import SweepResult
-from wildsuit.controller import own_bots, results, saves, setup
+from wildsuit.controller import own_bots, progress, saves, setup
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.files.rules_file import gather_rules, load_rules
 from wildsuit.envs.rules import RULE_NAMES
@@ -155,7 +155,7 @@ def use_results(_path):
     def refuse(cause):
         raise ValueError(cause)
 
-    return results.result_lines(results.lifetime(refuse))
+    return progress.report(refuse)
 
 
 def use_a_sweep(path):
@@ -168,6 +168,7 @@ def use_a_sweep(path):
     [
         ("saved-match-v2.json", "saved/a.json", use_a_save),
         ("results-v2.json", "results/a.json", use_results),
+        ("review-v1.json", "reviews/a.json", use_results),
         ("setup-v1.json", "setup.json", lambda _: setup.recall().lineup().summary),
         ("own-bot-v1.json", "bots/a.json", own_bots.read_note),
         ("sweep-v2.json", "sweep.json", use_a_sweep),

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +15,14 @@ from . import options
 if TYPE_CHECKING:
     from wildsuit.controller.controller import Controller
     from wildsuit.controller.lineup import Lineup
-    from wildsuit.controller.seated_match import SeatedMatch
     from wildsuit.terminal.line_io import LineIO
+
+_TASKS = {
+    "--continue": "go on with the game that you left last",
+    "--games": "list your games, to continue, review or export one",
+    "--practice": "solve your own mistakes as puzzles; --human NAME keeps to one person's",
+    "--results": "print your lifetime results, and which decisions cost you most",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,112 +49,111 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the wait before a bot's move (default: {DEFAULT_PACE}, and 0 in a pipe)",
     )
     files = parser.add_argument_group("files")
-    files.add_argument(
-        "--continue", dest="resume", action="store_true", help="go on with the last saved game"
-    )
+    task = files.add_mutually_exclusive_group()
+    for flag, what in _TASKS.items():
+        task.add_argument(flag, dest="task", action="store_const", const=flag, help=what)
     files.add_argument("--record", metavar="FILE", help="record the game, for `wildsuit replay`")
-    files.add_argument("--results", action="store_true", help="print your lifetime results")
     display.add_display_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from wildsuit.controller import own_bots
-    from wildsuit.controller.results import lifetime, result_lines
     from wildsuit.envs.files.outputs import RECORD, require_outputs
     from wildsuit.envs.utils.checks import real_number
-    from wildsuit.terminal.line_io import Quit
 
     gc.set_threshold(50_000)  # Imports make no garbage; not looking for any starts 10% sooner.
+    _refuse_unused_flags(args)
     io = display.line_io_from(args)
-    if args.results:
-        for_play = options.flags_given(args, ("pace", "record"))
-        if args.resume or args.opponent or for_play or _sets_up_a_match(args):
-            raise ValueError("--results prints all of your results, and takes no game or players")
-        io.say_all(result_lines(lifetime(_complain)))
+    if args.task == "--results":
+        from wildsuit.controller.progress import report
+
+        io.say_all(report(_complain))
         return
     usual_pace = DEFAULT_PACE if io.interactive else 0
     pace = real_number("--pace", usual_pace if args.pace is None else args.pace, 0, SLOWEST_PACE)
-    full_screen = display.wants_full_screen(args)
-    if args.opponent or (io.interactive and not (full_screen or args.resume)):
+    if args.opponent:
         own = own_bots.recent(_complain)
-        if own and not args.opponent:
-            io.say(f"Your own bots, for --opponent: {', '.join(own)}")
         args.opponent = [own_bots.agent_for(typed, own) for typed in args.opponent]
     if args.record is not None:
         inputs = filter(None, (args.rules, *args.opponent))
         require_outputs({"--record": (args.record, RECORD)}, inputs)
         args.record = Path(args.record)
-    shows_menu = full_screen and not (args.resume or args.opponent or _sets_up_a_match(args))
-    try:
-        controller = None if shows_menu else _open_match(args, io)
-    except Quit:
-        return
+    (_on_the_full_screen if display.wants_full_screen(args) else _line_by_line)(args, io, pace)
 
-    if controller and not full_screen:
-        from wildsuit.terminal.lines import LineGame
 
-        LineGame(controller, io, pace).run()
-        return
+def _refuse_unused_flags(args: argparse.Namespace) -> None:
+    for_play = args.opponent or options.flags_given(args, ("pace", "record"))
+    if args.task == "--results" and (for_play or args.human or _sets_up_a_match(args)):
+        raise ValueError("--results prints all of your results, and takes no game or players")
+    if args.task == "--practice" and (for_play or _sets_up_a_match(args)):
+        raise ValueError("--practice has the positions of your own games, and takes only --human")
+    if args.task in ("--continue", "--games") and (args.human or _sets_up_a_match(args)):
+        raise ValueError(f"{args.task} takes the rules, the players and the seed from the save")
 
+
+def _sets_up_a_match(args: argparse.Namespace) -> bool:
+    numbers_given = args.to is not None or args.seed is not None
+    return bool(options.names_a_game(args) or args.watch or numbers_given)
+
+
+def _on_the_full_screen(args: argparse.Namespace, io: "LineIO", pace: float) -> None:
     from wildsuit.terminal.screens.app import PlayApp
 
-    app = PlayApp(controller, record=args.record, pace=pace, **display.appearance_from(args))
+    names_a_table = args.opponent or args.human or _sets_up_a_match(args)
+    at_a_table = args.task == "--continue" if args.task else names_a_table
+    app = PlayApp(
+        _open_match(args, io) if at_a_table else None,
+        record=args.record,
+        pace=pace,
+        named=args.opponent,
+        **display.appearance_from(args),
+    )
+    if args.task == "--games":
+        app.first = app.action_games
+    elif args.task == "--practice":
+        app.first = partial(app.action_practice, args.human)
     try:
         app.run_to_the_end()
     finally:
         io.say_all(app.leave())
 
 
-def _sets_up_a_match(args: argparse.Namespace) -> bool:
-    numbers_given = args.to is not None or args.seed is not None
-    return bool(options.names_a_game(args) or args.human or args.watch or numbers_given)
+def _line_by_line(args: argparse.Namespace, io: "LineIO", pace: float) -> None:
+    from wildsuit.controller import own_bots, saves
+    from wildsuit.controller.controller import Controller
+    from wildsuit.terminal.line_games import browse
+    from wildsuit.terminal.line_practice import practise
+    from wildsuit.terminal.lines import LineGame
+
+    if args.task == "--practice":
+        practise(io, _complain, args.human)
+    elif args.task == "--games":
+        go_on = partial(Controller.of_save, named=args.opponent, record=args.record)
+        browse(io, _complain, go_on, pace)
+    else:
+        if io.interactive and not args.task:  # What the menu would show.
+            if not args.opponent and (own := own_bots.recent(_complain)):
+                io.say(f"Your own bots, for --opponent: {', '.join(own)}")
+            if waiting := len(saves.unfinished()):
+                io.say(f"Unfinished games, for --games or --continue: {waiting:,}")
+        LineGame(_open_match(args, io), io, pace).run()
 
 
 def _open_match(args: argparse.Namespace, io: "LineIO") -> "Controller":
     from wildsuit.controller.controller import Controller
-    from wildsuit.controller.first_game import EASY_BOT, usual_bot
+    from wildsuit.controller.first_game import usual_bot
     from wildsuit.controller.lineup import DEFAULT_BOT
     from wildsuit.controller.saves import claim_latest
     from wildsuit.controller.seated_match import SeatedMatch
 
-    if args.resume:
-        if _sets_up_a_match(args):
-            raise ValueError("--continue takes the rules, the players and the seed from the save")
+    if args.task == "--continue":
         if not (saved := claim_latest(_complain)):
             raise ValueError("there is no saved game to continue")
         return Controller(saved[0], file=saved[1], named=args.opponent, record=args.record)
-
     # A script in a pipe, or a seed, must get the same game whatever has been played before.
-    personal = io.interactive and args.seed is None
-    lineup = _lineup_from(args, usual_bot() if personal and not args.watch else DEFAULT_BOT)
-    if personal:
-        # The same flags brought another opponent while the player was new.
-        alike = [_lineup_from(args, bot) for bot in (EASY_BOT, DEFAULT_BOT)]
-        only = alike if args.opponent or _sets_up_a_match(args) else []
-        if saved := claim_latest(_complain, only):
-            seated_match, file = saved
-            answer = _ask_to_continue(seated_match, args, io)
-            if answer == "yes":
-                return Controller(seated_match, file=file, named=args.opponent, record=args.record)
-            if answer == "discard":
-                file.delete()
-            file.release()
+    personal = io.interactive and args.seed is None and not args.watch
+    lineup = _lineup_from(args, usual_bot() if personal else DEFAULT_BOT)
     return Controller(SeatedMatch.start(lineup, args.seed), record=args.record)
-
-
-def _ask_to_continue(seated_match: "SeatedMatch", args: argparse.Namespace, io: "LineIO") -> str:
-    """Ask whether to continue: `yes`, `no` or `discard`."""
-    from wildsuit.terminal.line_io import Quit
-
-    if not display.wants_full_screen(args):
-        io.say(f"There is a saved game: {seated_match.summary}.")
-        return io.pick("Continue it?", ["yes", "no", "discard"])
-
-    from wildsuit.terminal.screens.app import ContinueApp
-
-    if answer := ContinueApp(seated_match, **display.appearance_from(args)).run_to_the_end():
-        return answer
-    raise Quit
 
 
 def _lineup_from(args: argparse.Namespace, usual_bot: str) -> "Lineup":

@@ -12,12 +12,12 @@ from wildsuit.envs.files.record import Record
 from wildsuit.envs.utils.messages import cause_of
 
 from .results import rivalries_at, write_results
-from .saves import SaveFile
+from .saves import SaveFile, keep
 from .seated_match import SeatedMatch
 
 
 class Autosave:
-    """Writes the save and the results. Given `record`, the first game's path, it records games."""
+    """Writes the match's own files. Given `record`, the first game's path, it records games."""
 
     def __init__(
         self, seated_match: SeatedMatch, file: SaveFile | None = None, record: Path | None = None
@@ -31,20 +31,22 @@ class Autosave:
         self.amended: set[int] = set()  # The games in which a recorded move has been changed.
         self.kept: list[Path] = []  # Where other games' records went, to make way for these.
 
-    def write(self, results: bool = False) -> None:
+    def write(self) -> None:
         """Write what is due. A failure becomes a notice, and the next call tries again."""
         lineup = self._seated_match.lineup
         if self._seated_match.is_retry:
             return
         # Results go before the save. If the process dies between the two, the last move is made
         # again and rewrites them; in the other order they would be lost.
-        due = results or self._seated_match.game.over or "results" in self._failing
-        if due and rivalries_at(lineup):
-            self._try("results", lambda: write_results(self._seated_match))
+        over = self._seated_match.game.over
+        if (over or "results" in self._failing) and rivalries_at(lineup):
+            self.attempt("results", lambda: write_results(self._seated_match))
+        if over and lineup.people:
+            self.attempt("finished game", lambda: keep(self._seated_match))
         if lineup.people:
-            self._try("game", lambda: self._file.write(self._seated_match))
+            self.attempt("game", lambda: self._file.write(self._seated_match))
         if self._named and self._seated_match.game.history:  # A deal alone gets no file.
-            self._try("record", partial(self._write_record, self._named))
+            self.attempt("record", partial(self._write_record, self._named))
 
     def close(self) -> bool:
         """Release the save, and tell whether it can be continued as it stands."""
@@ -65,7 +67,8 @@ class Autosave:
         """The record files that are up to date."""
         return [] if "record" in self._failing else list(self._records.values())
 
-    def _try(self, what: str, write: Callable[[], None]) -> None:
+    def attempt(self, what: str, write: Callable[[], None]) -> None:
+        """Write something, and have a notice for the first of its failures in a row."""
         try:
             write()
         except (OSError, ValueError) as error:

@@ -48,6 +48,6 @@ def _without_code(agent: str) -> str | Path:
     if names_code(agent):
         raise ValueError(
             f"the saved game has the agent {quoted(agent)}, which runs code: "
-            "to continue, name it again with --continue --opponent"
+            "to continue, name it again with --opponent"
         )
     return Path(agent)  # `load_agent` reads a path as weights, and never as a module.

@@ -1,6 +1,7 @@
 """`Controller`: all that a front end can ask of a match, or do to it."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,13 +14,14 @@ from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.events import Event, add_turn, events_of
 from wildsuit.envs.narration.sentences import card_of, narrate, narrate_deal
 from wildsuit.envs.narration.words import Phrase
+from wildsuit.envs.utils.daemons import start_daemon
 from wildsuit.envs.utils.messages import printable
 
-from . import calls, first_game, offers, results, scoresheet
+from . import calls, first_game, offers, results, reviews, scoresheet
 from .analysis_board import AnalysisBoard
 from .autosave import Autosave
 from .bots import load_bots
-from .saves import SaveFile
+from .saves import SaveFile, claim
 from .seated_match import SeatedMatch
 
 
@@ -55,6 +57,16 @@ class Controller:
         _compile_engine(seated_match.game.copy())
         self.autosave = Autosave(seated_match, file, record)
         self.autosave.write()
+
+    @classmethod
+    def of_save(cls, path: Path, record: Path | None = None, named: Collection[str] = ()) -> Self:
+        """For going on with this saved match."""
+        seated_match, file = claim(path)
+        try:
+            return cls(seated_match, file=file, named=named, record=record)
+        except ValueError:
+            file.release()
+            raise
 
     @classmethod
     def of_retry(cls, board: AnalysisBoard, number: int, seat: int | None = None) -> Self:
@@ -104,11 +116,6 @@ class Controller:
             self.seated_match.is_retry or self.seated_match.number in self.seated_match.taken_back
         )
 
-    @property
-    def counts_in_results(self) -> bool:
-        """Whether this game goes into somebody's lifetime results."""
-        return bool(results.rivalries_at(self.lineup)) and not self.is_practice
-
     def analysis_board(self) -> AnalysisBoard:
         """For the finished game. It reviews the people, or every seat when only bots play."""
         if not self._board or self._board.game is not self.game:
@@ -116,13 +123,13 @@ class Controller:
             self._board = AnalysisBoard(self.game, self.names, self.people, bots)
         return self._board
 
-    def keep_costs(self, number: int, board: AnalysisBoard) -> None:
-        """Put what the people's mistakes cost in this game of the match into their results."""
-        self.seated_match.costs[number] = [
-            round(abs(board.review(seat).skill), 4) if seat in self.people else None
-            for seat in range(board.game.players)
-        ]
-        self.autosave.write(results=True)
+    def start_review(self) -> Future[None]:
+        """Review the people's finished game on another thread, for their results and puzzles."""
+        seated_match = self.seated_match
+        if not self.people or seated_match.is_retry:
+            return start_daemon(lambda: None)
+        review = reviews.reviewer(seated_match, self.analysis_board(), seated_match.game_id)
+        return start_daemon(partial(self.autosave.attempt, "review", review))
 
     def guidance(self) -> str:
         """A few lines for a newcomer at the start of a game against bots, and otherwise none."""
@@ -223,14 +230,20 @@ class Controller:
         lines += [printable(f"The earlier record is now {path}") for path in self.autosave.kept]
         if self.autosave.close():
             lines.append("The game is saved. To go on with it: wildsuit play --continue")
+        elif self.people and self.match.outcomes and not self.seated_match.is_retry:
+            lines.append("To look back: wildsuit play --games, --practice or --results")
         return lines
 
     def _lifetime_lines(self) -> list[str]:
         here = results.rivalries_at(self.lineup)
         # Damaged files are for `--results` to report, and not for the end of every game.
-        scores = results.lifetime(complain=lambda _: None) if here else {}
+        scores = results.lifetime(_ignore, reviews.counted_games(_ignore)) if here else {}
         ours = {rivalry: score for rivalry, score in scores.items() if rivalry in here}
         return [f"Lifetime: {line}" for line in results.result_lines(ours)] if ours else []
+
+
+def _ignore(_damage: str) -> None:
+    pass
 
 
 def _compile_engine(game: Game) -> list[int]:

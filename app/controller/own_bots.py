@@ -32,8 +32,7 @@ def note_run(folder: Path, game: str | None) -> None:
     file = from_anywhere(os.fspath(folder.absolute() / BOT_FILE))
     name = hashlib.sha256(os.fsencode(file)).hexdigest()[:16]
     stored.write(_folder() / f"{name}.json", schema.dump(_StoredBot(file, game), FORMAT, VERSION))
-    for path in stored.newest_first(_folder())[MOST_KEPT:]:
-        path.unlink(missing_ok=True)
+    stored.keep_newest(_folder(), MOST_KEPT)
 
 
 def read_note(path: Path) -> OwnBot:

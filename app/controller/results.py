@@ -5,7 +5,7 @@ continued after a crash is not counted twice, and a damaged file loses only itse
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -20,12 +20,11 @@ from wildsuit.envs.rules.presets import PRESETS
 from wildsuit.envs.utils.checks import one_of
 from wildsuit.envs.utils.messages import printable
 
-from . import stored
+from . import reviews, stored
 from .lineup import Lineup, Seat
 from .seated_match import SeatedMatch
 
 FORMAT, VERSION = "wildsuit-results", 2
-PERIODS = 5  # The reviewed games are split into so many, to show how their cost has changed.
 
 
 class _StoredResults(schema.Schema):
@@ -63,7 +62,7 @@ class Score:
     games: int = 0
     wins: int = 0
     points: float = 0
-    costs: list[float] = field(default_factory=list)  # Of each reviewed game, oldest first.
+    costs: list[float] = field(default_factory=list)  # Of each reviewed game.
 
 
 def write_results(seated_match: SeatedMatch) -> None:
@@ -83,15 +82,16 @@ def write_results(seated_match: SeatedMatch) -> None:
 def read_results(path: Path) -> Results:
     with reading(path):
         results = schema.read(path, stored.MAX_BYTES, _StoredResults, FORMAT, VERSION)
-        game, seats = one_of("game", results.game, PRESETS), stored.load_seats(results.seats)
-        if results.teams and len(seats) not in (4, 6, 8, 10):
-            raise ValueError(f"teams needs 4, 6, 8 or 10 seats, not {len(seats)}")
+        game = one_of("game", results.game, PRESETS)
+        seats = stored.load_seats(results.seats, results.teams)
         outcomes = stored.load_outcomes(results.outcomes, len(seats))
         costs = stored.load_costs(results.costs, len(outcomes), len(seats))
         return Results(game, seats, results.teams, outcomes, costs)
 
 
-def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
+def lifetime(
+    complain: Callable[[str], object], reviewed: Iterable[reviews.GameReview] = ()
+) -> dict[Rivalry, Score]:
     """The totals of every match. `complain` hears of each file that cannot be read."""
     scores: dict[Rivalry, Score] = defaultdict(Score)
     matches = stored.read_each(files(), read_results, "some results", complain)
@@ -104,6 +104,11 @@ def lifetime(complain: Callable[[str], object]) -> dict[Rivalry, Score]:
                 score.points += sum(points[seat] for seat in side) / len(side)
                 if number in costs and (cost := costs[number][person]) is not None:
                     score.costs.append(cost)
+    for review in reviewed:
+        seats = stored.load_seats(review.seats)
+        for person, _, rivalry in _rivalries(review.game, seats, review.teams):
+            if rivalry in scores:
+                scores[rivalry].costs.append(review.cost(person))
     return dict(sorted(scores.items()))
 
 
@@ -133,23 +138,23 @@ def result_lines(scores: dict[Rivalry, Score]) -> list[str]:
     """A sentence for each rivalry."""
     return [
         printable(
-            f"{person} against {bot}, {game_title(game)} for {players}{' in teams' * teams}: "
+            f"{person} against {bot}, {table_name(game, players, teams)}: "
             f"won {score.wins:,} of "
             f"{counted(score.games, 'game')} ({score.wins / score.games:.0%}), "
-            f"{score.points / score.games:+.1f} points a game{_trend(score.costs)}"
+            f"{score.points / score.games:+.1f} points a game{_mean_cost(score.costs)}"
         )
         for (person, game, players, bot, teams), score in scores.items()
     ] or ["No games against bots have been finished yet."]
 
 
-def _trend(costs: list[float]) -> str:
+def table_name(game: str, players: int, teams: bool) -> str:
+    return f"{game_title(game)} for {players}{' in teams' * teams}"
+
+
+def _mean_cost(costs: list[float]) -> str:
     if not costs:
         return ""
-    mean = f"; mistakes cost {fmean(costs):.1%} of a win a game, in {len(costs):,} reviewed"
-    count = min(PERIODS, len(costs))
-    periods = (costs[len(costs) * n // count : len(costs) * (n + 1) // count] for n in range(count))
-    trend = ", ".join(f"{fmean(period):.1%}" for period in periods)
-    return f"{mean} (first to latest: {trend})" if count > 1 else mean
+    return f"; mistakes cost {fmean(costs):.1%} of a win a game, in {len(costs):,} reviewed"
 
 
 def _folder() -> Path:

@@ -1,6 +1,9 @@
-"""Saved matches. Each has a file of its own, locked for as long as it is being played."""
+"""Saved matches. Each has a file of its own, locked for as long as it is being played.
 
-from collections.abc import Callable, Collection
+A finished game is kept as a copy of the save, since a review may need the match's tally.
+"""
+
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,7 +22,7 @@ from .lineup import Lineup
 from .seated_match import SeatedMatch
 
 FORMAT, VERSION = "wildsuit-saved-match", 2
-MOST_SEARCHED = 20  # The newest files, among which one is looked for to continue.
+MOST_KEPT = 500  # Finished games.
 
 
 class _StoredMatch(schema.Schema, kw_only=True):
@@ -51,23 +54,35 @@ class SaveFile:
 
     def write(self, seated_match: SeatedMatch) -> None:
         """Replace the file in one step, taking its lock first."""
-        saved = _StoredMatch(
-            seats=stored.store_seats(seated_match.lineup.seats),
-            target=seated_match.lineup.target,
-            seed=seated_match.match.seed,
-            outcomes=stored.store_outcomes(seated_match.match.earlier),
-            taken_back=sorted(seated_match.taken_back),
-            costs=[seated_match.costs.get(number + 1, []) for number in range(seated_match.number)],
-            record=Record(seated_match.game).to_dict(),
-        )
         self.claim()
-        stored.write(self.path, schema.dump(saved, FORMAT, VERSION))
+        _write(self.path, seated_match)
 
     def delete(self) -> None:
         with suppress(OSError):  # At worst, it is offered again.
             self.path.unlink(missing_ok=True)
             self.release()
             Path(self._lock.lock_file).unlink(missing_ok=True)
+
+
+def keep(seated_match: SeatedMatch) -> None:
+    """Keep the game that has just finished, in place of the oldest if there are too many."""
+    _write(_folder(finished=True) / f"{seated_match.game_id}.json", seated_match)
+    stored.keep_newest(_folder(finished=True), MOST_KEPT)
+
+
+def _write(path: Path, seated_match: SeatedMatch) -> None:
+    saved = _StoredMatch(
+        seats=stored.store_seats(seated_match.lineup.seats),
+        target=seated_match.lineup.target,
+        seed=seated_match.match.seed,
+        outcomes=stored.store_outcomes(seated_match.match.earlier),
+        taken_back=sorted(seated_match.taken_back),
+        costs=[
+            seated_match.costs.get(n + 1, []) for n in range(max(seated_match.costs, default=0))
+        ],
+        record=Record(seated_match.game).to_dict(),
+    )
+    stored.write(path, schema.dump(saved, FORMAT, VERSION))
 
 
 def read_match(path: Path) -> SeatedMatch:
@@ -86,27 +101,49 @@ def read_match(path: Path) -> SeatedMatch:
         return SeatedMatch(lineup, match, path.stem, taken_back=taken_back, costs=costs)
 
 
-def claim_latest(
-    complain: Callable[[str], object], lineups: Collection[Lineup] = ()
-) -> tuple[SeatedMatch, SaveFile] | None:
-    """The newest match that nobody is playing, with one of these line-ups if any is given."""
-    for path in stored.newest_first(_folder())[:MOST_SEARCHED]:
-        file = SaveFile(path.stem)
+class InPlay(ValueError):
+    """The match is being played in another window."""
+
+
+def claim(path: Path) -> tuple[SeatedMatch, SaveFile]:
+    """The match as it stands now, and its file, locked."""
+    file = SaveFile(path.stem)
+    try:
+        file.claim()
+    except Timeout:
+        raise InPlay("that game is being played in another window") from None
+    except OSError:
+        pass  # A read-only folder has no locks, but its games can be played on.
+    try:
+        return read_match(path), file
+    except ValueError:
+        file.release()
+        raise
+
+
+def claim_latest(complain: Callable[[str], object]) -> tuple[SeatedMatch, SaveFile] | None:
+    """The newest match that nobody is playing."""
+    for path in unfinished():
         try:
-            file.claim()
-        except Timeout:
+            return claim(path)
+        except InPlay:
             continue
-        except OSError:
-            pass  # A read-only folder has no locks, but its games can be played on.
-        try:
-            seated_match = read_match(path)
-            if not lineups or seated_match.lineup in lineups:
-                return seated_match, file
         except ValueError as error:
             complain(f"skipped a saved game: {error}")
-        file.release()
     return None
 
 
-def _folder() -> Path:
-    return stored.data_folder() / "saved"
+def unfinished() -> list[Path]:
+    return stored.newest_first(_folder())
+
+
+def finished() -> list[Path]:
+    return stored.newest_first(_folder(finished=True))
+
+
+def is_finished(path: Path) -> bool:
+    return path.parent == _folder(finished=True)
+
+
+def _folder(finished: bool = False) -> Path:
+    return stored.data_folder() / ("finished" if finished else "saved")

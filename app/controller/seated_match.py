@@ -24,8 +24,7 @@ class SeatedMatch:
     match: Match
     id: str = field(default_factory=_new_id)
     is_retry: bool = False  # One game, tried again from the middle. It is not saved or counted.
-    # By the game's number: those in which a move was taken back, and what each reviewed seat lost
-    # by its mistakes.
+    # By the game's number: those in which a move was taken back, and an older save's costs.
     taken_back: set[int] = field(default_factory=set)
     costs: dict[int, list[float | None]] = field(default_factory=dict)
 
@@ -43,16 +42,17 @@ class SeatedMatch:
         return len(self.match.earlier) + 1
 
     @property
+    def game_id(self) -> str:
+        """The name of this game's own files. Those of a match sort in the order of play."""
+        return f"{self.id}-{self.number:04}"
+
+    @property
     def has_next_game(self) -> bool:
         return not (self.match.over or self.is_retry)
 
     @property
-    def progress(self) -> str:
-        return f"game {self.number}, move {self.game.move_count + 1}"
-
-    @property
     def summary(self) -> str:
-        return f"{self.lineup.summary}; {self.progress}"
+        return f"{self.lineup.summary}; game {self.number}, move {self.game.move_count + 1}"
 
     @property
     def worth_continuing(self) -> bool:

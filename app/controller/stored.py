@@ -34,7 +34,7 @@ class StoredOutcome(Schema):
     points: list[Annotated[int, Meta(ge=-_MOST_POINTS, le=_MOST_POINTS)]]
 
 
-# For one game, the win chance that each seat lost by its mistakes. Nothing if it was not reviewed.
+# For a game that was reviewed before reviews had files: the win chance that each seat lost.
 StoredCosts: TypeAlias = list[Annotated[float, Meta(ge=0, le=MAX_MOVES)] | None]
 
 
@@ -52,14 +52,21 @@ def files_in(folder: Path) -> list[Path]:
         return []
 
 
-def newest_first(folder: Path) -> list[Path]:
-    def written(path: Path) -> int:
-        try:
-            return path.stat().st_mtime_ns
-        except OSError:  # Another game has just finished with it.
-            return 0
+def written(path: Path) -> int:
+    """When, in nanoseconds."""
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:  # Another game has just finished with it.
+        return 0
 
-    return sorted(files_in(folder), key=written, reverse=True)
+
+def newest_first(folder: Path) -> list[Path]:
+    return sorted(files_in(folder), key=lambda path: (written(path), path), reverse=True)
+
+
+def keep_newest(folder: Path, count: int) -> None:
+    for path in newest_first(folder)[count:]:
+        path.unlink(missing_ok=True)
 
 
 def read_each(
@@ -89,7 +96,9 @@ def store_seats(seats: Sequence[Seat]) -> list[StoredSeat]:
     return [StoredSeat(seat.name, seat.bot) for seat in seats]
 
 
-def load_seats(seats: list[StoredSeat]) -> tuple[Seat, ...]:
+def load_seats(seats: list[StoredSeat], teams: bool = False) -> tuple[Seat, ...]:
+    if teams and len(seats) not in (4, 6, 8, 10):
+        raise ValueError(f"teams needs 4, 6, 8 or 10 seats, not {len(seats)}")
     with at("seats"):
         whole_number("their number", len(seats), 2, 10)
         return tuple(Seat(seat.name, seat.bot) for seat in seats)

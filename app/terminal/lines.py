@@ -1,13 +1,12 @@
 """The game line by line."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from wildsuit.controller import calls, coach, offers, scoresheet, warm_up
 from wildsuit.controller.analysis_board import AnalysisBoard
-from wildsuit.controller.controller import Controller, choices
+from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import house_rules_lines, record_names
 from wildsuit.controller.turn_loop import play_match
 from wildsuit.envs.files.record import Record
@@ -16,44 +15,35 @@ from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.events import events_of
 from wildsuit.envs.narration.sentences import (
     cards_phrase,
-    catchable,
     headline,
-    in_force,
-    known_cards,
-    move_phrase,
     narrate,
     narrate_deal,
-    seat_of,
     title,
-    what_is_asked,
 )
-from wildsuit.envs.narration.words import YOU, Phrase, counted, holds, joined, mid_sentence, plain
-from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
-from wildsuit.envs.rules.explain import explain_rules
-from wildsuit.envs.rules.notation import parse_move, parse_suit
+from wildsuit.envs.narration.words import Phrase, counted, joined, mid_sentence, plain
+from wildsuit.envs.rules.cards import CALL
 from wildsuit.envs.utils.checks import quoted
 
 from .line_io import LineIO, Quit
+from .line_moves import MoveAsker
 
 _HIDE = "Press Enter to hide your hand."
-_SHORTCUTS = {"d": "draw", "p": "pass", "h": "hint", "r": "rules"}
-_COMMANDS = {
-    "hint": "the expert's chance of winning with each move, and why",
-    "unseen": "the cards that you have not seen, and what the others have shown",
-    "undo": "take back your last choice; the game then stays out of your results",
-    "hand": "show the table and your hand again",
-    "score": "the tally",
-    "rules": "the rules in force",
-    "quit": "leave; the game is saved",
-}
 
 
-class LineGame:
+class LineGame(MoveAsker):
     """The front end for a `LineIO`. It waits `pace` seconds before each bot's move."""
 
+    COMMANDS = {
+        "hint": "the expert's chance of winning with each move, and why",
+        **MoveAsker.COMMANDS,
+        "undo": "take back your last choice; the game then stays out of your results",
+        "score": "the tally",
+        "quit": "leave; the game is saved",
+    }
+
     def __init__(self, controller: Controller, io: LineIO, pace: float = 0) -> None:
-        self._controller, self._io, self.pace = controller, io, pace
-        self._say = io.say
+        super().__init__(io, controller.names)
+        self._controller, self.pace = controller, pace
         self._events_told = 0
         self._last_told: list[Phrase] = []  # Of the last event, which grows when an offer ends.
         self._mark_told()
@@ -141,12 +131,8 @@ class LineGame:
         self._show_table(view)
         if self._io.interactive:
             warm_up.start()
-        name = self._controller.names[view.seat]
         while True:
-            typed = self._io.prompt("Your move:" if name == YOU else f"Your move, {name}:")
-            typed = _SHORTCUTS.get(typed.casefold(), typed)
-            if self._run_command(typed.casefold(), view):
-                continue
+            typed = self._next_line(view)
             if typed.casefold() == "pass" and self._has_just_passed(view):
                 self._say("That pass has been made for you.")
                 continue
@@ -158,7 +144,7 @@ class LineGame:
                 if typed.casefold() == "undo":
                     self._controller.take_back()
                     return None
-                if move := self._with_suit(view, self._named_swap(view, typed)):
+                if move := self._whole_move(view, typed):
                     self._controller.check(view, move)
                     return move
             except ValueError as error:
@@ -174,12 +160,8 @@ class LineGame:
         controller, io = self._controller, self._io
         if controller.seated_match.is_retry:
             return False
-        if controller.counts_in_results and io.interactive:  # A script should not wait for it.
-            board = self._reviewed_board()
-            self._io.say_all(
-                f"{controller.names[seat]}: {coach.verdict(board.review(seat))}"
-                for seat in board.seats
-            )
+        if io.interactive:  # A script would only be slowed down.
+            controller.start_review()
         question, answers = "Play again?", ["yes", "no", "review", "why", "try", "rules"]
         if controller.match.over:
             question, answers = "The match is over. Look at the last game?", answers[1:]
@@ -189,35 +171,14 @@ class LineGame:
                 return answer == "yes"
             if answer == "review":
                 show_review(io, controller.analysis_board())
-                self._reviewed_board()
+                controller.start_review().result()
             elif answer == "why":
                 io.say_all(coach.why_lines(controller.game, controller.bot_seats, controller.names))
             elif answer == "try":
-                self._try_again()
+                try_again(io, controller.analysis_board(), self.pace)
             else:
-                self._show_rules()
+                self._show_rules(controller.game.rules)
         return False
-
-    def _reviewed_board(self) -> AnalysisBoard:
-        """The finished game's, once what its mistakes cost is in the results."""
-        controller, board = self._controller, self._controller.analysis_board()
-        if controller.counts_in_results:
-            controller.keep_costs(controller.seated_match.number, board)
-        return board
-
-    def _try_again(self) -> None:
-        board = self._controller.analysis_board()
-        while (typed := self._io.prompt("From which move? (its number, or back)")) != "back":
-            try:
-                if not (typed.isdecimal() and len(typed) < 9):
-                    raise ValueError(f"{quoted(typed)} is not a move's number")
-                seat = board.seats[0] if len(board.seats) == 1 else None
-                retry = Controller.of_retry(board, int(typed), seat)
-            except ValueError as error:
-                self._say(f"Cannot try again: {error}.")
-            else:
-                LineGame(retry, self._io, self.pace).run()
-                return
 
     def _mark_told(self) -> None:
         controller = self._controller
@@ -248,102 +209,30 @@ class LineGame:
         ended_a_draw = [(turn.move, turn.phase) for turn in own] == [("pass", "drew")]
         return ended_a_draw and "pass" not in view.legal_moves()
 
-    def _named_swap(self, view: View, typed: str) -> str:
-        """A swap that is typed with a player's name or just a seat, as a move. Other text stays."""
-        seat = self._seat_named(typed, rf"{SWAP}\b[ :]*(with )?") if view.phase == "swap" else None
-        return typed if seat is None else f"{SWAP}:{seat}"
-
-    def _seat_named(self, typed: str, prefix: str) -> int | None:
-        """The seat that has this name or number, which may come after the prefix."""
-        text = " ".join(typed.casefold().split())
-        wanted = {text, re.sub(f"^{prefix}", "", text)}
-        for seat, name in enumerate(self._controller.names):
-            if wanted & {" ".join(name.casefold().split()), str(seat)}:
-                return seat
-        return None
-
-    def _with_suit(self, view: View, typed: str) -> str | None:
-        """The move, after asking for the suit if it needs one. `None` if it is taken back."""
-        deck = view.rules.deck
-        card, called = parse_move(deck, typed)
-        if card == SWAP or not (moves := choices(view).get(card)):
-            return typed
-        if len(moves) == 1:
-            return f"{moves[0]} {CALL}" if called else moves[0]
-        suits = "/".join(deck.suit_names[suit] for suit in deck.suits_in_play)
-        question = f"Which {deck.suit_word}? ({suits}, hint or back)"
-        while (answer := self._io.prompt(question)).casefold() != "back":
-            if self._run_command(answer.casefold(), view):
-                continue
-            # The call may come with the suit, since the move is not made until then.
-            suit, call, rest = answer.casefold().partition(CALL)
-            try:
-                move = f"{card}:{parse_suit(deck, suit + rest)}"
-            except ValueError as error:
-                self._say(f"{error}.")
-            else:
-                return f"{move} {CALL}" if called or call else move
-        return None
-
     def _run_command(self, command: str, view: View) -> bool:
-        """Carry out what was typed if it is a command, and tell whether it was."""
-        if command in ("", "?", "help"):
-            self._show_help(view)
-        elif command == "hand":
-            self._show_table(view)
-        elif command == "score":
+        if command == "score":
             self._say(scoresheet.tally_line(self._controller.seated_match))
-        elif command == "rules":
-            self._show_rules()
         elif command == "hint":
             self._say("The expert's chance of winning with each move, best first:")
             self._io.say_all(coach.hint_lines(view, coach.hint(view, self._controller.names)))
-        elif command == "unseen":
-            self._io.say_all(coach.unseen_lines(view, self._controller.names))
         else:
-            return False
+            return super()._run_command(command, view)
         return True
 
-    def _show_table(self, view: View) -> None:
-        deck, names = view.rules.deck, self._controller.names
-        order = [(view.seat + n * view.direction) % view.players for n in range(1, view.players)]
-        others = (holds(names[seat], view.hand_sizes[seat]) for seat in order)
-        self._say()
-        self._say(f"Next: {', '.join(others)}. Stock: {view.stock_size}.")
-        self._say(["Top card: ", deck.card(view.top), f", with {in_force(view)} in force."])
-        self._io.draw([deck.card(card) for card in view.hand])
-        self._say(["Your hand: ", *cards_phrase(deck, view.hand)])
-        self._io.say_all(known_cards(view, names))
-        if view.phase == "swap":
-            swaps = (move for move in view.legal_moves() if move != CATCH)
-            open_to_you: list[Phrase] = [[f"{move} ({names[seat_of(move)]})"] for move in swaps]
+
+def try_again(io: LineIO, board: AnalysisBoard, pace: float) -> None:
+    """Ask for a move of a finished game, and play on from just before it."""
+    while (typed := io.prompt("From which move? (its number, or back)")) != "back":
+        try:
+            if not (typed.isdecimal() and len(typed) < 9):
+                raise ValueError(f"{quoted(typed)} is not a move's number")
+            seat = board.seats[0] if len(board.seats) == 1 else None
+            retry = Controller.of_retry(board, int(typed), seat)
+        except ValueError as error:
+            io.say(f"Cannot try again: {error}.")
         else:
-            open_to_you = [move_phrase(deck, choice) for choice in choices(view)]
-        self._say([f"{what_is_asked(view)} You may: ", *joined(open_to_you, ", ")])
-        if offenders := catchable(view, names):
-            self._say(f"Type {CATCH} first, to catch {offenders} without the call.")
-        if calls.may_be_due(view):
-            self._say(f"Add {CALL} to your second-to-last card.")
-
-    def _show_help(self, view: View) -> None:
-        rules, deck = view.rules, view.rules.deck
-        cards = [deck.card(card) for card in rules.all_cards()]
-        easy = min(cards, key=lambda card: (rules.names_suit(card), card.rank not in ("5", "9")))
-        self._say(["Type a card, such as ", easy, ", or draw or pass."])
-        if wild := next((card for card in cards if card.wild), None):
-            self._say([f"Add the {deck.suit_word} to a wild: ", wild, f":{deck.suits_in_play[0]}"])
-        if rules.uno_call:
-            self._say(f"Call UNO as you play your second-to-last card: {easy.name} {CALL}")
-        if rules.uno_call == "caught":
-            self._say(f"If the player before you forgets, type {CATCH} before you move.")
-            self._say(f"If you forget, type {CALL} before anybody else has moved.")
-        if view.phase == "swap":
-            self._say(f"Type a player's name, or {SWAP} and a seat's number.")
-        self._io.say_all(f"  {name:6} {what}" for name, what in _COMMANDS.items())
-
-    def _show_rules(self) -> None:
-        for heading, text in explain_rules(self._controller.game.rules):
-            self._io.paragraph(f"{heading}. {text}")
+            LineGame(retry, io, pace).run()
+            return
 
 
 def show_record(io: LineIO, record: Record) -> None:

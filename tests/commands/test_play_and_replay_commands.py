@@ -51,6 +51,8 @@ def assert_refused(result, cause):
         (["--record", "x" * 5000], "too long"),
         (["--continue", "--game", "uno"], "--continue takes the rules"),
         (["--results", "--game", "uno"], "--results"),
+        (["--games", "--human", "Ann"], "--games takes the rules"),
+        (["--practice", "--opponent", "simple"], "takes only --human"),
         (["--results", "--pace", "0"], "--results"),
         (["--oponent", "simple"], "unrecognized arguments"),
     ],

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from helpers import play, play_randomly, random_rules, scrambled, stacked
-from seating import first_move, play_on, seated
+from seating import play_on, seated
 
 from wildsuit import Game, review
 from wildsuit.agents.search.review import moves_of
@@ -101,26 +101,6 @@ def test_no_move_is_taken_back_from_another_person():
     play_on(controller, 6)
     with pytest.raises(ValueError, match="alone"):
         controller.take_back()
-
-
-def test_the_results_show_the_cost_of_mistakes_over_time(wildsuit):
-    controller = seated(stacked("crazy-eights", ["JH 5H", "5S 9S"], "4H", "KD"))
-    for move in ("5H", "5S", "draw", "9S"):
-        controller.play(move)
-    controller.keep_costs(1, controller.analysis_board())
-    lost = -review(controller.game).skill
-    assert (
-        f"mistakes cost {lost:.1%} of a win a game, in 1 reviewed\n"
-        in wildsuit("play", "--results")[1]
-    )
-    controller.deal_again()
-    controller.play(first_move(controller.movers_view()))
-    controller.leave()
-
-    seated_match, file = claim_latest(pytest.fail)
-    seated_match.costs[2] = [0.0, None]
-    play_on(Controller(seated_match, file=file))
-    assert f"in 2 reviewed (first to latest: {lost:.1%}, 0.0%)" in wildsuit("play", "--results")[1]
 
 
 def test_trying_again_changes_no_file_and_not_the_match(data):

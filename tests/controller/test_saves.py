@@ -12,7 +12,7 @@ from soak_play import soak
 
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.results import Rivalry, Score, lifetime
-from wildsuit.controller.saves import claim_latest
+from wildsuit.controller.saves import claim_latest, read_match
 from wildsuit.controller.stored import MAX_BYTES
 from wildsuit.envs.files.record import Record
 
@@ -58,25 +58,12 @@ def test_bots_are_compiled_before_an_offer_could_show_the_wait(monkeypatch):
 
 def test_a_finished_game_is_not_offered(wildsuit, data):
     left_after(None)
-    assert list((data / "saved").iterdir()) == []
+    assert list((data / "saved").iterdir()) == [] and len(list(data.glob("finished/*"))) == 1
     assert wildsuit("play", "--continue") == (
         2,
         "",
         "wildsuit: there is no saved game to continue\n",
     )
-
-
-@pytest.mark.parametrize(("answer", "moves", "files"), [("y", 4, 1), ("no", 0, 1), ("d", 0, 0)])
-def test_line_mode_on_a_terminal_offers_to_continue(
-    wildsuit, data, monkeypatch, answer, moves, files
-):
-    left_after(4)
-    monkeypatch.setattr("wildsuit.terminal.line_io.on_a_terminal", lambda: True)
-    _, out, _ = wildsuit("play", "--plain", "--pace", 0, typed=f"what\n{answer}\n")
-    assert "There is a saved game: Crazy Eights for you and simple; game 1, move 5." in out
-    assert "'what' is not an answer" in out
-    assert ("after move 4" in out) == bool(moves)
-    assert len(list((data / "saved").glob("*.json"))) == files
 
 
 def test_two_games_at_once_keep_both_saves_and_both_results():
@@ -222,6 +209,7 @@ def test_the_stored_formats_still_load(wildsuit, data):
         "Ann against simple, UNO for 3: won 0 of 1 game (0%), -159.0 points a game"
         in wildsuit("play", "--results")[1]
     )
+    assert "Unfinished, move 7. UNO" in wildsuit("play", "--games")[1]
     _, out, _ = wildsuit("play", "--continue", typed="score")
     assert "Game 2, after move 6" in out
     assert "Ann: 0, simple 1: 0, simple 2: 200" in out
@@ -230,7 +218,9 @@ def test_the_stored_formats_still_load(wildsuit, data):
 def test_a_saved_match_of_version_2_keeps_what_the_coach_noted(wildsuit, data):
     (data / "saved").mkdir(parents=True)
     shutil.copy(FORMATS / "saved-match-v2.json", data / "saved")
-    seated_match, _ = claim_latest(pytest.fail)
+    seated_match, file = claim_latest(pytest.fail)
+    file.write(seated_match)
+    seated_match = read_match(file.path)
     assert (seated_match.taken_back, seated_match.costs) == ({2}, {1: [0.125, None, None]})
 
 

@@ -56,8 +56,8 @@ def test_only_a_newcomer_at_a_terminal_meets_the_beginner(wildsuit, monkeypatch)
     assert start() == ("expert", False)
 
 
-def test_a_newcomers_match_is_offered_again_after_its_first_game(wildsuit, monkeypatch):
+def test_line_mode_on_a_terminal_mentions_an_unfinished_match(wildsuit, monkeypatch):
     play_on(controller := seated(bot="beginner", target=5000))
     controller.leave()
     monkeypatch.setattr("wildsuit.terminal.line_io.on_a_terminal", lambda: True)
-    assert "There is a saved game" in wildsuit("play", "--plain", "--to", 5000)[1]
+    assert "for --games or --continue: 1" in wildsuit("play", "--plain", "--to", 5000)[1]

@@ -1,7 +1,7 @@
-"""The full-screen programs: playing, stepping through a record, and the offer to continue."""
+"""The full-screen programs: playing, and stepping through a record."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,17 +11,19 @@ from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.autosave import free_name
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import record_names
-from wildsuit.controller.saves import SaveFile, claim_latest
 from wildsuit.controller.seated_match import SeatedMatch
 from wildsuit.controller.setup import remember
 from wildsuit.envs.files.record import Record
 from wildsuit.envs.utils.messages import cause_of, printable
 from wildsuit.terminal.display import DEFAULT_PACE
 
+from .asking import AskingScreen
 from .background import in_background
 from .base import CardApp
-from .dialogs import ContinuePrompt, Page, paragraphs
+from .dialogs import Page, paragraphs
+from .games import GamesScreen
 from .menu import Menu
+from .practice import PracticeScreen
 from .replay import ReplayScreen
 from .review import TryAgain
 from .table import TableScreen
@@ -38,7 +40,7 @@ class TableApp(CardApp[None]):
 
     def action_toggle_call(self) -> None:
         """The call can still be made under a picker or a cover."""
-        tables = [screen for screen in self.screen_stack if isinstance(screen, TableScreen)]
+        tables = [screen for screen in self.screen_stack if isinstance(screen, AskingScreen)]
         tables[-1].action_toggle_call()
 
     def _retry(self, controller: Controller) -> None:
@@ -47,7 +49,10 @@ class TableApp(CardApp[None]):
 
 
 class PlayApp(TableApp):
-    """Goes between the menu and the table. Given a controller, it starts at the table."""
+    """Goes between the menu and the table. Given a controller, it starts at the table.
+
+    A saved game may run the code of only the agents in `named`.
+    """
 
     def __init__(
         self,
@@ -55,15 +60,16 @@ class PlayApp(TableApp):
         *,
         pace: float,
         record: Path | None = None,
+        named: Collection[str] = (),
         unicode: bool = True,
         light: bool = False,
     ) -> None:
         super().__init__(unicode=unicode, light=light)
         self.controller, self._pace = controller, pace
         self._record, self._recorded = record, controller is not None
-        self._menu = Menu(self.complain)
-        self._saved: tuple[SeatedMatch, SaveFile] | None = None  # On offer, and locked meanwhile.
-        self._busy = asyncio.Lock()  # Held while a match is being read or opened.
+        self._menu, self._named = Menu(self.complain), named
+        self.first: Callable[[], None] | None = None  # What opens over the menu at the start.
+        self._busy = asyncio.Lock()  # Held while a match is being opened.
 
     def on_mount(self) -> None:
         if self.controller:
@@ -74,7 +80,6 @@ class PlayApp(TableApp):
     def leave(self) -> list[str]:
         """Close whatever is open, and give the last words."""
         controller, self.controller = self.controller, None
-        self._withdraw_offer()
         return controller.leave() if controller else []
 
     def on_menu_chosen(self, message: Menu.Chosen) -> None:
@@ -88,15 +93,23 @@ class PlayApp(TableApp):
 
         self._open(start)
 
-    def action_resume(self) -> None:
-        if self._saved:
-            seated_match, file = self._saved
-            self._open(lambda record: Controller(seated_match, file=file, record=record))
+    def action_games(self) -> None:
+        def go_on(path: Path | None) -> None:
+            self._menu.point_to_next()
+            if path:
+                self._open(partial(Controller.of_save, path, named=self._named))
 
-    def action_discard(self) -> None:
-        if self._saved and not self._busy.locked():
-            self._saved[1].delete()
-            self._show_menu()
+        if self._is_at_the_menu:
+            self.push_screen(GamesScreen(self.complain), go_on)
+
+    def action_practice(self, people: Collection[str] = ()) -> None:
+        if self._is_at_the_menu:
+            screen = PracticeScreen(self.complain, people)
+            self.push_screen(screen, lambda summary: self._menu.say(summary or ""))
+
+    @property
+    def _is_at_the_menu(self) -> bool:
+        return self.screen is self._menu and not (self._busy.locked() or self.controller)
 
     @work
     async def _open(self, make: Callable[[Path | None], Controller]) -> None:
@@ -113,9 +126,6 @@ class PlayApp(TableApp):
                 return
             self._recorded = True
             self._menu.say("")
-            if self._saved and self._saved[0] is self.controller.seated_match:
-                self._saved = None  # Its file and lock are the controller's now.
-            self._withdraw_offer()
             self._sit_down(self.controller)
 
     @work
@@ -130,33 +140,14 @@ class PlayApp(TableApp):
 
     @work
     async def _show_menu(self, standings: Sequence[str] = ()) -> None:
-        async with self._busy:
-            self._withdraw_offer()
-            # Reading a save replays it, which after an upgrade has to wait for the compiler.
-            self._saved = await in_background(partial(claim_latest, self.complain))
         if self._menu not in self.screen_stack:
             await self.push_screen(self._menu)
-        self._menu.offer(self._saved[0] if self._saved else None)
+        self._menu.point_to_next()
+        first, self.first = self.first, None
+        if first:
+            first()
         if standings:
             self.push_screen(Page("Leaving the table", paragraphs(standings)))
-
-    def _withdraw_offer(self) -> None:
-        if self._saved:
-            self._saved[1].release()
-        self._saved = None
-
-
-class ContinueApp(CardApp[str]):
-    """Asks about a saved match when flags have skipped the menu."""
-
-    def __init__(
-        self, seated_match: SeatedMatch, *, unicode: bool = True, light: bool = False
-    ) -> None:
-        super().__init__(unicode=unicode, light=light)
-        self._offer = ContinuePrompt(seated_match)
-
-    def on_mount(self) -> None:
-        self.push_screen(self._offer, self.exit)
 
 
 class ReplayApp(TableApp):

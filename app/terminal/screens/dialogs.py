@@ -12,7 +12,6 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Footer, Static
 
-from wildsuit.controller.seated_match import SeatedMatch
 from wildsuit.envs.narration.words import Phrase
 from wildsuit.terminal import faces
 
@@ -122,31 +121,4 @@ class Cover(Dialog[int | None]):
                 with Horizontal(classes="buttons"):
                     for _, label, answer in self._answers[first : first + 3]:
                         yield button(Text(label), f"answer({answer})")
-        yield Footer()
-
-
-class ContinuePrompt(Dialog[str]):
-    """Asks whether to continue a saved game. The answers are those of line mode."""
-
-    BINDINGS = [
-        Binding("y", "answer('yes')", show=False),
-        Binding("n", "answer('no')", show=False),
-        *BETWEEN_BUTTONS,
-        *EVERYWHERE,
-    ]
-
-    def __init__(self, seated_match: SeatedMatch) -> None:
-        super().__init__()
-        self._seated_match, self.rules = seated_match, seated_match.lineup.rules
-
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="box"):
-            yield Static(
-                f"There is a saved game, at {self._seated_match.progress}", classes="heading"
-            )
-            yield Static(Text(self._seated_match.lineup.summary))
-            with Horizontal(classes="buttons"):
-                yield button("Continue it", "answer('yes')")
-                yield button("New game", "answer('no')")
-                yield button("Discard it", "answer('discard')")
         yield Footer()

@@ -1,4 +1,4 @@
-"""`Menu`: the game, its house rules, who plays, and the offer to continue."""
+"""`Menu`: the game, its house rules and who plays, and the way to earlier games."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Footer, Input, Label, Static
 
-from wildsuit.controller import own_bots, results
+from wildsuit.controller import own_bots, your_games
 from wildsuit.controller.first_game import usual_bot
 from wildsuit.controller.lineup import (
     DEFAULT_BOT,
@@ -23,7 +23,6 @@ from wildsuit.controller.lineup import (
     Seat,
     bot_seat,
 )
-from wildsuit.controller.seated_match import SeatedMatch
 from wildsuit.controller.setup import Setup, recall, rules_for
 from wildsuit.envs.engine.state import MAX_SEATS
 from wildsuit.envs.narration.sentences import game_title
@@ -33,7 +32,8 @@ from wildsuit.envs.rules.presets import PRESETS
 from wildsuit.envs.utils.messages import printable
 
 from .. import faces
-from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, Page, button, paragraphs
+from . import pages
+from .dialogs import BETWEEN_BUTTONS, EVERYWHERE, button
 from .house_rules import HouseRules, changes_in_words
 from .seats import shortened
 from .spinner import Spinner
@@ -133,10 +133,6 @@ class Menu(Screen[None]):
         self._players = Spinner("Players", counts, len(last.seats), "players")
         yield Static(Text("\n").join(faces.banner("WILDSUIT")), id="banner")
         with Vertical(classes="box"):
-            with Horizontal(id="saved"):
-                yield Static(id="saved-game")
-                yield button("Continue", "app.resume", "continue")
-                yield button("Discard", "app.discard", "discard")
             with VerticalScroll(can_focus=False):
                 yield from (self._game, self._target, self._players)
                 yield from (SeatLine(n, seat, self._own) for n, seat in enumerate(last.seats))
@@ -145,19 +141,18 @@ class Menu(Screen[None]):
                 yield button("New game", "start", "start")
                 yield button("Watch bots", "watch", "watch")
                 yield button("House rules", "house_rules", "house-rules")
+            with Horizontal(classes="buttons", id="yours"):
+                yield button("Your games", "app.games", "games")
+                yield button("Practice", "app.practice", "practice")
                 yield button("Your results", "results", "results")
         yield Footer()
 
     def on_mount(self) -> None:
         self._change_rules(None)
 
-    def offer(self, saved: SeatedMatch | None) -> None:
-        """Offer to continue this match, or withdraw the offer."""
-        self.query_one("#saved").display = saved is not None
-        if saved:
-            description = f"Saved at {saved.progress}:\n{saved.lineup.summary}"
-            self.query_one("#saved-game", Static).update(Text(description))
-        self.set_focus(self.query_one("#continue" if saved else "#start"))
+    def point_to_next(self) -> None:
+        """Have Enter lead to a game that was just left, or else to a new one."""
+        self.set_focus(self.query_one("#games" if your_games.left_one_last() else "#start"))
 
     def say(self, message: str, *, problem: bool = False) -> None:
         """Show a line above the buttons."""
@@ -191,8 +186,7 @@ class Menu(Screen[None]):
         self.app.push_screen(page, self._change_rules)
 
     def action_results(self) -> None:
-        lines = results.result_lines(results.lifetime(self._complain))
-        self.app.push_screen(Page("Your results", paragraphs(lines)))
+        self.app.push_screen(pages.results_page(self._complain))
 
     def _choose(self, fill: Callable[[Seat], Seat]) -> None:
         try:

@@ -107,3 +107,16 @@ def why_page(game: Game, bots: Sequence[int], names: Sequence[str]) -> Page:
         yield paragraphs(await in_background(partial(coach.why_lines, game, bots, names)))
 
     return Page("Why did it do that? The coach on each bot's last choice", drafts())
+
+
+def results_page(complain: Callable[[str], object]) -> Page:
+    def lines() -> list[str]:
+        from wildsuit.controller.progress import report  # Its statistics are slow to import.
+
+        return report(complain)
+
+    async def drafts() -> AsyncIterator[Text]:
+        yield Text("Adding up…")
+        yield paragraphs(await in_background(lines))
+
+    return Page("Your results", drafts())

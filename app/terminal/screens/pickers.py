@@ -29,6 +29,7 @@ class Picker(Dialog[str | None]):
         *BETWEEN_BUTTONS,
         *EVERYWHERE,
     ]
+    has_hint = True
 
     def __init__(self, view: View, names: Sequence[str], moves: Sequence[str]) -> None:
         super().__init__()
@@ -36,6 +37,9 @@ class Picker(Dialog[str | None]):
         for number, move in enumerate(moves, 1):
             keys = f"1-{len(moves)}"
             self._bindings.bind(str(number), f"answer({move!r})", "Choose", number == 1, keys)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "hint" or self.has_hint
 
     def action_hint(self) -> None:
         def point_to_best(ranked: list[str]) -> None:

@@ -2,65 +2,45 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from rich.text import Text
 from textual import work
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import Screen
-from textual.widgets import Footer, Static
 
 from wildsuit.controller import calls, offers, scoresheet, warm_up
-from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.controller import Controller, choices
 from wildsuit.controller.lineup import house_rules_lines
 from wildsuit.controller.turn_loop import play_match
-from wildsuit.envs.game_state.history import OFFERS
-from wildsuit.envs.game_state.view import IllegalMove, View
+from wildsuit.envs.game_state.view import View
 from wildsuit.envs.narration.events import Event
 from wildsuit.envs.narration.sentences import (
     card_of,
-    catchable,
     headline,
     known_cards,
     title,
-    what_is_asked,
 )
-from wildsuit.envs.narration.words import YOU, Phrase, mid_sentence
-from wildsuit.envs.rules.cards import CALL, CATCH, SWAP
+from wildsuit.envs.narration.words import Phrase, mid_sentence
+from wildsuit.envs.rules import Rules
+from wildsuit.envs.rules.cards import CATCH
 from wildsuit.terminal.display import SLOWEST_PACE
 
 from . import pages
+from .asking import AskingScreen
 from .background import in_background
-from .board import LOG_LENGTH, Board, log_entry
+from .board import LOG_LENGTH, log_entry
 from .dialogs import EVERYWHERE, Cover, paragraphs
-from .hand import Hand
-from .pickers import SeatPicker, SuitPicker
 from .score import ScoreScreen
 from .seats import shortened
-from .themes import BADGE
 
 _PACES = (0, 0.2, 0.4, 0.8, 1.5, 3, SLOWEST_PACE)
 _MOVES_CAUGHT_UP = 4  # Shown on the cover between two people. The log has the rest.
 
 
-class TableScreen(Screen[ValueError | None]):
+class TableScreen(AskingScreen[ValueError | None]):
     """Closes when the player asks for the menu, or with the error of a bot that could not move."""
 
     BINDINGS = [
-        Binding("left", "move_cursor(-1)", show=False),
-        Binding("right", "move_cursor(1)", show=False),
-        Binding("up", "scroll_hand(-1)", show=False),
-        Binding("down", "scroll_hand(1)", show=False),
-        Binding("enter", "play_chosen", "Play", key_display="enter"),
-        Binding("d", "move('draw')", "Draw"),
-        Binding("p", "move('pass')", "Pass"),
-        Binding("c", "move('challenge')", "Challenge"),
-        Binding("k", "move('catch')", "Catch"),
-        Binding("u", "toggle_call", "UNO!"),
         Binding("h", "hint", "Hint"),
-        Binding("i", "unseen", show=False),
         Binding("z", "take_back", show=False),
         Binding("tab", "next_hand", "Next hand"),
         Binding("l", "whole_log", show=False),
@@ -69,27 +49,18 @@ class TableScreen(Screen[ValueError | None]):
         Binding("m", "dismiss", "Menu"),
         *EVERYWHERE,
     ]
+    rules: Rules
 
     def __init__(self, controller: Controller, pace: float) -> None:
         super().__init__()
         self.controller, self.rules, self.pace = controller, controller.game.rules, pace
         self._watched = 0  # The bot whose hand is shown when no person plays.
-        self.asked: View | None = None  # The position in which a person is to move now.
-        self._answer: asyncio.Future[str | None] | None = None
-        self._calling = False
+        self.names = controller.names
         self._events: list[Event] = []  # Those shown. The controller may be ahead, in an offer.
         self._opening: list[list[Phrase]] = []  # What the log says before the first move.
-        self._resumed = asyncio.Event()
-
-    def compose(self) -> ComposeResult:
-        self._heading, self._board = Static(id="heading", markup=False), Board()
-        yield from (self._heading, self._board, Footer())
 
     def on_mount(self) -> None:
         self._play_match()
-
-    def on_screen_resume(self) -> None:
-        self._resumed.set()
 
     @property
     def viewer(self) -> int | None:
@@ -176,40 +147,20 @@ class TableScreen(Screen[ValueError | None]):
         return Text("\n").join(map(log_entry, told))
 
     async def persons_move(self, view: View) -> str | None:
-        answer = self._answer = asyncio.get_running_loop().create_future()
         self.asked = view
         self._show("")
-        self._board.say(self._question(view))
         self.call_after_refresh(warm_up.start)
-        if view.phase == "swap" and CATCH not in view.legal_moves():
-            await self._until_in_front()
-            self.action_move(SWAP)
-        return await answer
+        return await self._chosen_move(view)
 
     async def show_result(self) -> None:
         controller = self.controller
         self._show(Text(headline(controller.game, controller.names), "bold"))
-        if controller.counts_in_results:
-            self._keep_costs(controller.seated_match.number, controller.analysis_board())
+        controller.start_review()
         await asyncio.sleep(self.pace * (4 if controller.plays_on_unasked else 1.5))
         await self._until_in_front()
 
-    @work
-    async def _keep_costs(self, number: int, board: AnalysisBoard) -> None:
-        """Review the game while the score is read. Leaving the table stops it."""
-        for seat in board.seats:
-            while not await in_background(partial(board.advance, seat)):
-                pass
-        self.controller.keep_costs(number, board)
-
     async def wants_another(self) -> bool:
         return await self.app.push_screen_wait(ScoreScreen(self.controller))
-
-    async def _until_in_front(self) -> None:
-        """Play waits while the player reads a page."""
-        while not self.is_active:
-            self._resumed.clear()
-            await self._resumed.wait()
 
     # What is shown.
 
@@ -236,89 +187,22 @@ class TableScreen(Screen[ValueError | None]):
         )
         self._board.say(prompt)
         self.visible = True
-        if self.asked:
-            self.refresh_bindings()
         for notice in controller.autosave.take_notices():
             self.notify(notice, severity="warning", markup=False, timeout=10)
 
-    def _question(self, view: View) -> Text:
-        name = self.controller.names[view.seat]
-        yours = " Your chance " if view.phase in OFFERS else " Your turn "
-        whose = Text.assemble((yours if name == YOU else f" {name} ", BADGE), " ")
-        if self._calling:
-            return Text.assemble(whose, (" UNO! ", "bold reverse"), " goes with your next move.")
-        if offenders := catchable(view, self.controller.names):
-            return whose + Text(f"Press k to catch {offenders} without the call, before you move.")
-        if calls.may_be_due(view):
-            reminder = " Press u first, to call UNO."
-        elif view.phase in OFFERS:
-            reminder = " (Enter or p)"
-        else:
-            new_here = view.move_count < view.players and self._board.hand.chosen
-            reminder = " Choose with ← → and Enter, or click." if new_here else ""
-        return whose + Text(what_is_asked(view) + reminder)
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Which keys the footer offers. It is only asked again at a person's turn."""
         if action == "next_hand":
             return not self.controller.people
         if action in ("play_chosen", "move", "toggle_call", "hint") and not self.controller.people:
             return False
-        if action == "play_chosen" and self.asked:
-            return self._enter_would_play() is not None
-        if action == "move" and parameters != ("draw",):
-            return bool(self.asked and parameters[0] in self.asked.legal_moves())
-        return action != "toggle_call" or bool(self.rules.uno_call)
+        return super().check_action(action, parameters)
 
     # What the player does.
 
-    def action_move(self, choice: str) -> None:
-        """Make a move, asking first for any suit or seat that it needs, or say why not."""
-        if not (view := self.asked):
-            return
-        if len(moves := choices(view).get(choice, [choice])) > 1:
-            picker = (SeatPicker if choice == SWAP else SuitPicker)(
-                view, self.controller.names, moves
-            )
-            self.app.push_screen(picker, lambda move: self.action_move(move) if move else None)
-            return
-        move = f"{moves[0]} {CALL}" if self._calling else moves[0]
-        try:
-            self.controller.check(view, move)
-        except ValueError as error:
-            self._calling &= isinstance(error, IllegalMove)  # The next key must not insist.
-            reason = str(error).partition(" (you may")[0]  # The hand's marks say the rest.
-            self._board.say(Text(f"No move made: {reason}.", "bold"))
-            return
-        self._give_answer(move)
+    def _check(self, view: View, move: str) -> None:
+        self.controller.check(view, move)
 
-    def _give_answer(self, move: str | None) -> None:
-        if self._answer:
-            self._answer.set_result(move)
-        self.asked, self._answer, self._calling = None, None, False
-
-    def action_play_chosen(self) -> None:
-        if choice := self._enter_would_play():
-            self.action_move(choice)
-
-    def _enter_would_play(self) -> str | None:
-        """The card under the cursor, or else the only move that there is."""
-        moves = [move for move in choices(self.asked) if move != CATCH] if self.asked else []
-        return self._board.hand.chosen or (moves[0] if len(moves) == 1 else None)
-
-    def on_hand_clicked(self, message: Hand.Clicked) -> None:
-        self._board.hand.choose(message.card)
-        self.action_move(message.card)
-
-    def on_piles_stock_clicked(self) -> None:
-        self.action_move("draw")
-
-    def action_toggle_call(self) -> None:
-        if self.asked and calls.may_be_due(self.asked):
-            self._calling = not self._calling
-            self._board.say(self._question(self.asked))
-            return
-        self.app.clear_notifications()
+    def _call_apart(self) -> None:
         try:
             self.controller.call_late()
         except ValueError as error:
@@ -328,24 +212,12 @@ class TableScreen(Screen[ValueError | None]):
             if self.asked and CATCH in self.asked.legal_moves():
                 self._give_answer(None)
 
-    def action_move_cursor(self, step: int) -> None:
-        self._board.hand.move_cursor(step)
-        if self.asked:
-            self._board.say(self._question(self.asked))
-
-    def action_scroll_hand(self, rows: int) -> None:
-        self._board.hand.scroll_rows(rows)
-
     def action_hint(self) -> None:
         def point_to(ranked: list[str]) -> None:
             self._board.hand.choose(card_of(ranked[0]))
 
         if self.asked:
             self.app.push_screen(pages.hint_page(self.asked, self.controller.names, point_to))
-
-    def action_unseen(self) -> None:
-        if self.asked:
-            self.app.push_screen(pages.unseen_page(self.asked, self.controller.names))
 
     def action_take_back(self) -> None:
         if not self._answer:

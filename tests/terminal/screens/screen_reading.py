@@ -29,6 +29,12 @@ async def until_shown(pilot, text):
     await until(pilot, lambda: text in shown(pilot.app))
 
 
+async def go_through(pilot, steps):
+    for keys, text in steps:
+        await pilot.press(*keys.split())
+        await until_shown(pilot, text)
+
+
 def rows_of(app):
     return [strip.text for strip in app.screen._compositor.render_strips()]
 

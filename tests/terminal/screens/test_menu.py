@@ -1,19 +1,29 @@
-"""The start menu, and the offer to continue."""
+"""The start menu, and your games."""
 
 import shutil
 
-import pytest
-from helpers import ROOT
-from screen_reading import click_on, in_event_loop, shown, until, until_shown
-from seating import play_on, seated
+from helpers import ROOT, play, stacked
+from screen_reading import (
+    cards_on,
+    click_on,
+    go_through,
+    in_event_loop,
+    rows_of,
+    shown,
+    until,
+    until_shown,
+)
+from seating import a_win_thrown_away, play_on, seated
 
 from wildsuit import make_rules
-from wildsuit.controller import own_bots
+from wildsuit.controller import own_bots, reviews, saves
 from wildsuit.controller.lineup import Seat
+from wildsuit.controller.stored import StoredSeat
 from wildsuit.envs.rules import RULE_NAMES
 from wildsuit.envs.rules.presets import PRESETS
-from wildsuit.terminal.screens.app import ContinueApp, PlayApp
+from wildsuit.terminal.screens.app import PlayApp
 from wildsuit.terminal.screens.house_rules import HouseRules
+from wildsuit.terminal.screens.pickers import SuitPicker
 
 WEIGHTS = ROOT / "agents/networks/weights"
 
@@ -30,9 +40,9 @@ async def started(pilot):
     return pilot.app.controller
 
 
-def left_in_mid_game():
+def left_in_mid_game(moves):
     controller = seated("uno")
-    play_on(controller, moves=2)
+    play_on(controller, moves)
     controller.leave()
     return controller
 
@@ -149,23 +159,57 @@ async def test_a_deck_is_cut_in_the_menu():
 
 
 @in_event_loop
-async def test_enter_continues_the_saved_game(data):
-    earlier = left_in_mid_game()
+async def test_enter_leads_to_the_game_left_last_and_an_older_one_is_discarded(data):
+    left_in_mid_game(4)
+    last = left_in_mid_game(2)
     (data / "saved" / "newer.json").write_text("[red]")
     async with PlayApp(pace=10).run_test(notifications=True) as pilot:
-        await until_shown(pilot, "Saved at game 1, move 3")
-        await until_shown(pilot, "skipped a saved game")
-        await pilot.press("enter")
-        assert (await started(pilot)).game.history == earlier.game.history
+        await until(pilot, lambda: pilot.app.focused)
+        await go_through(pilot, [("enter", "skipped a game"), ("", "Unfinished, move 5")])
+        pilot.app.clear_notifications()
+        await go_through(pilot, [("down d", "Press d again"), ("d", "game 1. Unfinished, move 3")])
+        assert "move 5" not in shown(pilot.app) and len(list(data.glob("saved/*.json"))) == 2
+        await pilot.press("e", "s", "v", "enter")  # Only the last works: it has hidden cards.
+        assert (await started(pilot)).game.history == last.game.history
 
 
 @in_event_loop
-async def test_a_saved_game_can_be_discarded(data):
-    left_in_mid_game()
+async def test_a_game_outlasts_its_score_sheet_to_be_reviewed_exported_and_practised(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    async with PlayApp(seated(a_win_thrown_away()), pace=0).run_test() as pilot:
+        await go_through(pilot, [("", "Next game"), ("enter", "game 2"), ("m", "Leaving")])
+        await pilot.press("escape")
+        await click_on(pilot, "Your games")
+        await go_through(
+            pilot,
+            [("", "simple won"), ("enter", "Blunder"), ("escape e", "Wrote"), ("m", "Practice")],
+        )
+        assert {path.suffix for path in tmp_path.glob("wildsuit-*")} == {".json", ".html"}
+        for keys, verdict, left in (
+            ("enter", "Not solved", "1 puzzle"),
+            ("right enter", "Solved", "None"),
+        ):
+            await click_on(pilot, "Practice")
+            await until_shown(pilot, "Your turn")
+            assert cards_on(rows_of(pilot.app), make_rules().deck) == {"4H", "5H", "JH"}
+            await go_through(pilot, [(keys, verdict), ("enter", left)])
+
+
+@in_event_loop
+async def test_a_puzzles_suit_picker_has_no_hint():
+    game = play(stacked("uno", ["draw4 y8", "b1 b2"], "r1", max_moves=1), "draw4:red uno")
+    seated(game).leave()
+    path = reviews.path_of(saves.finished()[0].stem)
+    mistake = reviews.Mistake(0, 0, "suit", 0.4, "new")
+    reviews.write(
+        path, reviews.GameReview("uno", [StoredSeat("You", False)] * 2, False, True, [mistake])
+    )
     async with PlayApp(pace=0).run_test() as pilot:
-        await click_on(pilot, "Discard")
-        await until(pilot, lambda: "Saved at" not in shown(pilot.app))
-    assert list((data / "saved").iterdir()) == []
+        await click_on(pilot, "Practice")
+        await go_through(pilot, [("", "Your turn"), ("enter", "Which colour"), ("h", "Which")])
+        assert isinstance(pilot.app.screen, SuitPicker)
 
 
 @in_event_loop
@@ -177,14 +221,3 @@ async def test_a_second_match_does_not_overwrite_the_first_ones_record(tmp_path)
             pilot.app.controller.play(pilot.app.controller.game.legal_moves()[0])
             await pilot.press("m")
     assert {path.name for path in tmp_path.glob("*.json")} == {"game.json", "game-2.json"}
-
-
-@pytest.mark.parametrize(("keys", "answer"), [("enter", "yes"), ("left enter", "discard")])
-@in_event_loop
-async def test_flags_that_skip_the_menu_still_bring_the_offer(keys, answer):
-    app = ContinueApp(left_in_mid_game().seated_match)
-    async with app.run_test() as pilot:
-        await until_shown(pilot, "There is a saved game, at game 1, move 3")
-        await pilot.press(*keys.split())
-        await until(pilot, lambda: app.return_value)
-    assert app.return_value == answer

@@ -1,22 +1,17 @@
 """The coach on the full screen."""
 
 from helpers import play, stacked
-from screen_reading import in_event_loop, shown, until, until_shown
+from screen_reading import go_through, in_event_loop, shown, until
 from seating import seated
 
 from wildsuit.controller.results import lifetime
+from wildsuit.controller.reviews import counted_games
 from wildsuit.envs.files.record import Record
 from wildsuit.terminal.screens.app import PlayApp, ReplayApp
 
 
 def a_win_in_hand():
     return stacked("crazy-eights", ["JH 5H", "5S 9S"], "4H", "KD")
-
-
-async def go_through(pilot, steps):
-    for keys, text in steps:
-        await pilot.press(*keys.split())
-        await until_shown(pilot, text)
 
 
 @in_event_loop
@@ -39,8 +34,8 @@ async def test_a_mistake_is_shown_jumped_to_and_tried_again():
                 ("escape w", "simple never had a choice"),
             ],
         )
-        await until(pilot, lambda: controller.seated_match.costs)
-    (score,) = lifetime(print).values()
+        await until(pilot, lambda: counted_games(print))
+    (score,) = lifetime(print, counted_games(print)).values()
     assert (score.games, score.wins, len(score.costs)) == (1, 0, 1)
 
 

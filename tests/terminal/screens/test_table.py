@@ -285,7 +285,8 @@ async def test_the_score_leads_to_the_review_the_next_game_and_the_overall_winne
             ("escape", "You won 50 points."),
             ("n", "game 2"),
             ("m", "Tally after 1 game (first to 500). You: 50, simple: 0"),
-            ("escape", "Saved at game 2, move 1"),
+            ("escape", "Your games"),
+            ("enter", "Unfinished, move 1."),
         ]:
             await pilot.press(key)
             await until_shown(pilot, text)
