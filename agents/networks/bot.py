@@ -18,15 +18,17 @@ from wildsuit.envs.rules.rulebook import rulebook
 from wildsuit.envs.utils.checks import one_of, quoted, real_number
 
 from . import features, layers
+from .features import Edition
 from .network import network, rate_views
 from .objective import Objective
 from .overrides import EVERYTHING, learnt_from_v0, learnt_under
 from .tensor_file import read_tensors, write_tensors
 
-FORMAT, VERSION = "wildsuit bot", 3
+FORMAT, VERSION = "wildsuit bot", 4
 MAX_TEMPERATURE = 1000
 SCORER, FLAT = "move-scorer", "flat"
 TRAINED_ON = GAMES, MATCHES, MIX = "games", "matches", "mix"
+SWITCHES = "fixed_answers", "reads_known_cards"
 
 
 class _StoredBot(schema.Schema):
@@ -37,7 +39,8 @@ class _StoredBot(schema.Schema):
     rules: dict[str, Any]
     notes: dict[str, Any] = {}
     trained_on: str = GAMES  # Version 1 lacks it.
-    fixed_answers: bool = False  # Versions 1 and 2 lack it.
+    fixed_answers: bool = False  # Versions 1 and 2 lack it,
+    reads_known_cards: bool = False  # and version 3 this too.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,7 @@ class Bot:
     notes: dict[str, Any] = field(default_factory=dict)  # How it was made, for people.
     trained_on: str = GAMES  # Of its rules, or a mix of all rules and objectives.
     fixed_answers: bool = False  # Whether it gets those of overrides.py. One for `v0` always does.
+    reads_known_cards: bool = False  # Whether it learnt on `Edition.KNOWN_CARDS`.
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= layers.MAX_HIDDEN_LAYERS + 1:
@@ -99,7 +103,7 @@ class Bot:
             raise ValueError("a flat bot can only play, and only through load_agent")
         return layers.pack(
             self.padded().layers,
-            observation=self.observation,
+            edition=Edition.KNOWN_CARDS if self.reads_known_cards else self.observation,
             objective=own if objective is None else objective,
             play_key=rulebook(self.rules)[0]["play_key"],
             for_matches=self.trained_on == MATCHES,
@@ -142,6 +146,7 @@ class Bot:
                 stored.notes,
                 one_of("trained_on", stored.trained_on, TRAINED_ON),
                 stored.fixed_answers,
+                stored.reads_known_cards,
             )
             if bot.observation != stored.observation:
                 raise ValueError(f"layer 0 does not fit observation version {stored.observation}")

@@ -6,12 +6,13 @@ Suits are listed from the one left in force, then by the mover's length in them,
 learns about one card holds for all like it, at any table size.
 
 `describe_position` writes once the columns that all moves share, and `describe_move` fills in the
-rest. Stored bots read them, so none may move or change.
+rest. Stored bots read them, so none may move, nor change but in a new `Edition`.
 
 The *rival* is the next player. A *tempo* card has an effect other than a penalty, as a skip has.
 """
 
 import math
+from enum import IntEnum
 from itertools import accumulate
 
 import numpy as np
@@ -49,6 +50,15 @@ from wildsuit.envs.observations.summary import MAX_WIDTH
 
 from .objective import Objective, typical_winnings
 from .simd import masked_sum, not_zero
+
+
+class Edition(IntEnum):
+    """How the columns are worked out. A stored bot gets them as it learnt them."""
+
+    V0 = 0  # From what the first observation showed.
+    SUMMARY = 1
+    KNOWN_CARDS = 2  # Cards that were given away or shown count in all that is said of a hand.
+
 
 # Where each group of columns starts.
 _PER_SUIT = 10
@@ -119,23 +129,23 @@ def describe_turn(
     known: Known,
     legal: int,
     objective: int,
-    version: int,
+    edition: int,
     moves: Array,
     rows: Array,
 ) -> None:
     """`describe`, for the player who is to move at a table."""
     seen = scratch(MAX_WIDTH, np.uint8)
     at.observe(rules, public, hand, known, legal, public.to_move, seen)
-    describe(rules, seen, objective, version, moves, rows)
+    describe(rules, seen, objective, edition, moves, rows)
 
 
 @compiled
 def describe(
-    rules: Rulebook, seen: Array, objective: int, version: int, moves: Array, rows: Array
+    rules: Rulebook, seen: Array, objective: int, edition: int, moves: Array, rows: Array
 ) -> None:
-    """Write the moves' rows end to end, for a network of this version of the observation."""
+    """Write the moves' rows end to end, in this `Edition`."""
     position = scratch(1, POSITION)[0]
-    describe_position(rules, seen, objective, version, position)
+    describe_position(rules, seen, objective, edition, position)
     for place in range(len(moves)):
         describe_move(rules, seen, position, moves[place], rows[place * WIDTH :])
 
@@ -145,14 +155,17 @@ def describe(
 
 @inline
 def describe_position(
-    rules: Rulebook, seen: Array, objective: int, version: int, position: Struct
+    rules: Rulebook, seen: Array, objective: int, edition: int, position: Struct
 ) -> None:
     """Fill in a `POSITION`."""
     for places in range(1, rules.players):
-        _read_player(seen, places, version, position.players[places])
+        _read_player(seen, places, edition, position.players[places])
     _read_top_card(rules, seen, position)
     _count_cards(rules, seen, position)
     _guess_rivals_cards(rules, position)
+    reads_known = rules.shows_hands and edition == Edition.KNOWN_CARDS
+    if reads_known:
+        _allow_for_known_cards(rules, seen, position)
     for suit in range(SUITS):
         _sum_cards(rules, position, rules.of_suit[suit], position.sums[suit])
         _describe_suit(seen, position, position.sums[suit], position.suits[suit].columns)
@@ -163,7 +176,7 @@ def describe_position(
         row[column] = 0
     _describe_table(seen, position, row[_TABLE:])
     _describe_rivals(rules, seen, position, row[_RIVALS:])
-    _describe_phase(rules, seen, position, row[_PHASE:])
+    _describe_phase(rules, seen, position, reads_known or rules.hands_move, row[_PHASE:])
     _describe_rules(rules, row[_RULES:])
     _describe_deck(rules, position, row[_DECK:])
     _describe_seats(rules, seen, row[_SEATS:])
@@ -178,9 +191,9 @@ def _hand_size(seen: Array, places: int) -> int:
 
 
 @inline
-def _read_player(seen: Array, places: int, version: int, player: Struct) -> None:
+def _read_player(seen: Array, places: int, edition: int, player: Struct) -> None:
     block, cards = at.width(places), max(_hand_size(seen, places), 1)
-    if version == at.VERSION:
+    if edition != Edition.V0:
         share = np.float32(1) / np.float32(cards)
         for each in range(_LACKS):
             lacking = max(seen[block + at.LACKS_WILD + each], seen[block + at.PROVED_WILD + each])
@@ -241,6 +254,32 @@ def _guess_rivals_cards(rules: Rulebook, position: Struct) -> None:
         chances[card] /= possible
         value += chances[card] * _points_of(rules, card)
     position.rival_value = value
+
+
+@compiled
+def _allow_for_known_cards(rules: Rulebook, seen: Array, position: Struct) -> None:
+    """Correct what each other player lacks, and the chances of the rival's cards."""
+    for places in range(1, rules.players):
+        known, cards, count = seen[at.width(places) + at.KNOWN_CARDS :], 0, 0
+        for card in range(CARD_KINDS):
+            cards, count = cards | (known[card] > 0) << card, count + known[card]
+        if count == 0:
+            continue
+        lacks, share = position.players[places].lacks, count / max(_hand_size(seen, places), 1)
+        ranks = _ranks_of(cards & ~_SUITLESS)
+        lacks[_NO_WILD] = 0 if cards & rules.wilds else max(lacks[_NO_WILD], share)
+        for suit in range(SUITS):
+            held = cards & rules.of_suit[suit]
+            lacks[_NO_SUIT + suit] = 0 if held else max(lacks[_NO_SUIT + suit], share)
+        for rank in range(RANKS):
+            held = ranks >> rank & 1
+            lacks[_NO_RANK + rank] = 0 if held else max(lacks[_NO_RANK + rank], share)
+        if places == 1:
+            position.rival_value = 0
+            for card in range(CARD_KINDS):
+                chance = (1 - share) * position.rival[card] + share * known[card] / count
+                position.rival[card] = chance
+                position.rival_value += chance * _points_of(rules, card)
 
 
 @inline
@@ -333,9 +372,11 @@ def _describe_rivals(rules: Rulebook, seen: Array, position: Struct, row: Array)
 
 
 @inline
-def _describe_phase(rules: Rulebook, seen: Array, position: Struct, row: Array) -> None:
+def _describe_phase(
+    rules: Rulebook, seen: Array, position: Struct, reads_known: bool, row: Array
+) -> None:
     known = position.known = position.hand_movers = 0
-    for card in range(CARD_KINDS * rules.hands_move):
+    for card in range(CARD_KINDS * reads_known):
         copies = seen[at.width(1) + at.KNOWN_CARDS + card] + 0
         known += copies
         position.known |= (copies > 0) << card

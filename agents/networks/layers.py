@@ -32,7 +32,7 @@ HEADER_BYTES = 192
 
 NETWORK = record(
     tanh="?",
-    observation="i1",  # The version that it was trained on.
+    edition="i1",  # Of the features.
     objective="i1",  # An `Objective`.
     temperature="f4",  # At 0 it plays its favourite.
     learnt="i8",  # See overrides.py.

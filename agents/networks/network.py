@@ -105,8 +105,8 @@ def rate_moves(
     ratings, hidden = room[: len(moves)], scratch(WORKSPACE, np.float32)
     for place in range(len(ratings)):
         ratings[place].move = moves[place]
-    rows, version = scratch(_ROWS, np.float32), header.observation
-    describe_turn(rules, public, hand, known, legal, header.objective, version, moves, rows)
+    rows, edition = scratch(_ROWS, np.float32), header.edition
+    describe_turn(rules, public, hand, known, legal, header.objective, edition, moves, rows)
     rate_rows(address, rows, hidden, ratings)
     if header.learnt != EVERYTHING:
         override_unlearnt(rules, public, hand, legal, header.learnt, ratings)

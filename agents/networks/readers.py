@@ -18,6 +18,7 @@ from wildsuit.envs.rules.presets import whole_deck
 from wildsuit.envs.rules.rulebook import rulebook
 
 from . import features
+from .features import Edition
 from .from_v0 import compact_from_v0
 from .legal_moves import LegalMoves
 from .objective import Objective
@@ -46,9 +47,13 @@ class SummaryReader(_Reader):
     width = features.WIDTH
 
     def __init__(
-        self, observation_space: Any, action_space: Any, objective: Objective = Objective.MATCH
+        self,
+        observation_space: Any,
+        action_space: Any,
+        objective: Objective = Objective.MATCH,
+        edition: Edition = Edition.SUMMARY,
     ) -> None:
-        self.objective = objective
+        self.objective, self._edition = objective, edition
         box = _row_of(getattr(observation_space, "spaces", observation_space))
         shapes = [(summary.width(players),) for players in range(2, MAX_SEATS + 1)]
         actions = getattr(action_space, "n", 0)
@@ -67,7 +72,7 @@ class SummaryReader(_Reader):
     def _read(self, observations: Any, device: torch.device) -> LegalMoves:
         seen = _floats(_row_of(observations), self._shape)
         books, book_of = self._rulebooks(seen)
-        reading = self._per_byte, self.objective, summary.VERSION
+        reading = self._per_byte, self.objective, self._edition
         counts, rows, actions = _describe(books, book_of, seen, *reading)
         if self._with_call:
             two_cards = seen[:, summary.HAND_SIZE] * self._per_byte[summary.HAND_SIZE] == 2
@@ -110,7 +115,7 @@ class V0Reader(_Reader):
         rules = self._rules
         seen = compact_from_v0(rules, _floats(observations, (v0.width(rules.players),)))
         book_of = np.zeros(len(seen), np.int64)
-        reading = np.ones(seen.shape[1], np.float32), self.objective, v0.VERSION
+        reading = np.ones(seen.shape[1], np.float32), self.objective, Edition.V0
         moves = LegalMoves.of(*_describe(rulebook(rules), book_of, seen, *reading), device)
         return replace(moves, rows=moves.rows[:, : self.width])
 
@@ -128,14 +133,20 @@ def _floats(observations: Any, shape: tuple[int, ...]) -> Array:
 
 
 def _describe(
-    books: Array, book_of: Array, seen: Array, per_byte: Array, objective: Objective, version: int
+    books: Array,
+    book_of: Array,
+    seen: Array,
+    per_byte: Array,
+    objective: Objective,
+    edition: Edition,
 ) -> tuple[Array, Array, Array]:
     """How many legal moves each row has, and all the moves' features and actions."""
     counts = np.empty(len(seen), np.int64)
     _count_moves(books, book_of, seen, counts)
     actions = np.empty(counts.sum(), np.int64)
     rows = np.empty((len(actions), features.WIDTH), np.float32)
-    _describe_moves(books, book_of, seen, per_byte, objective.value, version, actions, rows.ravel())
+    reading = per_byte, objective.value, edition.value
+    _describe_moves(books, book_of, seen, *reading, actions, rows.ravel())
     return counts, rows, actions
 
 
@@ -161,7 +172,7 @@ def _describe_moves(
     observations: Array,
     per_byte: Array,
     objective: int,
-    version: int,
+    edition: int,
     moves: Array,
     rows: Array,
 ) -> None:
@@ -173,5 +184,5 @@ def _describe_moves(
             seen[column] = np.int32(floats[column] * per_byte[column])
         end = done + list_moves(rules, _options(floats), moves[done:])
         own = rows[done * features.WIDTH :]
-        features.describe(rules, seen, objective, version, moves[done:end], own)
+        features.describe(rules, seen, objective, edition, moves[done:end], own)
         done = end

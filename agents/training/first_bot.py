@@ -51,7 +51,8 @@ def bot_of_run(
     mixed = _is_mixed(settings, task)
     trained_on = MIX if mixed else MATCHES if settings.target else GAMES
     fixed = not mixed  # A generalist meets every choice.
-    return Bot(rules, layers, reward=settings.reward, trained_on=trained_on, fixed_answers=fixed)
+    bot = Bot(rules, layers, reward=settings.reward, trained_on=trained_on, fixed_answers=fixed)
+    return replace(bot, reads_known_cards=True)
 
 
 def _is_mixed(settings: Settings, task: BenchmarkTask | None) -> bool:

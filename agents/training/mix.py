@@ -1,6 +1,7 @@
 """Random house rules, and the mix of them that a generalist trains on."""
 
 import random
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -24,8 +25,9 @@ _EFFECTS = (
     "draw5",
     "none",
 )
-_FREE_DRAWING = {"draw_freely": [True], "reshuffle": [False, False, True]}
+_HARSH_EFFECTS = "draw1", "draw2", "draw2", "draw3", "draw4", "draw5", "skip", "again"
 _MOVES_A_SEAT = 150  # Longer games are cut, or a few stalled ones would fill the tables.
+Twist = Callable[[random.Random, Rules], Rules]
 
 
 class Task(NamedTuple):
@@ -39,10 +41,7 @@ class Task(NamedTuple):
 
 def random_rules(rng: random.Random, game: str, players: int) -> Rules:
     """A preset for this game's deck, with some rules changed as a family might."""
-    deck = whole_deck(game)
-    presets = [name for name in PRESETS if whole_deck(name).name == deck.name]
-    base = rng.choice([game, game, *(name for name in presets if not name.endswith("-tiny"))])
-    rules = _seated(base, players)
+    rules = _preset(rng, game, players)
     changes = _changes(rng, rules)
     for name in rng.sample(sorted(changes), rng.randint(1, 8)):
         with suppress(ValueError):  # Not every pair of rules goes together.
@@ -53,36 +52,62 @@ def random_rules(rng: random.Random, game: str, players: int) -> Rules:
     return rules
 
 
+def with_free_drawing(rng: random.Random, rules: Rules) -> Rules:
+    return make_rules(rules, draw_freely=True, reshuffle=rng.random() < 0.6)
+
+
+def with_more_penalties(rng: random.Random, rules: Rules) -> Rules:
+    """Up to four more ranks make the next player draw, or lose a turn. Often penalties stack."""
+    ranks = _plain_ranks(rules)
+    added = {rank: rng.choice(_HARSH_EFFECTS) for rank in rng.sample(ranks, rng.randint(1, 4))}
+    stacking = rng.choice([rules.stacking, rules.stacking, rules.stacking, True, "any", "higher"])
+    for change in ({"effects": dict(rules.effects) | added}, {"stacking": stacking}):
+        with suppress(ValueError):
+            rules = make_rules(rules, **change)
+    return rules
+
+
 def generalist_tasks(tables: int, seed: int) -> list[Task]:
     """Both decks and every objective, over about so many tables in all."""
     rng, tasks = random.Random(seed), []
 
     def add(
-        game: str, objective: Objective, share: float, usual: float, pairs: float, **one_of: Any
+        game: str, objective: Objective, share: float, usual: float, pairs: float, *twists: Twist
     ) -> None:
-        """`usual` and `pairs` are the chances of the game's own rules, and of two players.
-
-        Each rule in `one_of` is given one of those values.
-        """
+        """`usual` and `pairs` are the chances of an unchanged preset, and of two players."""
         size, rules = max(round(share * tables / len(GAMES)), 1), []
-        for _ in range(1 if usual == pairs == 1 else 2 * size):
+        for _ in range(2 * size):
             players = 2 if rng.random() < pairs else rng.choice(_TABLE_SIZES)
-            own = (
-                _seated(game, players) if rng.random() < usual else random_rules(rng, game, players)
-            )
-            limit = {"max_moves": min(own.max_moves, _MOVES_A_SEAT * players)}
-            rules.append(make_rules(own, **limit | {n: rng.choice(v) for n, v in one_of.items()}))
+            is_usual = rng.random() < usual
+            own = _preset(rng, game, players) if is_usual else random_rules(rng, game, players)
+            for twist in twists:
+                own = twist(rng, own)
+            rules.append(make_rules(own, max_moves=min(own.max_moves, _MOVES_A_SEAT * players)))
         tasks.append(Task(rules, objective, 500 if objective == Objective.MATCH else None, size))
 
     for game in GAMES:
-        add(game, Objective.GAME, 0.08, usual=1, pairs=1)
-        add(game, Objective.GAME, 0.34, usual=0, pairs=1)
-        # Free drawing calls for a style of its own, which a few tables do not teach.
-        add(game, Objective.GAME, 0.12, usual=0, pairs=0.9, **_FREE_DRAWING)
-        add(game, Objective.GAME, 0.19, usual=0.2, pairs=0)
-        add(game, Objective.POINTS, 0.13, usual=0.5, pairs=0.6)
-        add(game, Objective.MATCH, 0.14, usual=0.6, pairs=0.7)
+        add(game, Objective.GAME, 0.15, 1, 1)
+        add(game, Objective.GAME, 0.18, 0, 1)
+        # A short fine-tune gains most where a player can draw until it holds a run that nothing
+        # stops, or where penalties pile up. So such rules get far more than their share.
+        add(game, Objective.GAME, 0.15, 0.15, 0.9, with_free_drawing)
+        add(game, Objective.GAME, 0.14, 0.15, 0.85, with_free_drawing, with_more_penalties)
+        add(game, Objective.GAME, 0.13, 0.15, 0.85, with_more_penalties)
+        add(game, Objective.GAME, 0.11, 0.3, 0)
+        add(game, Objective.POINTS, 0.07, 0.6, 0.6)
+        add(game, Objective.MATCH, 0.07, 0.7, 0.7)
     return tasks
+
+
+def _preset(rng: random.Random, game: str, players: int) -> Rules:
+    """One for this game's deck. The game itself is the likeliest."""
+    presets = [name for name in PRESETS if whole_deck(name).name == whole_deck(game).name]
+    usual = [name for name in presets if not name.endswith("-tiny")]
+    return _seated(rng.choice([game, game, *usual]), players)
+
+
+def _plain_ranks(rules: Rules) -> list[str]:
+    return sorted({card.rank for card in rules.deck.cards if card.copies and not card.wild})
 
 
 def _seated(game: str, players: int) -> Rules:
@@ -94,8 +119,7 @@ def _seated(game: str, players: int) -> Rules:
 
 def _changes(rng: random.Random, rules: Rules) -> dict[str, list[Any]]:
     """The values that each rule may be given."""
-    deck = rules.deck
-    ranks = sorted({card.rank for card in deck.cards if card.copies and not card.wild})
+    deck, ranks = rules.deck, _plain_ranks(rules)
     effects = {rank: rng.choice(_EFFECTS) for rank in rng.sample(ranks, rng.randint(1, 3))}
     changes: dict[str, list[Any]] = {
         "hand_size": [2, 3, 4, 5, 6, 7, 8, 9, 10, 12],

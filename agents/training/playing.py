@@ -18,10 +18,9 @@ from wildsuit.envs.engine.hands import known_to
 from wildsuit.envs.engine.options import count_moves, list_moves
 from wildsuit.envs.engine.policy import decision_key
 from wildsuit.envs.engine.state import MAX_LEGAL_MOVES, MAX_SEATS, Array, Rulebook, Struct, record
-from wildsuit.envs.observations import summary
 
 from ..arena.luck.ledger import LISTENER
-from ..networks.features import WIDTH, describe_turn
+from ..networks.features import WIDTH, Edition, describe_turn
 from ..networks.layers import WORKSPACE
 from ..networks.network import RATING, rate_rows, sampled, to_probabilities
 from ..networks.objective import payoff
@@ -221,7 +220,8 @@ def _decide(
         return moves[0]
     hand, known = table.hands[seat], known_to(rules, table, seat)
     own, ratings = scratch(_ROWS, np.float32), scratch(MAX_LEGAL_MOVES, RATING)[: len(moves)]
-    describe_turn(rules, public, hand, known, legal, track.objective, summary.VERSION, moves, own)
+    edition = Edition.KNOWN_CARDS.value
+    describe_turn(rules, public, hand, known, legal, track.objective, edition, moves, own)
     rate_rows(network, own, scratch(WORKSPACE, np.float32), ratings)
     to_probabilities(ratings, 1.0)
     chosen = sampled(ratings, decision_key(episode.agent_key, public))

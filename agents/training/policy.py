@@ -6,7 +6,8 @@ from wildsuit.envs.observations import v0
 from wildsuit.envs.rules import rules_from_dict
 
 from ..networks import features as columns
-from ..networks.bot import GAMES, Bot, objective_of
+from ..networks.bot import GAMES, SWITCHES, Bot, objective_of
+from ..networks.features import Edition
 from ..networks.readers import SummaryReader, V0Reader
 from ..networks.sb3_policies import MaskableMovePolicy
 
@@ -16,7 +17,7 @@ def keywords_for(bot: Bot) -> dict[str, Any]:
     hidden = [len(bias) for _, bias in bot.layers[:-1]]
     network = {"rules": bot.rules.as_dict(), "hidden": hidden, "features": bot.observation}
     aims = {"reward": bot.reward, "trained_on": bot.trained_on}
-    return network | aims | {"fixed_answers": bot.fixed_answers}
+    return network | aims | {name: getattr(bot, name) for name in SWITCHES}
 
 
 class MovePolicy(MaskableMovePolicy):
@@ -35,10 +36,12 @@ class MovePolicy(MaskableMovePolicy):
         reward: str = "points",
         trained_on: str = GAMES,
         fixed_answers: bool = False,
+        reads_known_cards: bool = False,
         **kwargs: Any,
     ) -> None:
         self._own: dict[str, Any] = {"rules": rules, "hidden": hidden, "features": features}
         self._own |= {"reward": reward, "trained_on": trained_on, "fixed_answers": fixed_answers}
+        self._own["reads_known_cards"] = reads_known_cards
         own = {"net_arch": hidden, "optimizer_kwargs": {"eps": 1e-5, "fused": True}}
         super().__init__(*args, **kwargs | own)
 
@@ -48,7 +51,8 @@ class MovePolicy(MaskableMovePolicy):
         if space.shape == (v0.width(rules.players),):
             width = columns.BASIC_WIDTH if self._own["features"] == v0.VERSION else columns.WIDTH
             return V0Reader(rules, width, objective)
-        return SummaryReader(space, self.action_space, objective)
+        edition = Edition.KNOWN_CARDS if self._own["reads_known_cards"] else Edition.SUMMARY
+        return SummaryReader(space, self.action_space, objective, edition)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | self._own

@@ -3,8 +3,17 @@
 import dataclasses
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from wildsuit.agents.networks.bot import FLAT, GAMES, TRAINED_ON, Bot, NetworkAgent, layers_in
+from wildsuit.agents.networks.bot import (
+    FLAT,
+    GAMES,
+    SWITCHES,
+    TRAINED_ON,
+    Bot,
+    NetworkAgent,
+    layers_in,
+)
 from wildsuit.envs.engine.state import MAX_SEATS, Array
 from wildsuit.envs.files.disk import reading
 from wildsuit.envs.observations import v0
@@ -57,9 +66,9 @@ def _our_bot(saved: SavedModel) -> Bot:
     reward = one_of("reward", saved.options.get("reward", "points"), ("points", "win"))
     trained_on = one_of("trained_on", saved.options.get("trained_on", GAMES), TRAINED_ON)
     rules = rules_from_dict(saved.options.get("rules"))
-    fixed = flag("fixed_answers", saved.options.get("fixed_answers", False))
+    switches: dict[str, Any] = {n: flag(n, saved.options.get(n, False)) for n in SWITCHES}
     layers = layers_in(saved.tensors)
-    return Bot(rules, layers, reward=reward, trained_on=trained_on, fixed_answers=fixed)
+    return Bot(rules, layers, reward=reward, trained_on=trained_on, **switches)
 
 
 def _flat_network(saved: SavedModel, rules: Rules) -> tuple[Bot, list[tuple[Array, Array]]] | None:
