@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .agents.arena.evaluate import evaluate as evaluate
     from .agents.arena.result import Interrupted as Interrupted
     from .agents.arena.tournament import tournament as tournament
+    from .agents.beliefs.beliefs import sample_hands as sample_hands
     from .agents.benchmark.score import score as score
     from .agents.diagnosis.diagnose import diagnose as diagnose
     from .agents.experiments.exploit import exploit as exploit
@@ -74,6 +75,7 @@ _HOMES = {
     "pettingzoo_env": "envs.adapters.pettingzoo_aec",
     "position": "envs.games.position",
     "review": "agents.search.review",
+    "sample_hands": "agents.beliefs.beliefs",
     "sb3_policy": "agents.networks.sb3_policies",
     "score": "agents.benchmark.score",
     "sweep": "agents.experiments.sweep",

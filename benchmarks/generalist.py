@@ -1,61 +1,56 @@
-"""`trained` under rules that it never met: against `heuristic`, and against a specialist.
+"""What does a short fine-tune gain on `trained`, under the presets and rules that it never met?
 
-python -m benchmarks.generalist [--specialists FOLDER]
+python -m benchmarks.generalist [presets] [mixes]
 
-Each specialist learns its rules against `heuristic`, from nothing. They are kept in the folder.
+Each line is `wildsuit exploit trained --start-from trained --steps 3000000`, and then `trained`
+against `heuristic`. Both are in percentage points above an even share of the wins.
 """
 
 import argparse
 import random
-from pathlib import Path
 
 import wildsuit
-from wildsuit.agents.training.mix import GAMES, random_rules
-from wildsuit.agents.training.run import Run
-from wildsuit.agents.training.settings import Budget, Settings
+from wildsuit.agents.training.mix import GAMES, random_rules, with_free_drawing, with_more_penalties
+from wildsuit.envs.rules.changes import with_changes
 from wildsuit.envs.rules.presets import PRESETS
 
-SEED = 2028  # Neither training nor the design of the features used these mixes.
-PLAYERS = (2, 2, 2, 2, 2, 3, 3, 4, 4, 6)  # For each deck.
-STEPS = 2_000_000
+SEED = 2031  # These mixes chose nothing: no weights, features or shares of the training mix.
+STEPS = 3_000_000
+FREE, HARSH = with_free_drawing, with_more_penalties
+# For each deck: the players, and what is added to a random mix.
+PLAIN = [(players, ()) for players in (2, 2, 2, 3, 4)]
+TWISTED = [(2, (FREE,)), (2, (FREE,)), (2, (HARSH,)), (3, (HARSH,)), (2, (FREE, HARSH))]
 
 
-def mixes() -> list[wildsuit.Rules]:
-    rng = random.Random(SEED)
-    return [random_rules(rng, game, players) for players in PLAYERS for game in GAMES]
+def mixes(seed: int) -> list[wildsuit.Rules]:
+    rng, found = random.Random(seed), []
+    for players, twists in PLAIN + TWISTED:
+        for game in GAMES:
+            found.append(random_rules(rng, game, players))
+            for twist in twists:
+                found[-1] = twist(rng, found[-1])
+    return found
 
 
-def specialist(rules: wildsuit.Rules, folder: Path) -> Path:
-    if not (folder / "model.zip").exists():
-        Run.create(folder, rules, Settings(reward="win", seed=1)).train(Budget(steps=STEPS))
-    return folder
-
-
-def lead(agent: str | Path, opponent: str, rules: wildsuit.Rules, games: int) -> str:
-    """In percentage points above an even share of the wins."""
-    result = wildsuit.evaluate(agent, opponent, rules, games=games, seed=SEED)
-    mean, low, high = (
-        100 * (rate - 1 / rules.sides) for rate in (result.win_rate, *result.win_rate_ci)
-    )
-    return f"{mean:+.1f} ({low:+.1f} to {high:+.1f})"
+def lead(match: wildsuit.MatchResult) -> str:
+    low, high = match.win_rate_ci
+    return f"{100 * (match.win_rate - 1 / match.rules.sides):+5.1f} +-{50 * (high - low):.1f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--specialists", type=Path, metavar="FOLDER")
+    parser.add_argument("parts", nargs="*", default=["presets", "mixes"])
     parser.add_argument("--games", type=int, default=20_000)
+    parser.add_argument("--seed", type=int, default=SEED)
     args = parser.parse_args()
-    for name in PRESETS:
-        print(f"{name}: {lead('trained', 'heuristic', wildsuit.make_rules(name), args.games)}")
-    for number, rules in enumerate(mixes()):
-        changes = ", ".join(f"{name}={rules.as_dict()[name]}" for name in rules.changes())
-        print(f"{rules.game} for {rules.players}, {changes}")
-        print(
-            f"  trained v heuristic: {lead('trained', 'heuristic', rules, args.games)}", flush=True
-        )
-        if args.specialists:
-            own = specialist(rules, args.specialists / str(number))
-            print(f"  specialist v trained: {lead(own, 'trained', rules, args.games)}", flush=True)
+    presets = [wildsuit.make_rules(name) for name in PRESETS if "tiny" not in name]
+    match = {"games": args.games, "seed": args.seed}
+    for part in args.parts:
+        for rules in {"presets": presets, "mixes": mixes(args.seed)}[part]:
+            found = wildsuit.exploit("trained", rules, steps=STEPS, start_from="trained", **match)
+            own = wildsuit.evaluate("trained", "heuristic", rules, **match)
+            name = f"{with_changes(rules)}, {rules.players} players"
+            print(lead(found.match), lead(own), name, sep="   ", flush=True)
 
 
 if __name__ == "__main__":

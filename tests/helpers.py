@@ -5,8 +5,10 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from wildsuit import Game, make_rules
-from wildsuit.envs.engine.log import HIDDEN, Event
+from wildsuit.envs.engine.log import HIDDEN, Event, logged
 from wildsuit.envs.engine.state import Phase
 from wildsuit.envs.observations.v0 import cannot_show
 from wildsuit.envs.rules.cards import UNO
@@ -162,6 +164,9 @@ def stacked(game, hands, top, stock="", *, discard_rest=False, leader=0, **house
         dealt._stock[: len(stock)] = dealt._numbers(stock)
         public["discards"] = pile_of(deck, [dealt.top, *rest])
         public["stock_size"], public["discard_size"] = len(stock), len(rest) + 1
+        told = logged((Event.DISCARDED, 0, card) for card in dealt._numbers(rest))
+        events = np.concatenate([told, dealt.table.events])
+        dealt.table.log[: len(events)], dealt.table.record[0]["log"]["size"] = events, len(events)
     return dealt
 
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled, may_remember
+from wildsuit.envs.agent_api.agent import answers_in_batches, is_stateless, may_remember
 from wildsuit.envs.agent_api.text_agent import TextAgent
 from wildsuit.envs.batches.batch import Batch, Entrant
 from wildsuit.envs.batches.kernel import DEAL
@@ -75,9 +75,9 @@ class Pairing:
         return rounds if self.mirrored else rounds * sides + np.arange(sides)
 
     @property
-    def compiled(self) -> bool:
-        """Whether the engine can play whole games without coming back to Python."""
-        return all(is_compiled(entrant.agent) for entrant in self.entrants)
+    def stateless(self) -> bool:
+        """Whether threads can share its agents, whose work is in compiled code."""
+        return all(is_stateless(entrant.agent) for entrant in self.entrants)
 
     @property
     def batched(self) -> bool:

@@ -74,7 +74,7 @@ class Threads:
 
     def can_play(self, pairing: Pairing) -> bool:
         # An agent in Python would gain nothing, and may keep state or not be thread-safe.
-        return pairing.compiled
+        return pairing.stateless
 
     def start(self, pairing: Pairing, deals: range) -> Future[Played]:
         begun_in = self._round

@@ -7,7 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from wildsuit.envs.agent_api.agent import Agent, answers_in_batches, is_compiled, name_of
+from wildsuit.envs.agent_api.agent import (
+    Agent,
+    answers_in_batches,
+    is_compiled,
+    is_stateless,
+    name_of,
+)
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.utils.checks import quoted
@@ -79,7 +85,7 @@ class TrainingJob:
 
 def smoke_test(entrant: Entrant | None, rules: Rules) -> None:
     """Play a few games with a user's agent, so that most of its faults show before any work."""
-    if entrant is not None and not is_compiled(entrant.agent):
+    if entrant is not None and not is_stateless(entrant.agent):
         evaluate(entrant, "random", rules, games=10, seed=_TRIAL_SEED, stream="validation")
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.utils.checks import whole_number
 
+from ..beliefs.beliefs import MAX_WORLDS
 from .analysis import Analysis
 from .reasons import reason, seat_names
-
-MAX_WORLDS = 100_000
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from wildsuit.envs.agent_api.agent import require_turn
 from wildsuit.envs.engine.episodes import MISCALL
 from wildsuit.envs.engine.scoring import POINTS_PER_REWARD
-from wildsuit.envs.engine.state import NOBODY, TABLE, Array
+from wildsuit.envs.engine.state import NOBODY, Array
 from wildsuit.envs.game_state.engine_table import EngineTable
 from wildsuit.envs.game_state.facts import copy_of
 from wildsuit.envs.game_state.view import View
@@ -19,16 +19,13 @@ from wildsuit.envs.games.game import Game
 from wildsuit.envs.utils import seeds
 from wildsuit.envs.utils.checks import one_of
 
-from .coach_kernels import OUTCOME, deal_worlds, roll_out_line, solve
+from ..beliefs.beliefs import WORLDS_A_CALL, Beliefs
+from .coach_kernels import OUTCOME, cards_hidden_from, roll_out_line, solve
 from .endgame import MAX_DEPTH, UNSOLVED
 from .expert import Expert
 
 POSITIONS = 500_000  # The solver's budget for one move.
 DOUBT = 0.001  # A chance that is not proved stays this far from 0 and 1.
-# A lone opponent's sampled hands are weaker than its real one, so the odds of a win are cut.
-# benchmarks/calibration.py shows by how much.
-ODDS_KEPT = 0.91
-_WORLDS_PER_CALL = 250  # Ctrl-C waits for compiled code.
 _Z95 = 1.96
 
 _expert_for = functools.lru_cache(maxsize=8)(functools.partial(Expert, for_match=False))
@@ -61,9 +58,12 @@ class Analysis:
         objective = one_of("objective", objective, ("win", "points"))
         self.view, self._expert = view, _expert_for(view.rules, objective)
         self.for_wins = self._expert.objective == "win"
-        self._key, self._to_the_end = seeds.key(seed, "agent"), to_the_end
+        self._beliefs, self._to_the_end = Beliefs(view, seeds.key(seed, "agent")), to_the_end
         self._positions = positions
-        self._world, self._hidden = self._deal(0, 1)
+        self._world, self._hidden = (
+            self._beliefs.worlds(1),
+            cards_hidden_from(view.book, view.record),
+        )
         self.all_is_known = not self._hidden
 
         firsts: dict[Hashable, int] = {}
@@ -76,14 +76,14 @@ class Analysis:
         self._solved: dict[tuple[int, bool], tuple[float, Array]] = {}
 
     def try_moves(self, moves: Sequence[int], worlds: int) -> None:
-        """Roll these moves out until each has had so many worlds. So far they have had the same."""
+        """Roll these moves out until each has had so many worlds. None may have missed a call."""
         worlds = 1 if self.all_is_known else worlds  # They would all be alike.
         done = len(self._outcomes[moves[0]])
         for move in moves:
             self._outcomes[move] = np.resize(self._outcomes[move], max(worlds, done))
         address = self._expert.settings.ctypes.data
-        for first in range(done, worlds, _WORLDS_PER_CALL):
-            tables, _ = self._deal(first, min(_WORLDS_PER_CALL, worlds - first))
+        for first in range(done, worlds, WORLDS_A_CALL):
+            tables = self._beliefs.worlds(min(WORLDS_A_CALL, worlds - first))
             for move in moves:
                 line = np.array(self.run(move) or [move % MISCALL]), move >= MISCALL
                 outcomes = self._outcomes[move][first:]
@@ -105,8 +105,6 @@ class Analysis:
             return Estimate(self._share(self._solve(move, True)[0]))
         wins = self._wins(move)
         mean = min(max(float(wins.mean()), DOUBT), 1 - DOUBT)
-        if self.view.players == 2 and not self.all_is_known:
-            mean = max(mean * ODDS_KEPT / (mean * ODDS_KEPT + 1 - mean), DOUBT)
         reach = max(mean, 1 - mean)
         return Estimate(mean, min(self._margin(wins, reach, move), reach))
 
@@ -153,11 +151,6 @@ class Analysis:
         return Game.from_table(
             rules, EngineTable.blank(rules)._replace(record=copy_of(self._world))
         )
-
-    def _deal(self, first: int, count: int) -> tuple[Array, int]:
-        view, worlds = self.view, np.zeros(count, TABLE)
-        address = self._expert.settings.ctypes.data
-        return worlds, deal_worlds(view.book, view.record, self._key, first, address, worlds)
 
     def _solve(self, move: int, for_wins: bool) -> tuple[float, Array]:
         if move >= MISCALL:  # The solver always calls.

@@ -1,13 +1,11 @@
-"""The kernels behind advice and reviews: they deal worlds, solve a move and roll it out."""
+"""The kernels behind advice and reviews: they solve a move and roll it out."""
 
 from wildsuit.envs.compiler.intrinsics import copy_record, scratch
 from wildsuit.envs.compiler.jit import compiled, kernel
 from wildsuit.envs.engine.options import allows, is_offer, is_over, options
-from wildsuit.envs.engine.rng import keyed
 from wildsuit.envs.engine.scoring import lowest_hand, points, reward
 from wildsuit.envs.engine.state import (
     ANY_CARD,
-    MAX_SEATS,
     PASS,
     TABLE,
     Array,
@@ -20,10 +18,8 @@ from wildsuit.envs.engine.step import step
 from wildsuit.envs.engine.turn_order import end_game
 
 from ..networks.objective import payoff
-from .beliefs import ODDS, believe
-from .determinise import determinise
 from .endgame import UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
-from .rollout import TRANSPOSITION, TRANSPOSITIONS, beliefs_at, clear, plan_at, rollout
+from .rollout import TRANSPOSITION, TRANSPOSITIONS, clear, plan_at, rollout
 
 # How one move turned out in one world.
 OUTCOME = record(
@@ -37,18 +33,8 @@ OUTCOME = record(
 
 
 @kernel
-def deal_worlds(
-    book: Array, views: Array, key: int, first: int, address: int, worlds: Array
-) -> int:
-    """Fill `worlds` with those numbered from `first`. Returns the view's `hidden_cards`."""
-    rules, view, odds = book[0], views[0], scratch(MAX_SEATS, ODDS)
-    believe(rules, view.public, beliefs_at(address), odds)
-    for place in range(len(worlds)):
-        own_key = keyed(key, first + place)
-        determinise(
-            rules, view.public, view.hand, view.known, view.options, odds, own_key, worlds[place]
-        )
-    return hidden_cards(rules, view.public, view.hand)
+def cards_hidden_from(book: Array, views: Array) -> int:
+    return hidden_cards(book[0], views[0].public, views[0].hand)
 
 
 @kernel
@@ -60,7 +46,7 @@ def solve(
     if hidden and not (for_wins and may_have_a_run(rules, world.hands[world.public.to_move])):
         return UNSOLVED
     floor = -1.0 if for_wins else WORST
-    assured = assured_reward(rules, world, hidden, move, for_wins, floor, positions, run, 0)
+    assured = assured_reward(rules, world, hidden, move, for_wins, floor, positions, run)
     return UNSOLVED if hidden and assured < 1 else assured
 
 

@@ -7,7 +7,7 @@ solver plays in one world, but a run counts only if each step would go the same 
 
 import numpy as np
 
-from wildsuit.envs.compiler.intrinsics import copy_record, scratch, shared_number
+from wildsuit.envs.compiler.intrinsics import copy_record, scratch
 from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine import piles
 from wildsuit.envs.engine.clues import ruled_out
@@ -83,13 +83,11 @@ def assured_reward(
     floor: float,
     max_positions: int,
     run: Array,
-    patience_at: int,
 ) -> float:
     """The reward that this move makes sure of, or `floor` if that is more.
 
-    `UNSOLVED` if it takes more positions than allowed, or once the number at `patience_at` is 0, if
-    that address is given. With `hidden` cards only a run is sure. Its moves go into `run`, which
-    has room for `MAX_DEPTH`, and end with -1.
+    `UNSOLVED` if it takes more positions than allowed. With `hidden` cards only a run is sure.
+    Its moves go into `run`, which has room for `MAX_DEPTH`, and end with -1.
     """
     seat = world.public.to_move
     stack = scratch(MAX_DEPTH, FRAME)
@@ -107,7 +105,7 @@ def assured_reward(
             depth -= 1
             _back_up(stack[depth], seat, frame.low if mine else frame.high)
             continue
-        if depth + 1 == MAX_DEPTH or (patience_at and not shared_number(patience_at)):
+        if depth + 1 == MAX_DEPTH:
             break
         child = stack[depth + 1]
         copy_record(child.table, frame.table)

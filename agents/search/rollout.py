@@ -1,4 +1,4 @@
-"""Playing a move out in a determinised world, to see what it is worth."""
+"""Playing a move out in a sampled world, to see what it is worth."""
 
 from wildsuit.envs.compiler.intrinsics import array_at, copy_record, scratch
 from wildsuit.envs.compiler.jit import compiled, inline
@@ -22,13 +22,8 @@ MAX_PLAYOUT_MOVES = 400
 HORIZON = 3  # The mover's decisions after which the network's value stands for the rest.
 EARLY_SHARE = 0.25  # Weight of each earlier value estimate, as in TD(lambda).
 
-# A search's settings. Its networks follow in memory, on the next cache line, and then its beliefs.
-PLAN = record(
-    patience="i8",  # Playouts before it moves to a thread. `InterruptibleAgent` reads it first.
-    objective="i8",
-    simulations="i8",
-    beliefs_offset="i8",
-)
+# A search's settings. Its networks follow in memory, on the next cache line.
+PLAN = record(objective="i8", simulations="i8")
 PLAN_BYTES = -(-PLAN.itemsize // 64) * 64
 
 # A transposition table: many worlds bring a seat to the same decision, which is then rated once.
@@ -39,11 +34,6 @@ TRANSPOSITIONS = 1 << 12
 @inline
 def plan_at(address: int) -> Struct:
     return array_at(address, 1, PLAN)[0]
-
-
-@inline
-def beliefs_at(address: int) -> int:
-    return address + plan_at(address).beliefs_offset
 
 
 @inline

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from wildsuit.envs.agent_api.agent import Agent, is_compiled
+from wildsuit.envs.agent_api.agent import is_compiled
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.batches.kernel import DEAL, IDLE, advance_table, opened, outcome_of, rules_of
 from wildsuit.envs.batches.learner import LearnerBatch
@@ -24,7 +24,6 @@ from ..networks.features import WIDTH, Edition, describe_turn
 from ..networks.layers import WORKSPACE
 from ..networks.network import RATING, rate_rows, sampled, to_probabilities
 from ..networks.objective import payoff
-from ..search.expert import Expert
 from .mix import Task
 from .team import Team
 
@@ -67,10 +66,6 @@ TRACK = record(  # How a table's rollout stands.
 )
 
 
-def is_slow(agent: Agent) -> bool:
-    return isinstance(agent, Expert) or not is_compiled(agent)
-
-
 class TrainingTables:
     """A batch for each task. The learner has every seat, or one if there are opponents.
 
@@ -95,8 +90,9 @@ class TrainingTables:
         self._tracks, self._orders = np.zeros(self.size, TRACK), np.full(self.size, IDLE)
         self._tracks["table"], self._tracks["address"] = range(self.size), _lines(self.decisions)
         agents = [each.agent for each in (*opponents, *partners)]
-        self._in_step = any(map(is_slow, agents))  # Slow agents are asked about all tables at once.
-        threads = team.size if all(map(is_compiled, agents)) else 1
+        # An agent that the engine has to wait for is asked about all tables at once.
+        self._in_step = not all(map(is_compiled, agents))
+        threads = 1 if self._in_step else team.size
 
         self.batches: list[tuple[LearnerBatch, slice]] = []
         self._jobs: list[tuple[Array, int, slice]] = []
@@ -178,7 +174,7 @@ def _play(
     Returns whether any has stopped for lack of room for its rows.
     """
     setup, budget, full = setups[0], scratch(1, BUDGET)[0], False
-    budget.nanoseconds = budget.highest_cost = 1 << 62
+    budget.nanoseconds = 1 << 62
     for place in range(len(tracks)):
         track, index, orders[place] = tracks[place], first + place, IDLE
         if track.steps_left == steps:

@@ -13,7 +13,7 @@ import torch
 from numba.core import event
 from threadpoolctl import threadpool_limits
 
-from wildsuit.envs.agent_api.agent import answers_in_batches, may_remember
+from wildsuit.envs.agent_api.agent import answers_in_batches, is_compiled, may_remember
 from wildsuit.envs.batches.batch import Entrant
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.files.disk import reading, write_atomically
@@ -32,7 +32,7 @@ from .event_log import EventLog
 from .first_bot import bot_of_run, first_bot, require_shape
 from .mix import Task, generalist_tasks
 from .model_zip import model_zip
-from .playing import TrainingTables, is_slow
+from .playing import TrainingTables
 from .ppo import Learner
 from .run_folder import CHECKPOINT_FILE, Checkpoint, RunFolder, Validation
 from .settings import Budget, Progress, Settings
@@ -137,7 +137,9 @@ class Trainer:
 
     def _validate_against_rival(self, agent: NetworkAgent, log: EventLog) -> None:
         settings, steps, rival = self.settings, self.learner.steps, self.rivals[0].agent
-        games = min(MAX_GAMES, steps // (STEPS_PER_SLOW_GAME if is_slow(rival) else STEPS_PER_GAME))
+        games = min(
+            MAX_GAMES, steps // (STEPS_PER_GAME if is_compiled(rival) else STEPS_PER_SLOW_GAME)
+        )
         if games // settings.episode_games < MIN_GAMES:
             return
         result = evaluate(

@@ -126,7 +126,7 @@ def _print_position(rules: "Rules", facts: dict[str, Any]) -> None:
 
 
 def _follow(args: argparse.Namespace) -> None:
-    from wildsuit.agents.search.advice import MAX_WORLDS
+    from wildsuit.agents.beliefs.beliefs import MAX_WORLDS
     from wildsuit.envs.games.real_table import RealTable
     from wildsuit.terminal.follow import Follower
     from wildsuit.terminal.line_io import LineIO, Quit

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wildsuit.agents.loader import load_agent
 from wildsuit.agents.spec import BUILT_IN, names_code
-from wildsuit.envs.agent_api.agent import Agent, CompiledAgent
+from wildsuit.envs.agent_api.agent import Agent, StatelessAgent
 from wildsuit.envs.agent_api.failure import move_of
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.utils.checks import quoted
@@ -38,7 +38,7 @@ def load_bots(
 def _compile(bots: Iterable[Agent], lineup: Lineup) -> None:
     """A first choice is slow. If it were an offer, the wait would show who holds the card."""
     for bot in bots:
-        if isinstance(bot, CompiledAgent):
+        if isinstance(bot, StatelessAgent):
             move_of(bot, Game(lineup.rules, seed=0), lineup.names, game_key=0, first=True)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from wildsuit.envs.engine.state import Array
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.games.game import Game
 from wildsuit.envs.narration.events import events_of
-from wildsuit.envs.narration.knowledge import of_suit, shown_by, unseen_cards
+from wildsuit.envs.narration.knowledge import most_held, of_suit, shown_by, unseen_cards
 from wildsuit.envs.narration.sentences import (
     card_of,
     cards_phrase,
@@ -55,7 +56,9 @@ def hint_lines(view: View, rows: Sequence[Sequence["Advice"]]) -> Iterator[Phras
 
 
 def unseen_lines(view: View, names: Sequence[str]) -> list[Phrase]:
-    """The cards that this seat has not seen, and what each other seat has shown of its hand."""
+    """The cards that this seat has not seen, and what it can tell of each other hand."""
+    from wildsuit.agents.beliefs.beliefs import sample_hands
+
     deck = view.rules.deck
     unseen = [deck.card(card) for card in unseen_cards(view)]
     kinds = {suit: deck.suit_names[suit] for suit in deck.suits_in_play} | {None: "wilds"}
@@ -64,11 +67,26 @@ def unseen_lines(view: View, names: Sequence[str]) -> list[Phrase]:
         cards = [card for card in unseen if of_suit(card, suit)]
         listing = " ".join(card.rank if suit else card.name for card in cards)
         lines.append([f"  {kind} ({len(cards)}): {listing or 'none'}"])
-    lines.append([])
+    hands = sample_hands(view)
     for seat in (seat for seat in range(view.players) if seat != view.seat):
-        size, facts = view.hand_sizes[seat], ", ".join(shown_by(view, seat)) or "nothing shown"
-        lines.append([f"{names[seat]}, with {counted(size, 'card')}: {facts}."])
+        size, facts = view.hand_sizes[seat], ", ".join(shown_by(view, seat)) or "nothing proved"
+        chances = (
+            f"{kind} {_chance_of(view, hands[:, seat], seat, suit)}" for suit, kind in kinds.items()
+        )
+        lines += [[], [f"{names[seat]}, with {counted(size, 'card')}: {facts}."]]
+        lines.append([f"  Chance of holding {', '.join(chances)}."])
     return lines + known_cards(view, names)
+
+
+def _chance_of(view: View, hands: Array, seat: int, suit: str | None) -> str:
+    """That the seat holds the suit, or a wild. Sampled hands alone never make it 0% or 100%."""
+    deck = view.rules.deck
+    if not most_held(view, seat, suit):
+        return "0%"
+    if any(of_suit(deck.card(card), suit) for card in view.known_cards[seat]):
+        return "100%"
+    columns = [number for number, card in enumerate(deck.cards) if of_suit(card, suit)]
+    return f"{min(max(hands[:, columns].any(axis=1).mean(), 0.01), 0.99):.0%}"
 
 
 def why_lines(game: Game, bots: Iterable[int], names: Sequence[str]) -> list[Phrase]:

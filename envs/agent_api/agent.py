@@ -49,34 +49,29 @@ def _read_only(method: Function) -> Function:
     return cast(Function, property(cast(Any, method).__get__, doc=method.__doc__))
 
 
-class CompiledAgent:
-    """An agent that the engine can run without coming back to Python.
+class StatelessAgent:
+    """One of ours, whose move follows from a view and a key. Threads may share it.
 
-    `settings` is an array that the function reads through its last argument, an address.
-    The engine never calls `choose` or `choose_batch`, so they cannot be replaced: wrap the agent.
+    Batches never call `choose` or `choose_batch`, so they cannot be replaced: wrap the agent.
     """
-
-    cost = 0  # About how many microseconds a decision takes, so that Ctrl-C is heard in time.
 
     def __init_subclass__(cls) -> None:
         if vars(cls).keys() & {"choose", "choose_batch"}:
             raise TypeError("the engine would not call this choose: wrap the agent instead")
 
-    def __init__(
-        self,
-        name: str,
-        function: PolicyFunction,
-        settings: Array | None = None,
-        seed: int | None = None,
-    ) -> None:
-        self.name = name
-        self.function = function
-        self.settings = np.zeros(1) if settings is None else settings
-        self._key = seeds.key(seed, "agent")
+    def __init__(self, name: str, seed: int | None) -> None:
+        self.name, self._key = name, seeds.key(seed, "agent")
+
+    def move(self, view: View, key: int) -> int:
+        raise NotImplementedError
+
+    def moves(self, turns: Turns) -> Array:
+        keys = policy_keys(turns).tolist()
+        return np.array([self.move(turns.view(row), key) for row, key in enumerate(keys)], np.int64)
 
     def policy(self) -> tuple[int, int, int, bool]:
         """The engine's POLICY record, valid while this agent lives."""
-        return address_of(self.function), self.settings.ctypes.data, self.cost, True
+        return EXTERNAL, 0, 0, True
 
     def check_rules(self, rules: Rules) -> None:
         """Raise `ValueError` if this agent cannot play under these rules."""
@@ -90,15 +85,46 @@ class CompiledAgent:
         require_turn(view)
         self.check_rules(view.rules)
         key, self._key = self._key, single.random_at(self._key, -1 << 40)
-        (move,) = self._moves(view.book, np.zeros(1, np.int64), view.record, np.array([key]))
-        return view.with_call(move)
+        return view.with_call(self.move(view, key))
 
     @_read_only
     def choose_batch(self, turns: Turns) -> Array:
         """An action's number for each row."""
         for rules in turns.rules:
             self.check_rules(rules)
-        return with_calls(turns, self._moves(*turns.for_compiled_code(), policy_keys(turns)))
+        return with_calls(turns, self.moves(turns))
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name}>"
+
+
+class CompiledAgent(StatelessAgent):
+    """One that the engine can run without coming back to Python.
+
+    `settings` is an array that the function reads through its last argument, an address.
+    """
+
+    cost = 0  # About how many microseconds a decision takes, so that Ctrl-C is heard in time.
+
+    def __init__(
+        self,
+        name: str,
+        function: PolicyFunction,
+        settings: Array | None = None,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(name, seed)
+        self.function = function
+        self.settings = np.zeros(1) if settings is None else settings
+
+    def policy(self) -> tuple[int, int, int, bool]:
+        return address_of(self.function), self.settings.ctypes.data, self.cost, True
+
+    def move(self, view: View, key: int) -> int:
+        return int(self._moves(view.book, np.zeros(1, np.int64), view.record, np.array([key]))[0])
+
+    def moves(self, turns: Turns) -> Array:
+        return self._moves(*turns.for_compiled_code(), policy_keys(turns))
 
     def _moves(self, books: Array, book_of: Array, views: Array, keys: Array) -> Array:
         policy, moves = np.array([self.policy()], POLICY), np.empty(len(views), np.int64)
@@ -106,9 +132,6 @@ class CompiledAgent:
         for rows in (slice(start, start + size) for start in range(0, len(views), size)):
             single.choose(policy, books, book_of[rows], views[rows], keys[rows], moves[rows])
         return moves
-
-    def __repr__(self) -> str:
-        return f"<agent {self.name}>"
 
 
 def policy_keys(turns: Turns) -> Array:
@@ -158,10 +181,14 @@ def is_compiled(agent: Agent) -> bool:
     return isinstance(agent, CompiledAgent)
 
 
+def is_stateless(agent: Agent) -> bool:
+    return isinstance(agent, StatelessAgent)
+
+
 def may_remember(agent: Agent) -> bool:
     """Whether it could carry one game's cards into another. Only our own classes are believed."""
     ours = type(agent).__module__.startswith("wildsuit.")
-    return not (is_compiled(agent) or (ours and getattr(agent, "memoryless", False)))
+    return not (is_stateless(agent) or (ours and getattr(agent, "memoryless", False)))
 
 
 def judges_the_call(agent: Agent) -> bool:
@@ -181,7 +208,7 @@ def reads_clues(agent: Any) -> bool:
 
 def answers_in_batches(agent: Agent) -> bool:
     """Whether a batch asks it through `choose_batch`."""
-    return hasattr(agent, "choose_batch") and not is_compiled(agent)
+    return hasattr(agent, "choose_batch") and not is_stateless(agent)
 
 
 def observation_kind(agent: Agent) -> ObservationKind:
@@ -194,7 +221,7 @@ def policy_of(agent: Any, rules: Rules) -> tuple[int, int, int, bool]:
     """The agent's POLICY record, if it can play under these rules."""
     if hasattr(agent, "check_rules"):
         agent.check_rules(rules)
-    if is_compiled(agent):
+    if is_stateless(agent):
         return agent.policy()
     with at(name_of(agent)):
         require_shown(rules, observation_kind(agent))
@@ -213,6 +240,8 @@ class BadAnswer(Exception):
 
 def answer(agent: Any, turns: Turns) -> Array:
     """The agent's moves, each in range and with `MISCALL` added where it got the call wrong."""
+    if is_stateless(agent):
+        return agent.moves(turns)
     if answers_in_batches(agent):
         given = _call(0, agent.choose_batch, turns)
         try:

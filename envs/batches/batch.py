@@ -7,8 +7,8 @@ import functools
 import itertools
 import os
 import weakref
-from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -24,7 +24,6 @@ from ..agent_api.agent import (
     reads_clues,
 )
 from ..agent_api.failure import failure_of
-from ..agent_api.interruptible import Wanted
 from ..agent_api.slots import SlotRange, slot_ranges
 from ..agent_api.turns import Turns
 from ..compiler.intrinsics import aligned_copy, aligned_zeros
@@ -172,25 +171,22 @@ class Batch:
             self._link()
 
     def run(
-        self, orders: Array, shown: Shown = NOTHING_SHOWN, wanted: Wanted = lambda: True
+        self, orders: Array, shown: Shown = NOTHING_SHOWN, wanted: Callable[[], bool] = lambda: True
     ) -> None:
         """Carry out the orders, and play on until each table is done or waits for the learner."""
         unsettled = self._call_engine(orders, shown)
         while unsettled and wanted():
-            try:
-                orders, count = self._next_orders(unsettled, wanted)
-            except CancelledError:  # From an `InterruptibleAgent` whose move is no longer wanted.
-                return
+            orders, count = self._next_orders(unsettled)
             unsettled += self._call_engine(orders, shown) - count
 
-    def _next_orders(self, unsettled: int, wanted: Wanted) -> tuple[Array, int]:
+    def _next_orders(self, unsettled: int) -> tuple[Array, int]:
         """Orders for some of the tables that wait for an agent or have paused, and how many."""
         tables, movers = np.empty(unsettled, np.int64), blank_movers(unsettled)
         masks = np.empty((unsettled, len(self.mix[0].deck.moves)), np.int8)
         place, count = queries.list_waiting(self.setups, tables, *movers, masks)
         if place != NOBODY:
             asked = movers[0][:, :count], movers[1][:, :count]
-            return self._ask(place, tables[:count], asked, masks[:count], wanted), count
+            return self._ask(place, tables[:count], asked, masks[:count]), count
         self.make_room(self.events.shape[1] and int(self.episodes["table"]["log"]["size"].max()))
         paused = self.outcomes["status"] == _PAUSED
         return np.where(paused, RESUME, IDLE), int(np.count_nonzero(paused))
@@ -216,17 +212,15 @@ class Batch:
         seats = episode["policies"][: self.mix[episode["book"]].players]
         return [getattr(self.entrants[place], "name", "learner") for place in seats]
 
-    def _ask(
-        self, place: int, tables: Array, movers: Movers, masks: Array, wanted: Wanted
-    ) -> Array:
+    def _ask(self, place: int, tables: Array, movers: Movers, masks: Array) -> Array:
         entrant: Any = self.entrants[place]
-        agent, undecided = entrant.agent, self.policies["address"][place] != EXTERNAL
+        agent = entrant.agent
         turns = self.turns_of(tables, movers, observation_kind(agent), masks)
         if (share := self.slots.get(place)) and share.slot_count > self.slot_count:
             turns.slots, turns.slot_count = turns.slots + share.start, share.slot_count
         orders = np.full(self.size, IDLE)
         try:
-            moves = agent.think_on(turns, wanted) if undecided else answer(agent, turns)
+            moves = answer(agent, turns)
             if (row := queries.give_orders(self.setups, tables, moves, orders)) != NOBODY:
                 raise illegal_answer(turns.view(row), int(moves[row]), row, in_batch=True)
         except BadAnswer as bad:

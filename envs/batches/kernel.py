@@ -45,7 +45,6 @@ from .prefetching import prefetch_head, prefetch_rest
 
 MAX_OPPONENTS = 256
 _MICROSECONDS_WITH_THE_GIL = 1000
-_ANY_COST = 1 << 62
 _KNOWN_BYTES, _PAST_BYTES = KNOWN.itemsize, PAST.itemsize
 
 # Orders that stand in for an action.
@@ -126,7 +125,7 @@ def advance(
     Returns how many of the tables wait for something other than the learner.
     """
     setup, budget, unsettled = setups[0], scratch(1, BUDGET)[0], 0
-    budget.nanoseconds, budget.highest_cost = 1000 * MICROSECONDS_A_CALL, _ANY_COST
+    budget.nanoseconds = 1000 * MICROSECONDS_A_CALL
     for place in range(len(orders)):
         if orders[place] != IDLE:
             index = first + place
@@ -151,11 +150,10 @@ def advance(
 def advance_one(setups: Array, order: int, row: Array, mask: Array) -> int:
     """`advance` for a lone table, where the call is most of the cost. Returns its status.
 
-    Other threads wait meanwhile, so it pauses rather than ask a slow agent.
+    Other threads wait meanwhile, so it soon pauses.
     """
     setup, budget = setups[0], scratch(1, BUDGET)[0]
     budget.nanoseconds = 1000 * _MICROSECONDS_WITH_THE_GIL
-    budget.highest_cost = _MICROSECONDS_WITH_THE_GIL
     episode = opened(setup, 0)
     status = advance_table(setup, 0, episode, order, budget)
     show_learner(setup, episode, status.value, row.ctypes.data, mask)

@@ -52,6 +52,8 @@ class Record:
 
 
 def _widened(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_widened, value))
     if isinstance(value, np.ndarray):
         if value.ndim:
             return value.view(Array)
@@ -152,10 +154,6 @@ def scratch(size: int, dtype: Any) -> Array:
 def array_at(address: int, size: int, dtype: Any) -> Array:
     memory = (ctypes.c_char * (size * np.dtype(dtype).itemsize)).from_address(address)
     return np.frombuffer(memory, dtype).view(Array)
-
-
-def shared_number(address: int) -> int:
-    return ctypes.c_int64.from_address(address).value
 
 
 def call_at(address: int, arguments: tuple[Any, ...]) -> int:

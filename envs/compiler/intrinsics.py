@@ -231,17 +231,6 @@ def array_at(_typing: Any, address: Any, size: Any, dtype: Any) -> Any:
 
 
 @intrinsic
-def shared_number(_typing: Any, address: Any) -> Any:
-    """The int64 at this address, read anew each time, as another thread may change it."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        place = builder.inttoptr(args[0], args[0].type.as_pointer())
-        return builder.load_atomic(place, "monotonic", align=8)
-
-    return types.int64(types.int64), emit
-
-
-@intrinsic
 def call_at(_typing: Any, address: Any, arguments: Any) -> Any:
     """Call the C function at this address, which takes records and int64s and returns an int64."""
     parameters = [each if isinstance(each, types.Record) else types.int64 for each in arguments]

@@ -10,7 +10,7 @@ from ..compiler.jit import compiled, inline
 from .deal import deal, shuffle_deck
 from .hands import known_to
 from .options import alternatives, first_move, is_over, options
-from .policy import EXTERNAL, POLICY, UNDECIDED, decision_key
+from .policy import EXTERNAL, POLICY, decision_key
 from .rng import keyed
 from .scoring import add_game, points, points_reward, win_reward
 from .seats import partner_of
@@ -20,7 +20,7 @@ from .step import inline_step
 
 class Status(IntEnum):
     LEARNER = 0  # Whoever steps the batch is to move.
-    AGENT = 1  # An agent in Python is to move, or one that needs longer.
+    AGENT = 1  # An agent in Python is to move.
     PAUSED = 2  # So that Ctrl-C is heard, or the log can grow.
     OVER = 3
 
@@ -29,10 +29,7 @@ LEARNER = 0  # Its place among the policies.
 NO_MOVE = -1
 MISCALL = 1 << 12  # Added to a move.
 _NANOSECONDS_A_MOVE = 200
-BUDGET = record(
-    nanoseconds="i8",  # What is left until the kernel returns to Python.
-    highest_cost="i8",  # Of a policy that it may ask.
-)
+BUDGET = record(nanoseconds="i8")  # What is left until the kernel returns to Python.
 
 EPISODE = record(
     deal_stream="i8",
@@ -98,7 +95,7 @@ def play_on(
             move = DRAW
         elif not choice:
             move = first_move(rules, legal)
-        elif budget.nanoseconds < 0 or policy.cost > budget.highest_cost:
+        elif budget.nanoseconds < 0:
             return Status.PAUSED
         else:
             budget.nanoseconds -= 1000 * policy.cost + _NANOSECONDS_A_MOVE
@@ -107,9 +104,6 @@ def play_on(
             move = call_at(
                 policy.address, (rules, public, hand, known, legal, key, policy.settings)
             )
-            if move == UNDECIDED:
-                episode.options = legal
-                return Status.AGENT
 
 
 @compiled

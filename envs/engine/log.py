@@ -4,6 +4,7 @@ An event is its kind, a seat and a payload. `seen_by` keeps what one seat saw of
 the history observation and the sampling of games read nothing else.
 """
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import TypeVar
 
@@ -82,6 +83,13 @@ def note_move(table: Table, move: int, called: bool, miscalled: bool) -> None:
         Event.MOVE,
         public.to_move,
         move | called << CALLED | miscalled << MISCALLED | context,
+    )
+
+
+def logged(events: Iterable[tuple[int, int, int]]) -> Array:
+    """Events that no move caused, from each one's kind, seat and payload."""
+    return np.array(
+        [kind | int(seat) << 4 | int(data) << 8 for kind, seat, data in events], np.int64
     )
 
 

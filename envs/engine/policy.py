@@ -19,7 +19,6 @@ from .state import KNOWN, PILE, PUBLIC, RULEBOOK, Known, Pile, Public, Rulebook,
 
 MICROSECONDS_A_CALL = 100_000  # Then a kernel returns to Python, so that Ctrl-C is heard.
 EXTERNAL = 0  # The address of an agent that the engine has to wait for.
-UNDECIDED = -2  # In place of a move, from an `InterruptibleAgent` that has run out of patience.
 POLICY = record(
     address="i8",
     settings="i8",  # The address of the agent's own data.

@@ -7,8 +7,8 @@ from ..engine.log import HIDDEN, Event, unpacked
 from ..engine.state import Array, Phase
 from ..rules import Rules
 from ..rules.rulebook import pile_of, rulebook
-from ..sampling.constraints import DEMAND, SLOT
-from ..sampling.deals import sample_deal
+from ..sampling.constraints import room_for
+from ..sampling.deals import SEARCH, sample_deal
 from ..sampling.replay import replay
 from ..utils import seeds
 from .engine_table import EngineTable, Origin, Seen
@@ -23,11 +23,11 @@ _SHOW_HANDS = Event.SWAPPED, Event.ROTATED, Event.BLUFFED, Event.DID_NOT_BLUFF
 def sample_table(rules: Rules, seen: Seen, seed: int | None) -> tuple[EngineTable, Origin | None]:
     events, book = seen.events, rulebook(rules)
     deck_size = int(book[0]["deck_size"])
-    slots, demands = np.zeros(len(events) + deck_size, SLOT), np.zeros(2 * len(events), DEMAND)
-    stream, searches = seeds.key(seed, "sampled games"), _SEARCHES
+    slots, demands = room_for(book, events)
+    stream, search, searches = seeds.key(seed, "sampled games"), np.zeros(1, SEARCH), _SEARCHES
     for draw in range(_DRAWS):
         key = single.random_at(stream, draw)
-        if sample_deal(book, events, key, slots, demands):
+        if sample_deal(book, events, key, slots, demands, search):
             cards = slots["card"].astype(np.int8)
             table, origin = _dealt(rules, seen, cards[:deck_size], single.random_at(key, -1 << 40))
             if replay(*table, events, cards[deck_size:], seen.record) and _looks_as(table, seen):

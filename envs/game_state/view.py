@@ -44,7 +44,7 @@ class View(PublicFacts):
         return rulebook(self.rules)
 
     @property
-    def _seen(self) -> Seen:
+    def seen(self) -> Seen:
         return Seen(self.record, self._events, self._origin)
 
     @property
@@ -107,7 +107,7 @@ class View(PublicFacts):
         result, without regard to how well anyone would have played.
         """
         self._require_log()
-        return self._to_game(self.rules, *sample_table(self.rules, self._seen, seed))
+        return self._to_game(self.rules, *sample_table(self.rules, self.seen, seed))
 
     def legal_actions(self) -> list[int]:
         """The legal moves as the environments number them."""

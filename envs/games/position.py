@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..engine import single
-from ..engine.log import CAUSE, HIDDEN, Cause, Event
+from ..engine.log import CAUSE, HIDDEN, Cause, Event, logged
 from ..engine.state import MAX_CARDS, MAX_SEATS, NO_SUIT, NOBODY, Phase
 from ..game_state.engine_table import EngineTable, Origin
 from ..game_state.facts import copy_of
@@ -150,9 +150,7 @@ def _write_log(
     unknown = [HIDDEN] * (int(public["discard_size"]) - 1 - len(under))
     below = [(Event.DISCARDED, 0, card) for card in (*map(number.get, under), *unknown)]
     events: Any = [*mine, *theirs, *below, (Event.STARTED, public["laid_by"], public["top"])]
-    table.log[: len(events)] = [
-        kind | int(seat) << 4 | int(card) << 8 for kind, seat, card in events
-    ]
+    table.log[: len(events)] = logged(events)
     table.record[0]["log"]["size"] = len(events)
 
 

@@ -7,8 +7,12 @@ lay it. Undoing a move and being told of a jump-in both replay the game from its
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ..engine.log import HIDDEN, Event, logged, unpacked
 from ..engine.state import ANY_CARD, RANKS, SUITS, Phase
-from ..game_state.engine_table import EngineTable
+from ..game_state.engine_table import EngineTable, Origin
+from ..game_state.facts import copy_of
 from ..game_state.history import OFFERS, PlayedMove
 from ..game_state.view import IllegalMove, View
 from ..narration.knowledge import of_suit, unseen_cards
@@ -97,16 +101,20 @@ class RealTable:
             coming = next((e for e in told[number + 1 :] if e.offer or e.move != "pass"), None)
             turn, due = _make_move(game, entry, coming if coming and coming.offer else None)
             turns.append(turn)
+        has_unnamed_discards = self._start.discard_size > len(self._start.discards)
+        if due or (has_unnamed_discards and any(turn.reshuffled for turn in turns)):
+            game.table.record[0]["log"]["size"] = 0  # The log has cards that were never there.
         self._told, self.turns, self.cards_due, self.view = told, turns, due, game.view(ME)
 
     def _new_game(self) -> Game:
-        rules, seen = self._start.rules, self._start.record[0]
-        table = EngineTable.blank(rules)
+        rules, seen, events = self._start.rules, self._start.record[0], self._start.seen.events
+        table = EngineTable.blank(rules, len(events))
+        table.log[: len(events)], table.record[0]["log"]["size"] = events, len(events)
         table.record[0]["public"], table.record[0]["hands"][ME] = seen["public"], seen["hand"]
         table.secrets["drawn_card"] = seen["options"] & ANY_CARD
         table.public["to_move"] = self._first
         table.public["laid_by"] = (self._first - 1) % rules.players
-        return Game.from_table(rules, table)
+        return Game.from_table(rules, table, Origin("", copy_of(table.record["public"])))
 
 
 def _make_move(game: Game, entry: _Told, coming: _Told | None) -> tuple[PlayedMove, int]:
@@ -132,12 +140,16 @@ def _make_move(game: Game, entry: _Told, coming: _Told | None) -> tuple[PlayedMo
     kept = Counter(game.hand(ME)) - Counter([card] if card and seat == ME else [])
     unnamed_discards = game.discard_size > len(game.discards)
     game.table.secrets["stock"], game.table.secrets["scripted"] = _STAND_IN, True
+    before = len(game.table.events)
     turn = game.play(text)
     if turn.reshuffled and unnamed_discards:
         game.table.public["stock_source"] = game.table.book[0]["deck"]
     if turn.rotated or ME in (turn.swapped or ()):
         kept = Counter()
-    return turn, _name_new_cards(game, list(kept.elements()), entry.got)
+    due = _name_new_cards(game, list(kept.elements()), entry.got)
+    if entry.got:
+        _correct_log(game, before, entry.got)
+    return turn, due
 
 
 def _card_in(game: Game, move: str) -> str | None:
@@ -239,6 +251,22 @@ def _name_new_cards(game: Game, kept: list[str], got: tuple[str, ...] | None) ->
     if got and table.public["phase"] == Phase.DREW:
         table.secrets["drawn_card"] = 1 << deck.card_number[got[0]]
     return 0
+
+
+def _correct_log(game: Game, since: int, got: tuple[str, ...]) -> None:
+    """Put the named cards in the log too. Any beyond those from the stock came with a hand."""
+    played = [unpacked(event) for event in game.table.events[since:].tolist()]
+    cards, events = [game.rules.deck.card_number[card] for card in got], []
+    received = len(cards) - sum(event[:2] == (Event.TOOK, ME) for event in played)
+    for kind, seat, payload in played:
+        if (kind, seat) == (Event.TOOK, ME):
+            payload = payload & ~HIDDEN | cards.pop(0)
+        events += [(kind, seat, payload)] * (kind != Event.RECEIVED)
+        if kind == Event.ROTATED or (kind == Event.SWAPPED and ME in (seat, payload)):
+            events += [(Event.RECEIVED, ME, cards.pop(0)) for _ in range(received)]
+            received = 0
+    game.table = game.table._replace(log=np.append(game.table.log[:since], logged(events)))
+    game.table.record[0]["log"]["size"] = len(game.table.log)
 
 
 def _require_possible(view: View, hand: list[str]) -> None:

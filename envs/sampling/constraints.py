@@ -47,6 +47,8 @@ DEMAND = record(
     kind="i8",
     subject="i8",  # A slot, a card or a set of cards.
     if_draw4="i8",  # A slot. The demand counts only while that has a draw 4.
+    event="i8",  # Its place in the log.
+    hand="i8",  # Hands are numbered by the seats that they were dealt to.
     earlier="i8",
     later="i8",
     faults="i8",  # The cards by which it is missed,
@@ -55,13 +57,19 @@ DEMAND = record(
 SLOT = record(
     card="i8",
     allowed="i8",
+    keepable="i8",  # Those of `allowed` that its hand was never seen to lack afterwards.
     hand="i8",
     taken="i8",  # The first and the last demand that name it.
     named="i8",
     first="i8",  # Of its shuffle.
     size="i8",
 )
-_COUNTS = record(demands="i8", last=("i8", MAX_SEATS))
+_COUNTS = record(demands="i8", event="i8", last=("i8", MAX_SEATS))
+
+
+def room_for(book: Array, seen: Array) -> tuple[Array, Array]:
+    """Enough slots and demands for these events."""
+    return np.zeros(len(seen) + book[0]["deck_size"], SLOT), np.zeros(2 * len(seen), DEMAND)
 
 
 @inline
@@ -88,7 +96,8 @@ def read_demands(
 
     for place in range(len(seen)):
         kind, seat, payload = unpacked(seen[place])
-        hand = hand_of[seat]
+        hand, counts.event = hand_of[seat], place
+        follow_hands(rules, seen[place], hand_of)
         if kind == Event.TOOK or kind == Event.STARTED or kind == Event.DISCARDED:
             card, slot = payload & HIDDEN, slots[taken]
             slot.allowed = ANY_CARD if card == HIDDEN else 1 << card
@@ -123,12 +132,6 @@ def read_demands(
         elif kind == Event.BLUFFED or kind == Event.DID_NOT_BLUFF:
             demands[at_draw4].subject = payload
             demands[at_draw4].kind = (Demand.SOME if kind == Event.BLUFFED else Demand.LACK).value
-        elif kind == Event.SWAPPED:
-            hand_of[seat], hand_of[payload] = hand_of[payload], hand_of[seat]
-        elif kind == Event.ROTATED:
-            for places in range(1, rules.players):
-                other = places if payload else rules.players - places
-                hand_of[0], hand_of[other] = hand_of[other], hand_of[0]
         elif kind == Event.RECEIVED or kind == Event.SHOWN:
             hand = hand_of[payload >> HOLDER] if kind == Event.SHOWN else hand
             _add(demands, counts, hand, Demand.HOLD, payload & HIDDEN)
@@ -149,10 +152,23 @@ def read_demands(
     return first + size, counts.demands
 
 
+@inline
+def follow_hands(rules: Rulebook, event: int, hand_of: Array) -> None:
+    """Keep track of which hand each seat holds."""
+    kind, seat, payload = unpacked(event)
+    if kind == Event.SWAPPED:
+        hand_of[seat], hand_of[payload] = hand_of[payload], hand_of[seat]
+    elif kind == Event.ROTATED:
+        for places in range(1, rules.players):
+            other = places if payload else rules.players - places
+            hand_of[0], hand_of[other] = hand_of[other], hand_of[0]
+
+
 @compiled
 def _add(demands: Array, counts: Struct, hand: int, kind: Demand, subject: int) -> int:
     place, demand = counts.demands, demands[counts.demands]
     demand.kind, demand.subject, demand.faults = kind.value, subject, 0
+    demand.event, demand.hand = counts.event, hand
     demand.earlier, demand.later, demand.if_draw4 = counts.last[hand], NEVER, NEVER
     if demand.earlier != NEVER:
         demands[demand.earlier].later = place
@@ -170,15 +186,20 @@ def _open_shuffle(slots: Array, first: int, size: int) -> None:
 
 @compiled
 def _fill_shuffle(slots: Array, cards: Pile, key: int) -> None:
-    """The cards that were seen go to their slots, and the others anywhere."""
+    """The cards that were seen go to their slots, and the others anywhere.
+
+    A card that was told at a real table may not be there. Its slot then misses its demand.
+    """
     for index in range(len(slots)):
-        if not is_free(slots[index]):
-            slots[index].card = lowest(slots[index].allowed)
-            piles.remove(cards, slots[index].card)
+        slot = slots[index]
+        seen = 0 if is_free(slot) else slot.allowed & piles.held(cards)
+        slot.card = lowest(seen) if seen else NEVER
+        if seen:
+            piles.remove(cards, slot.card)
     rest = scratch(MAX_CARDS, np.int8)
     left = piles.lay_out(cards, rest)
     shuffle(rest, left, key)
     for index in range(len(slots)):
-        if is_free(slots[index]):
+        if slots[index].card == NEVER:
             left -= 1
             slots[index].card = rest[left]

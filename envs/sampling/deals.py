@@ -18,15 +18,25 @@ _TRADES_TO_REPAIR = 20_000  # After one missed demand.
 _ONE_WORSENING_IN = 60  # Such trades get the search out of dead ends.
 _TRADES_TO_MIX, _SLOTS_TO_MIX = 24, 128  # For each free slot in a hand, up to so many.
 
-# `horizon` is the latest demand that has been taken up, and `faults` the sum of theirs.
-_SEARCH = record(horizon="i8", faults="i8", key="i8", rolls="i8", draw4s="i8")
+SEARCH = record(
+    horizon="i8",  # The latest demand that has been taken up,
+    faults="i8",  # and the sum of the faults so far.
+    key="i8",
+    rolls="i8",
+    draw4s="i8",
+    slots="i8",
+    mixed=("i8", _SLOTS_TO_MIX),  # The latest free slots that went into hands,
+    mixed_count="i8",  # and their number.
+)
 
 
 @kernel
-def sample_deal(book: Array, seen: Array, key: int, slots: Array, demands: Array) -> bool:
+def sample_deal(
+    book: Array, seen: Array, key: int, slots: Array, demands: Array, searches: Array
+) -> bool:
     """Give each slot a card, and tell whether a deal was found that meets every demand."""
-    slot_count, demand_count = read_demands(book[0], seen, keyed(key, 0), slots, demands)
-    search = scratch(1, _SEARCH)[0]
+    search = searches[0]
+    search.slots, demand_count = read_demands(book[0], seen, keyed(key, 0), slots, demands)
     search.faults, search.key, search.rolls, search.draw4s = 0, keyed(key, 1), 0, book[0].draw4s
     for place in range(demand_count):
         search.horizon = place
@@ -37,12 +47,12 @@ def sample_deal(book: Array, seen: Array, key: int, slots: Array, demands: Array
                 break
         if search.faults:
             return False
-    _mix(search, slots[:slot_count], demands)
+    _mix(search, slots, demands)
     return True
 
 
 @inline
-def _roll(search: Struct, bound: int) -> int:
+def roll(search: Struct, bound: int) -> int:
     search.rolls += 1
     return below(keyed(search.key, search.rolls), bound)
 
@@ -94,14 +104,14 @@ def _meet(search: Struct, slots: Array, demand: Struct, cards: Pile) -> int:
 @compiled
 def _repair(search: Struct, slots: Array, demands: Array) -> None:
     """Try one trade that could meet one of the missed demands."""
-    place, passed = search.horizon, _roll(search, search.faults)
+    place, passed = search.horizon, roll(search, search.faults)
     while demands[place].faults <= passed:
         passed -= demands[place].faults
         place -= 1
     missed = demands[place]
     if missed.kind == Demand.TAKE:
         slot, wanted = missed.subject, slots[missed.subject].allowed
-    elif missed.if_draw4 != NEVER and _roll(search, 2):
+    elif missed.if_draw4 != NEVER and roll(search, 2):
         slot, wanted = missed.if_draw4, ~search.draw4s
     else:
         cards = 1 << missed.subject if missed.kind == Demand.HOLD else missed.subject
@@ -109,8 +119,8 @@ def _repair(search: Struct, slots: Array, demands: Array) -> None:
         wanted = ~cards if missed.kind == Demand.LACK else cards
     if slot != NEVER and is_free(slots[slot]):
         other = _slot_with(search, slots, slot, wanted & slots[slot].allowed)
-        tolerance = 0 if _roll(search, _ONE_WORSENING_IN) else 1
-        _trade(search, slots, demands, slot, other, tolerance)
+        tolerance = 0 if roll(search, _ONE_WORSENING_IN) else 1
+        trade(search, slots, demands, slot, other, tolerance)
 
 
 @compiled
@@ -119,7 +129,7 @@ def _culprit(search: Struct, slots: Array, demands: Array, missed: Struct, cards
 
     Half of the time it is one whose card no move has needed since. Recent ones are preferred.
     """
-    spare, only_spare, reach = ANY_CARD, _roll(search, 2), 4 << _roll(search, 7)
+    spare, only_spare, reach = ANY_CARD, roll(search, 2), 4 << roll(search, 7)
     chosen, candidates, place = NEVER, 0, missed.earlier
     if missed.kind == Demand.LACK:
         cards &= piles.held(demands[place].held)
@@ -135,7 +145,7 @@ def _culprit(search: Struct, slots: Array, demands: Array, missed: Struct, cards
             helps = has_one if missed.kind == Demand.LACK else not has_one
             if helps and spare >> slot.card & 1 and cards & slot.allowed:
                 candidates += 1
-                chosen = demand.subject if _roll(search, candidates) == 0 else chosen
+                chosen = demand.subject if roll(search, candidates) == 0 else chosen
         place = demand.earlier
     return chosen
 
@@ -147,30 +157,31 @@ def _slot_with(search: Struct, slots: Array, slot: int, cards: int) -> int:
     for other in range(first, first + slots[slot].size):
         found[count] = other
         count += (cards >> slots[other].card & 1) & is_free(slots[other])
-    return found[_roll(search, count)] if count else slot
+    return found[roll(search, count)] if count else slot
 
 
 @compiled
 def _mix(search: Struct, slots: Array, demands: Array) -> None:
     """Which slots are tried does not depend on their cards, so a uniform deal stays uniform."""
-    latest, count = scratch(_SLOTS_TO_MIX, np.int64), 0
-    for slot in range(len(slots) - 1, -1, -1):
+    count = 0
+    for slot in range(search.slots - 1, -1, -1):
         if count < _SLOTS_TO_MIX and slots[slot].taken != NEVER and is_free(slots[slot]):
-            latest[count] = slot
+            search.mixed[count] = slot
             count += 1
+    search.mixed_count = count
     for _ in range(_TRADES_TO_MIX * count):
-        place = _roll(search, count)
-        one = latest[place]
-        if _roll(search, 2):
-            other = slots[one].first + _roll(search, slots[one].size)
+        place = roll(search, count)
+        one = search.mixed[place]
+        if roll(search, 2):
+            other = slots[one].first + roll(search, slots[one].size)
         else:  # A slot taken soon before, which more often can have the same card.
-            other = latest[min(place + 1 + _roll(search, 8), count - 1)]
+            other = search.mixed[min(place + 1 + roll(search, 8), count - 1)]
         if slots[other].first == slots[one].first and is_free(slots[other]):
-            _trade(search, slots, demands, one, other, 0)
+            trade(search, slots, demands, one, other, 0)
 
 
 @compiled
-def _trade(
+def trade(
     search: Struct, slots: Array, demands: Array, one: int, other: int, tolerance: int
 ) -> None:
     """Trade two slots' cards, and trade back if that adds more faults than are tolerated."""

@@ -11,10 +11,9 @@ import wildsuit
 from wildsuit.agents.loader import load_bot
 from wildsuit.agents.networks.bot import NetworkAgent
 from wildsuit.agents.networks.shipped import FOLDER
-from wildsuit.agents.search.expert import Expert
 
 DATA = Path(__file__).parent / "data"
-# The generalist of e10e8bd. When another is shipped, this has to name the copy that is kept.
+# The `trained` of e10e8bd is kept as `reference`. This is its generalist.
 GENERALIST = FOLDER / "generalist.safetensors"
 
 # The keywords of `make_tables`. Between them, these use every column of the features.
@@ -44,8 +43,6 @@ PLAYERS = {
     "trained": ("eights", "eights-classic", "uno", "uno-match"),
     "generalist": tuple(TABLES),
     "generalist for points": ("eights", "uno-party"),
-    "expert": ("eights", "eights-classic", "uno-match"),
-    "expert on the generalist": ("pesten-teams", "uno-free", "uno-party"),
     "crazy-eights.safetensors": ("eights", "eights-classic", "pesten-teams"),
     "uno.safetensors": (*_UNO_V0, "uno-party"),
     "uno.zip": ("uno-free",),
@@ -87,13 +84,11 @@ def seeded_turns(table, rounds=4):
 
 
 def player(name, rules):
-    if name.startswith("expert"):
-        return Expert(rules, "win", 200, guide=None if name == "expert" else load_bot(GENERALIST))
     if name.startswith("generalist"):
         reward = "points" if name.endswith("points") else "win"
         return NetworkAgent(name, replace(load_bot(GENERALIST), reward=reward))
     with warnings.catch_warnings(action="ignore", category=wildsuit.RulesWarning):
-        return wildsuit.load_agent(name if name == "trained" else DATA / name, rules)
+        return wildsuit.load_agent("reference" if name == "trained" else DATA / name, rules)
 
 
 def played(name, table):

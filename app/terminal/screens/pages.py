@@ -21,13 +21,14 @@ from .board import log_entry
 from .dialogs import Page, paragraphs
 
 HINT_HEADING = "Hint: best move first, ↓ for why"
+_THINKING = "The expert is thinking…"
 _KEYS = {
     "At the table": {
         "← →  Enter": "choose a marked card and play it, or click it",
         "d  p  c  k": "draw (or click the stock), pass, challenge, catch",
         "u": "call UNO, before your second-to-last card; again to take it back",
         "h": "a hint: the expert's chance of winning with each move, and why",
-        "i": "the unseen cards, and what the others have shown",
+        "i": "the unseen cards, and what the others are likely to hold",
         "z": "take back your last choice; the game is then not counted",
         "l": "the whole log, and the cards known from a swap or a challenge",
         "+  -": "faster or slower bots",
@@ -80,7 +81,7 @@ async def hint_content(
     view: View, names: Sequence[str], on_ranked: Callable[[list[str]], object] = lambda _: None
 ) -> AsyncIterator[RenderableType]:
     """What the hint page says, at first and when the search is done."""
-    yield Text("The expert is thinking…")
+    yield Text(_THINKING)
     rows = await in_background(partial(coach.hint, view, names))
     on_ranked([each.move for row in rows for each in row])
     table = Table(box=None, expand=True, pad_edge=False, collapse_padding=True)
@@ -96,17 +97,13 @@ async def hint_content(
 
 
 def unseen_page(view: View, names: Sequence[str]) -> Page:
-    return Page("What you can know", paragraphs(coach.unseen_lines(view, names)))
+    return _slow_page("What you can know", partial(coach.unseen_lines, view, names))
 
 
 def why_page(game: Game, bots: Sequence[int], names: Sequence[str]) -> Page:
     """The coach on each bot's last choice, for a finished game."""
-
-    async def drafts() -> AsyncIterator[Text]:
-        yield Text("The expert is thinking…")
-        yield paragraphs(await in_background(partial(coach.why_lines, game, bots, names)))
-
-    return Page("Why did it do that? The coach on each bot's last choice", drafts())
+    heading = "Why did it do that? The coach on each bot's last choice"
+    return _slow_page(heading, partial(coach.why_lines, game, bots, names))
 
 
 def results_page(complain: Callable[[str], object]) -> Page:
@@ -115,8 +112,14 @@ def results_page(complain: Callable[[str], object]) -> Page:
 
         return report(complain)
 
+    return _slow_page("Your results", lines, "Adding up…")
+
+
+def _slow_page(
+    heading: str, lines: Callable[[], Iterable[Phrase | str]], meanwhile: str = _THINKING
+) -> Page:
     async def drafts() -> AsyncIterator[Text]:
-        yield Text("Adding up…")
+        yield Text(meanwhile)
         yield paragraphs(await in_background(lines))
 
-    return Page("Your results", drafts())
+    return Page(heading, drafts())

@@ -71,7 +71,9 @@ def test_a_bot_of_version_2_knows_that_it_is_a_generalist():
 
 
 def test_any_damage_to_a_bot_of_version_3_is_refused(file):
-    good = (FORMATS / "bot-v3.safetensors").read_bytes()
+    good = (FORMATS / "bot-v4.safetensors").read_bytes()
+    assert Bot.load(FORMATS / "bot-v4.safetensors").reads_known_cards
+    assert not Bot.load(FORMATS / "bot-v3.safetensors").reads_known_cards
     assert Bot.load(FORMATS / "bot-v3.safetensors").fixed_answers
     for place in range(0, len(good), 7):
         file.write_bytes(good[:place] + bytes([good[place] ^ 1]) + good[place + 1 :])

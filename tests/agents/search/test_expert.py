@@ -1,53 +1,18 @@
-"""The search: its worlds, its endgames and its advice."""
+"""The search: its endgames and its advice."""
 
 import json
 import random
-from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import random_move, random_rules, stacked
+from helpers import random_rules, stacked
 
-from wildsuit import Game, advise, load_agent, position
-from wildsuit.agents.search.coach_kernels import OUTCOME, deal_worlds, roll_out_line
-from wildsuit.agents.search.expert import Expert
+from wildsuit import Game, advise, evaluate, load_agent, make_rules, position
+from wildsuit.agents.beliefs.beliefs import Beliefs
+from wildsuit.agents.search import search
+from wildsuit.agents.search.coach_kernels import OUTCOME, roll_out_line
+from wildsuit.agents.search.expert import MAX_SIMULATIONS, Expert
 from wildsuit.commands import main
-from wildsuit.envs.engine.state import TABLE
-from wildsuit.envs.rules.rulebook import cards_in
-
-
-def worlds_for(view, count):
-    """Each as (every seat's hand, the stock, the table)."""
-    deck, tables = view.rules.deck, np.zeros(count, TABLE)
-    expert = Expert(view.rules)
-    deal_worlds(view.book, view.record, 0, 0, expert.settings.ctypes.data, tables)
-    for number, table in enumerate(tables):
-        hands = [cards_in(deck, hand) for hand in table["hands"][: view.players]]
-        stock = [deck.cards[card].name for card in table["secrets"]["stock"][: view.stock_size]]
-        yield hands, stock, tables[number : number + 1]
-
-
-def test_worlds_agree_with_the_view_under_any_rules_and_after_reshuffles():
-    rng, after_reshuffles = random.Random(0), 0
-    for seed in range(60):
-        game = Game(random_rules(rng), seed=seed)
-        while not game.over and game.move_count < 120:
-            if game.move_count % 7 == 0:
-                view = game.view(game.to_move)
-                after_reshuffles += bool(game.reshuffles)
-                for hands, stock, table in worlds_for(view, 3):
-                    seen = Game.from_table(game.rules, game.table._replace(record=table)).view(
-                        view.seat
-                    )
-                    assert (seen.hand, seen.legal_moves()) == (view.hand, view.legal_moves())
-                    assert np.array_equal(seen.observation("summary"), view.observation("summary"))
-                    assert [len(hand) for hand in hands] == view.hand_sizes
-                    everything = Counter(sum(hands, stock + view.discards))
-                    assert everything == Counter(game.rules.all_cards())
-                    if game.reshuffles:
-                        assert Counter(stock) <= Counter(game.reshuffles[-1])
-            game.play(random_move(game, rng, miscalls=0.05))
-    assert after_reshuffles > 30
 
 
 def test_worlds_that_share_a_transposition_table_play_out_as_each_does_alone():
@@ -57,7 +22,7 @@ def test_worlds_that_share_a_transposition_table_play_out_as_each_does_alone():
         if game.over:
             continue
         view, expert = game.view(game.to_move), Expert(game.rules)
-        worlds = np.concatenate([table for _, _, table in worlds_for(view, 40)])
+        worlds = Beliefs(view, seed).worlds(40)
         task = np.array(view.legal_actions()[:1]), False, expert.settings.ctypes.data, False
         together, alone = np.zeros((2, len(worlds)), OUTCOME)
         roll_out_line(view.book, worlds, *task, together)
@@ -66,27 +31,26 @@ def test_worlds_that_share_a_transposition_table_play_out_as_each_does_alone():
         assert together["estimate"].tolist() == alone["estimate"].tolist(), game.rules
 
 
-def test_a_player_who_had_to_draw_holds_at_most_that_one_matching_card():
-    game = stacked("crazy-eights", ["5H 6H 7H 9H", "3C 4C 6D 7D"], "KH", "9S")
-    game.play("5H"), game.play("draw")
-    matching = [
-        sum(card.endswith("H") or card[0] in "58" for card in hands[1])
-        for hands, _, _ in worlds_for(game.view(0), 300)
-    ]
-    assert set(matching) == {0, 1}
+def test_the_expert_plays_the_same_games_on_any_number_of_threads():
+    one, two = (
+        evaluate("expert:simulations=100", "simple", games=20, seed=0, workers=count).as_dict()
+        for count in (1, 2)
+    )
+    assert one == two
 
 
-def test_every_world_has_the_hand_that_a_challenge_showed():
-    game = stacked("uno-official", ["draw4 rs r1", "b1 b2 b3"], "r4")
-    game.play("draw4:blue"), game.play("challenge")
-    assert all({"red-skip", "red-1"} <= {*hands[0]} for hands, _, _ in worlds_for(game.view(1), 20))
+def test_a_long_search_comes_back_to_python_after_every_round(monkeypatch):
+    """Only then is Ctrl-C heard."""
+    sizes = []
 
+    def race(_book, worlds, *_):
+        sizes.append(len(worlds))
+        raise KeyboardInterrupt
 
-def test_a_named_suit_is_likelier_in_its_namers_hand():
-    game = stacked("crazy-eights", ["8S 3D 4D", "3C 4S 6H"], "KH")
-    game.play("8S:D")
-    suits = Counter(card[-1] for hands, _, _ in worlds_for(game.view(1), 300) for card in hands[0])
-    assert suits["D"] > 2 * suits["C"] > 4 * suits["H"]
+    monkeypatch.setattr(search, "race", race)
+    with pytest.raises(KeyboardInterrupt):
+        Expert(make_rules(), simulations=MAX_SIMULATIONS).choose(Game(seed=335).view(0))
+    assert sizes == [32]
 
 
 def value_with_open_cards(game, seat, for_wins):

@@ -3,12 +3,12 @@
 import random
 import re
 from collections import Counter
+from itertools import compress
 
 import pytest
 from helpers import random_move, random_rules, scrambled, stacked
-from test_expert import worlds_for
 
-from wildsuit import Game, advise, make_rules, position
+from wildsuit import Game, advise, make_rules, position, sample_hands
 
 OFFERS = ("set", "jump-in")
 NEW_RULES = [
@@ -244,7 +244,8 @@ def test_a_run_that_starts_with_a_like_card_names_the_other():
 def test_a_stated_share_is_that_of_the_worlds(typed, move, fact):
     view = position("uno", hand="r5 g2 g3", opponents=2, **typed)
     (reason,) = (each.reason for each in advise(view, worlds=1500) if each.move == move)
-    share = sum(fact(hands[1]) for hands, _, _ in worlds_for(view, 1500)) / 1500
+    names = [card.name for card in view.rules.deck.cards]
+    share = sum(fact(compress(names, hand)) for hand in sample_hands(view, 1500)[:, 1]) / 1500
     assert int(re.search(r"(\d+)%", reason)[1]) / 100 == pytest.approx(share, abs=0.05)
 
 

@@ -12,7 +12,6 @@ from gymnasium.error import ResetNeeded
 from helpers import FirstMove
 
 import wildsuit
-from wildsuit.envs.engine.episodes import Status
 
 UNO = "wildsuit/Uno-v1"
 ONE_SEAT = {
@@ -257,17 +256,3 @@ class TestPettingZoo:
         env.reset()
         with pytest.raises(ValueError, match="player_0, player_1, not 'player_2'"):
             env.observe("player_2")
-
-
-def test_a_lone_table_lets_other_threads_run_while_a_slow_opponent_thinks():
-    def statuses(opponent):
-        env, seen = gymnasium.make(UNO, opponent=opponent, seat=0), set()
-        env.reset(seed=0)
-        engine = env._engine  # It keeps the GIL.
-        env._engine = lambda *arguments: seen.add(status := engine(*arguments)) or status
-        for _ in range(6):
-            step(env)
-        return seen
-
-    assert Status.PAUSED in statuses("expert:simulations=50")
-    assert Status.PAUSED not in statuses("trained")

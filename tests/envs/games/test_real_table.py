@@ -6,6 +6,7 @@ import pytest
 from helpers import random_move
 
 from wildsuit import Game, make_rules, position
+from wildsuit.envs.game_state.history import in_brief
 from wildsuit.envs.games.real_table import RealTable
 from wildsuit.envs.narration.knowledge import most_held
 
@@ -57,6 +58,8 @@ def test_a_followed_game_gives_the_true_view(rules):
                 assert [getattr(told, f) for f in FACTS] == [getattr(true, f) for f in FACTS]
                 assert told.legal_moves() == true.legal_moves()
                 assert (told.record["public"]["clues"] == true.record["public"]["clues"]).all()
+                brief = [[in_brief(turn) for turn in each.history] for each in (told, true)]
+                assert brief[0] == brief[1]
                 compared += 1
     assert compared > 10
 
