@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -106,32 +107,31 @@ class Pairing:
         self, deals: range, on_pause: OnPause = lambda _: True, listener: Listener | None = None
     ) -> Array:
         """The challenger's `results[deal, side]`."""
-        batch, dealer = self._seated(deals, _TABLES)
-        if listener:
-            batch.keep_logs()
-            batch.episodes["listener"] = listener.address
-            batch.episodes["notes"] = listener.notes.ctypes.data
-        batch.setup["deals_again"] = True
-        batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(dealer.finished()))
-        batch.slots.clear()  # An agent that keeps its turns keeps the batch too.
+        with self._seated(deals, _TABLES) as (batch, dealer):
+            if listener:
+                batch.keep_logs()
+                batch.episodes["listener"] = listener.address
+                batch.episodes["notes"] = listener.notes.ctypes.data
+            batch.setup["deals_again"] = True
+            batch.run(np.full(batch.size, DEAL), wanted=lambda: on_pause(dealer.finished()))
         return dealer.results
 
     def games(self, deals: range, tables: int, on_pause: Callable[[int], object]) -> Iterator[Game]:
         """The same single games, whole and in order. A batch has at most so many `tables`."""
-        batch, dealer = self._seated(deals, tables)
-        batch.keep_logs()
 
         def wanted() -> bool:
             on_pause(first + int((batch.outcomes["status"][:count] == Status.OVER).sum()))
             return True
 
-        for first in range(0, dealer.results.size, batch.size):
-            count = min(batch.size, dealer.results.size - first)
-            batch.run(np.full(batch.size, DEAL), wanted=wanted)
-            yield from map(batch.game, range(count))
-        batch.slots.clear()
+        with self._seated(deals, tables) as (batch, dealer):
+            batch.keep_logs()
+            for first in range(0, dealer.results.size, batch.size):
+                count = min(batch.size, dealer.results.size - first)
+                batch.run(np.full(batch.size, DEAL), wanted=wanted)
+                yield from map(batch.game, range(count))
 
-    def _seated(self, deals: range, tables: int) -> tuple[Batch, Dealer]:
+    @contextmanager
+    def _seated(self, deals: range, tables: int) -> Iterator[tuple[Batch, Dealer]]:
         terms, rules = self.terms, self.terms.rules
         # Otherwise one table, so that an agent that keeps state meets its games in a fixed order.
         batch = Batch([rules], tables if self.batched else 1, terms.target)
@@ -145,4 +145,7 @@ class Pairing:
         batch.episodes["agent_stream"] = terms.agent_stream
         dealer, setup = Dealer(deals, rules.sides, self.mirrored, lineups), batch.setup
         setup["dealer"], setup["dealers_notes"] = dealer.address, dealer.notes.ctypes.data
-        return batch, dealer
+        try:
+            yield batch, dealer
+        finally:
+            batch.slots.clear()  # An agent that keeps its turns keeps the batch too.

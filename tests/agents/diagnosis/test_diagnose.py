@@ -153,6 +153,18 @@ def test_a_stop_keeps_the_whole_rounds_so_far(error, raised):
     assert (kept.win_rate, kept.losses, kept.worst) == (whole.win_rate, whole.losses, whole.worst)
 
 
+def test_an_agent_that_keeps_its_turns_has_the_same_slots_the_next_time():
+    class Keeping(InBatches):
+        def choose_batch(self, turns):
+            self.turns = turns
+            return super().choose_batch(turns)
+
+    agent = Keeping()
+    for seed in range(2):
+        diagnose(agent, games=2, seed=seed)
+        assert agent.turns.slot_count == 2 * diagnosing.GAMES_AT_ONCE
+
+
 def test_progress_never_goes_back_while_an_agent_answers_in_batches(monkeypatch):
     monkeypatch.setattr(diagnosing, "GAMES_AT_ONCE", 3)
     seen = []
