@@ -57,7 +57,13 @@ def load_agent(
     `turns` to the observations that it reads.
     """
     seed = None if seed is None else whole_number("seed", seed, 0)
-    return _load(agent, make_rules(game, **house_rules), seed, normaliser)
+    loaded = _load(agent, make_rules(game, **house_rules), seed, normaliser)
+    if normaliser is not None and getattr(loaded, "normaliser", None) is not normaliser:
+        raise ValueError(
+            f"{name_of(agent)} takes no normaliser: "
+            "that is for a model that Stable-Baselines3 trained, or its zip"
+        )
+    return loaded
 
 
 def load_for_mix(
@@ -83,7 +89,6 @@ def _load(
         return _from_object(agent, "", "", rules, seed, normaliser)
     spec, name = parse_spec(agent), os.fspath(agent)
     if spec.built_in:
-        _refuse_normaliser(name, normaliser)
         return _built_in(spec.name, spec.options, rules, seed)
     if spec.file or isinstance(agent, os.PathLike):
         return _from_file(Path(spec.file or spec.name), name, spec.options, rules, seed, normaliser)
@@ -140,7 +145,6 @@ def _from_file(
         from .networks.models.zip_agent import zip_agent  # Brings torch with it.
 
         return _fitted(zip_agent(path, name, rules, temperature, seed, normaliser), rules)
-    _refuse_normaliser(name, normaliser)
     if (bot := load_bot(path)).architecture == FLAT:
         from .networks.models.flat import FlatAgent  # Brings torch with it.
 
@@ -151,9 +155,6 @@ def _from_file(
 def _from_object(
     found: Any, name: str, options: str, rules: Rules, seed: int | None, normaliser: Any
 ) -> Agent:
-    is_sb3 = _is_one_of(getattr(found, "_orig_mod", found), _SB3_CLASSES)  # Also if compiled.
-    if not is_sb3:
-        _refuse_normaliser(name or name_of(found), normaliser)
     if isinstance(found, Agent) and not inspect.isclass(found):
         read_options(name, options, ())
         return found
@@ -164,7 +165,7 @@ def _from_object(
         )
     name = name or name_of(found)
     temperature = _temperature(read_options(name, options, ("temperature",)))
-    if is_sb3:
+    if _is_one_of(getattr(found, "_orig_mod", found), _SB3_CLASSES):  # Also if compiled.
         from .networks.models.sb3_model import SB3Agent, model_of
 
         found = model_of(found) if normaliser is None else found
@@ -172,13 +173,6 @@ def _from_object(
     from .networks.models.torch_module import ModuleAgent
 
     return _fitted(ModuleAgent(name, found, temperature, seed), rules)
-
-
-def _refuse_normaliser(name: str, normaliser: object) -> None:
-    if normaliser is not None:
-        raise ValueError(
-            f"{name} takes no normaliser: that is for a Stable-Baselines3 model or zip"
-        )
 
 
 def _is_model(found: object) -> bool:

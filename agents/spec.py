@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from wildsuit.envs.utils.checks import one_of, quoted
+from wildsuit.envs.utils.checks import assigned, quoted
 
 BUILT_IN = ("beginner", "random", "simple", "heuristic", "reference", "trained", "expert")
 BOT_FILE = "bot.safetensors"
@@ -59,20 +59,12 @@ _EXAMPLES = {"objective": "objective=points", "temperature": "temperature=1"}
 
 def read_options(agent: str, text: str, known: tuple[str, ...]) -> dict[str, str]:
     """The value of each option that is given, under its proper name."""
-    if text.strip() and not known:
+    if not text.strip():
+        return {}
+    if not known:
         raise ValueError(f"{agent} takes no options, but was given {quoted(text)}")
-    options = {}
-    for option in filter(str.strip, text.split(",")):
-        name, equals, value = option.partition("=")
-        if not equals:
-            raise ValueError(
-                f"{agent}'s options look like {_EXAMPLES[known[0]]}, not {quoted(option)}"
-            )
-        name = one_of(f"{agent} option", name, known)
-        if name in options:
-            raise ValueError(f"{agent}'s {name} is given twice")
-        options[name] = value.strip()
-    return options
+    form = f"{agent}'s options look like {_EXAMPLES[known[0]]}"
+    return assigned(f"{agent} option", filter(str.strip, text.split(",")), known, form)
 
 
 def _on_disk(path: str) -> str | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from wildsuit.envs.rules import Rules
 from wildsuit.envs.rules.presets import PRESETS
-from wildsuit.envs.utils.checks import one_of, quoted
+from wildsuit.envs.utils.checks import assigned
 
 if TYPE_CHECKING:
     from wildsuit.agents.training.settings import Budget
@@ -111,16 +111,10 @@ def settings_from(
     """The settings in `--set`, and then those that came in flags of their own."""
     from wildsuit.agents.training.settings import NAMES
 
-    given = {}
-    for assignment in args.set:
-        typed, equals, value = assignment.partition("=")
-        if not equals:
-            raise ValueError(f"--set takes NAME=VALUE, not {quoted(assignment)}")
-        name = one_of("setting", typed, NAMES)
-        if name in given or name in flagged:
-            raise ValueError(f"the setting {name} is given twice")
-        given[name] = read(value)
-    return {**given, **flagged}
+    given = assigned("setting", args.set, NAMES, "--set takes NAME=VALUE")
+    if twice := given.keys() & flagged.keys():
+        raise ValueError(f"the setting {min(twice)} is given twice")
+    return {name: read(text) for name, text in given.items()} | dict(flagged)
 
 
 @contextmanager

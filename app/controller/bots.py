@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from wildsuit.agents.loader import load_agent
-from wildsuit.agents.spec import BUILT_IN, names_code
+from wildsuit.agents.spec import parse_spec
 from wildsuit.envs.agent_api.agent import Agent, StatelessAgent
 from wildsuit.envs.agent_api.failure import move_of
 from wildsuit.envs.games.game import Game
@@ -43,9 +43,9 @@ def _compile(bots: Iterable[Agent], lineup: Lineup) -> None:
 
 
 def _without_code(agent: str) -> str | Path:
-    if agent.strip().partition(":")[0].casefold() in BUILT_IN:
+    if (spec := parse_spec(agent)).built_in:
         return agent
-    if names_code(agent):
+    if spec.is_code:
         raise ValueError(
             f"the saved game has the agent {quoted(agent)}, which runs code: "
             "to continue, name it again with --opponent"

@@ -12,7 +12,7 @@ from ..rules import RULE_NAMES, RULES, Rules, checked_rule, make_rules
 from ..rules.house_rules import Rule
 from ..rules.presets import PRESETS, whole_deck
 from ..rules.value_types import CardTable
-from ..utils.checks import at, one_of, quoted
+from ..utils.checks import assigned, at, one_of, quoted
 from .disk import FilePath, read_text, reading
 
 MAX_BYTES = 32_768
@@ -47,18 +47,9 @@ def gather_rules(
 
 def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
     """Keywords for `make_rules` from `NAME=VALUE` texts. It is `make_rules` that checks values."""
-    rules: dict[str, Any] = {}
-    for assignment in assignments:
-        typed, equals, value = _as_it_looks(assignment).partition("=")
-        if not equals:
-            raise ValueError(
-                f"a rule is NAME=VALUE, such as stacking=true, not {quoted(assignment)}"
-            )
-        name = one_of("rule", typed, RULE_NAMES)
-        if name in rules:
-            raise ValueError(f"the rule {name} is given twice")
-        rules[name] = RULES[name].kind.from_text(name, value)
-    return rules
+    form = "a rule is NAME=VALUE, such as stacking=true"
+    texts = assigned("rule", map(_as_it_looks, assignments), RULE_NAMES, form)
+    return {name: RULES[name].kind.from_text(name, text) for name, text in texts.items()}
 
 
 def as_toml(rules: Rules) -> str:

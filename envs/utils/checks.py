@@ -4,7 +4,7 @@ import difflib
 import math
 import numbers
 import reprlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -79,6 +79,19 @@ def properly_named(kind: str, values: Mapping[str, Any], names: Collection[str])
         if name in named:
             raise ValueError(f"the {kind} {name} is given twice")
         named[name] = value
+    return named
+
+
+def assigned(kind: str, texts: Iterable[str], names: Collection[str], form: str) -> dict[str, str]:
+    """The same for `NAME=VALUE` texts. `form` tells the user how to write one."""
+    named = {}
+    for text in texts:
+        typed, equals, value = text.partition("=")
+        if not equals:
+            raise ValueError(f"{form}, not {quoted(text)}")
+        if (name := one_of(kind, typed, names)) in named:
+            raise ValueError(f"the {kind} {name} is given twice")
+        named[name] = value.strip()
     return named
 
 

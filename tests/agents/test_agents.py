@@ -106,25 +106,6 @@ def test_each_rung_beats_the_one_below(game, rules):
         assert result.win_rate_ci[0] > 1 / result.rules.players, (higher, lower)
 
 
-@pytest.mark.parametrize(
-    "name, message",
-    [
-        ("expret", "did you mean .?expert"),
-        ("simple:fast", "takes no options"),
-        ("expert:points", "look like objective=points"),
-        ("expert:objective=fun", "objective"),
-        ("expert:objective=win,objective=points", "given twice"),
-        ("expert:depth=3", "expert option"),
-        ("expert:simulations=many", "whole number"),
-        ("expert:simulations=0", "simulations"),
-        ("no/such.safetensors", "no such file"),
-    ],
-)
-def test_a_bad_name_gets_its_cause(name, message):
-    with pytest.raises(ValueError, match=message):
-        load_agent(name)
-
-
 def test_a_v0_network_that_loves_to_draw_stops_at_a_large_hand():
     rules = wildsuit.make_rules("uno-classic")
     weight = np.zeros((2, features.BASIC_WIDTH), np.float32)

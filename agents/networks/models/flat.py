@@ -29,13 +29,9 @@ class FlatAgent(ModelAgent):
         self.trained_for, self._bot, self._critic = bot.rules, bot, critic
 
     def _check_mix(self, mix: Sequence[Rules]) -> None:
-        own = self.trained_for
+        deck = self.trained_for.deck
         for rules in mix:
-            if rules.deck.name != own.deck.name:
-                raise ValueError(
-                    f"{self.name} was trained for {own.game} and cannot play {rules.game}"
-                )
-            Actions(own.deck, v0.ACTIONS[own.deck.name], False).check_rules(self.name, rules)
+            Actions(deck, v0.ACTIONS[deck.name], False).check_rules(self.name, rules)
 
     def _forward(self, turns: Turns, rating: bool) -> tuple[torch.Tensor, Array | None]:
         # At a table of another size, missing opponents are zeros and further ones are left out.

@@ -40,8 +40,6 @@ def zip_agent(
     with reading(path):
         saved = SavedModel.read(path)
         if saved.policy_module == _OUR_MODULE:
-            if normaliser is not None:
-                raise ValueError("a bot that wildsuit trained takes no normaliser")
             return NetworkAgent(name, _our_bot(saved), temperature, seed)
         if normaliser is None and (flat := _flat_network(saved, rules)):
             require_raw(saved.traces, Spaces.of(saved.parts, saved.action_count))

@@ -336,9 +336,10 @@ def test_any_other_wrapper_comes_along_as_a_function(change, tmp_path):
 
 
 def test_a_normaliser_is_never_ignored():
-    for agent in ("simple", linear(), FORMATS / "bot-v3.safetensors"):
+    bot = FORMATS / "bot-v3.safetensors"
+    for agent, game in ("simple", "uno"), (linear(), "uno"), (bot, "crazy-eights"):
         with pytest.raises(ValueError, match="takes no normaliser"):
-            load_agent(agent, "uno", normaliser=abs)
+            load_agent(agent, game, normaliser=abs)
     with pytest.raises(ValueError, match="a normaliser is a VecNormalize"):
         load_agent(made(PPO), "uno", normaliser="vecnormalize.pkl")
 

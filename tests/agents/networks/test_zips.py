@@ -108,7 +108,7 @@ def test_a_v0_zip_makes_the_moves_that_its_model_predicts(file, game, policy):
 
 def test_a_v0_zip_tells_its_deck_and_table_size(file):
     saved(file)
-    with pytest.raises(ValueError, match="trained for uno and cannot play crazy-eights"):
+    with pytest.raises(ValueError, match="trained for UNO and cannot play crazy-eights"):
         wildsuit.load_agent(file, "crazy-eights")
     with pytest.warns(wildsuit.RulesWarning, match=r"rules: players=2 \(here 3\)$"):
         wildsuit.load_agent(file, "uno", players=3, stacking=True)
