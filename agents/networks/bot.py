@@ -183,11 +183,8 @@ class NetworkAgent(CompiledAgent):
         """
         for rules in turns.rules:
             self.check_rules(rules)
-        moves = len(turns.rules[0].deck.moves)
-        chances, values = (
-            np.zeros((len(turns), moves), np.float32),
-            np.zeros(len(turns), np.float32),
-        )
+        chances = np.zeros((len(turns), len(turns.rules[0].deck.moves)), np.float32)
+        values = np.zeros(len(turns), np.float32)
         rate_views(self.settings.ctypes.data, *turns.for_compiled_code(), chances, values)
         return chances_with_calls(turns, chances), values
 

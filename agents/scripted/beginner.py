@@ -4,7 +4,7 @@ import random
 
 from wildsuit.envs.agent_api.agent import require_turn
 from wildsuit.envs.game_state.view import View
-from wildsuit.envs.rules.cards import CALL, CATCH
+from wildsuit.envs.rules.cards import CATCH
 
 FORGETS_THE_CALL = 0.3
 
@@ -32,5 +32,5 @@ class Beginner:
                 return 0, move.name not in (CATCH, "challenge"), whim
             return 1, move.card.wild, -suits.count(move.named_suit or move.card.suit), whim
 
-        move = view.with_call(max(actions, key=appeal))
-        return move.removesuffix(f" {CALL}") if self._random.random() < FORGETS_THE_CALL else move
+        action, remembers = max(actions, key=appeal), self._random.random() >= FORGETS_THE_CALL
+        return view.spelt(action, remembers and view.call_is_due(action))

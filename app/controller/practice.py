@@ -9,7 +9,6 @@ from wildsuit.envs.files.disk import reading
 from wildsuit.envs.narration.events import events_of
 from wildsuit.envs.narration.sentences import move_in_words, narrate, title
 from wildsuit.envs.narration.words import YOU, Phrase, counted, mid_sentence
-from wildsuit.envs.rules.cards import CALL
 from wildsuit.envs.utils.messages import cause_of
 
 from . import coach, reviews, saves, stored, your_games
@@ -79,7 +78,7 @@ class Practice:
         from wildsuit.agents.search.review import judge
 
         view, names = puzzle.view, puzzle.names
-        moment = judge(view, _spelt_out(puzzle, move), names)
+        moment = judge(view, view.spelt(*view.read_move(move)), names)
         self._tried, self._solved = self._tried + 1, self._solved + (not moment.better)
         try:
             _mark(puzzle, solved=not moment.better)
@@ -119,12 +118,6 @@ class Practice:
             if mistake.puzzle in ("new", "missed")
             and (not self._people or review.seats[mistake.seat].name in self._people)
         ]
-
-
-def _spelt_out(puzzle: Puzzle, typed: str) -> str:
-    action, called = puzzle.view.read_move(typed)
-    move = puzzle.view.with_call(action).removesuffix(f" {CALL}")
-    return f"{move} {CALL}" if called else move
 
 
 def _mark(puzzle: Puzzle, solved: bool) -> None:

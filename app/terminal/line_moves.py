@@ -100,7 +100,7 @@ class MoveAsker:
 
     def _show_table(self, view: View) -> None:
         deck, names = view.rules.deck, self._names
-        order = [(view.seat + n * view.direction) % view.players for n in range(1, view.players)]
+        order = map(view.seat_ahead, range(1, view.players))
         others = (holds(names[seat], view.hand_sizes[seat]) for seat in order)
         self._say()
         self._say(f"Next: {', '.join(others)}. Stock: {view.stock_size}.")

@@ -49,7 +49,24 @@ def _read_only(method: Function) -> Function:
     return cast(Function, property(cast(Any, method).__get__, doc=method.__doc__))
 
 
-class StatelessAgent:
+class SeededAgent:
+    """A name and a stream of keys for `choose`. In a batch, each row brings its own key."""
+
+    def __init__(self, name: str, seed: int | None) -> None:
+        self.name, self._key = name, seeds.key(seed, "agent")
+
+    def reseed(self, number: int) -> None:
+        self._key = whole_number("seed", number, 0) & _LOW_63
+
+    def _next_key(self) -> int:
+        key, self._key = self._key, single.random_at(self._key, -1 << 40)
+        return key
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name}>"
+
+
+class StatelessAgent(SeededAgent):
     """One of ours, whose move follows from a view and a key. Threads may share it.
 
     Batches never call `choose` or `choose_batch`, so they cannot be replaced: wrap the agent.
@@ -58,9 +75,6 @@ class StatelessAgent:
     def __init_subclass__(cls) -> None:
         if vars(cls).keys() & {"choose", "choose_batch"}:
             raise TypeError("the engine would not call this choose: wrap the agent instead")
-
-    def __init__(self, name: str, seed: int | None) -> None:
-        self.name, self._key = name, seeds.key(seed, "agent")
 
     def move(self, view: View, key: int) -> int:
         raise NotImplementedError
@@ -76,16 +90,12 @@ class StatelessAgent:
     def check_rules(self, rules: Rules) -> None:
         """Raise `ValueError` if this agent cannot play under these rules."""
 
-    def reseed(self, number: int) -> None:
-        self._key = whole_number("seed", number, 0) & _LOW_63
-
     @_read_only
     def choose(self, view: View) -> str:
         """A legal move, with the call where it is due."""
         require_turn(view)
         self.check_rules(view.rules)
-        key, self._key = self._key, single.random_at(self._key, -1 << 40)
-        return view.with_call(self.move(view, key))
+        return view.with_call(self.move(view, self._next_key()))
 
     @_read_only
     def choose_batch(self, turns: Turns) -> Array:
@@ -93,9 +103,6 @@ class StatelessAgent:
         for rules in turns.rules:
             self.check_rules(rules)
         return with_calls(turns, self.moves(turns))
-
-    def __repr__(self) -> str:
-        return f"<agent {self.name}>"
 
 
 class CompiledAgent(StatelessAgent):
@@ -106,16 +113,9 @@ class CompiledAgent(StatelessAgent):
 
     cost = 0  # About how many microseconds a decision takes, so that Ctrl-C is heard in time.
 
-    def __init__(
-        self,
-        name: str,
-        function: PolicyFunction,
-        settings: Array | None = None,
-        seed: int | None = None,
-    ) -> None:
+    def __init__(self, name: str, function: PolicyFunction, seed: int | None = None) -> None:
         super().__init__(name, seed)
-        self.function = function
-        self.settings = np.zeros(1) if settings is None else settings
+        self.function, self.settings = function, np.zeros(1)
 
     def policy(self) -> tuple[int, int, int, bool]:
         return address_of(self.function), self.settings.ctypes.data, self.cost, True

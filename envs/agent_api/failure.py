@@ -11,7 +11,6 @@ from ..engine.episodes import MISCALL
 from ..files.record import Record
 from ..game_state.view import IllegalMove
 from ..games.game import Game
-from ..rules.cards import CALL
 from ..utils.messages import printable
 from .agent import Agent, BadAnswer, answer, illegal_answer, observation_kind
 from .turns import Turns
@@ -69,15 +68,12 @@ def move_of(agent: Agent, game: Game, names: Sequence[str], game_key: int, first
     `first` tells an agent with a memory that it has not been asked in this game before.
     """
     view = game.view(game.to_move or 0)
-    key = single.key_for(view.record, game_key)
-    turns = Turns.of_view(
-        game.view(view.seat), key % (1 << 64), first, observation_kind(agent).name
-    )
+    key, kind = single.key_for(view.record, game_key), observation_kind(agent)
+    turns = Turns.of_view(game.view(view.seat), key % (1 << 64), first, kind.name)
     try:
         miscalled, action = divmod(int(answer(agent, turns)[0]), MISCALL)
         if action not in view.legal_actions():
             raise illegal_answer(view, action, 0, in_batch=True)
     except BadAnswer as bad:
         raise failure_of(bad, game.copy(), names, key) from bad.__cause__
-    move = view.with_call(action).removesuffix(f" {CALL}")
-    return f"{move} {CALL}" if view.call_is_due(action) != bool(miscalled) else move
+    return view.spelt(action, view.call_is_due(action) != bool(miscalled))

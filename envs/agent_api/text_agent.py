@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
-from ..engine import single
 from ..game_state.view import IllegalMove, View
 from ..narration.view_text import rules_text
 from ..narration.words import counted
-from ..utils import seeds
 from ..utils.checks import quoted, whole_number
-from .agent import policy_keys, require_turn
+from .agent import SeededAgent, policy_keys, require_turn
 from .random_moves import count_move
 from .replies import move_in
 from .turns import Turns
@@ -19,7 +17,7 @@ _TRIES = 2
 _MAX_BATCH = 1024
 
 
-class TextAgent:
+class TextAgent(SeededAgent):
     """`ask` takes a list of at most `batch_size` prompts, and returns a reply to each.
 
     Each prompt stands alone, with the rules and the seat's view. After an unusable reply the
@@ -38,19 +36,15 @@ class TextAgent:
     ) -> None:
         if not callable(ask):
             raise ValueError(f"ask must be a function from prompts to replies, not {quoted(ask)}")
-        self.ask, self.name = ask, name
+        super().__init__(name, None)
+        self.ask = ask
         self.batch_size = whole_number("batch_size", batch_size, 1, _MAX_BATCH)
         self.replies = self.unusable = 0  # How many it has given, and how many held no legal move.
-        self._key = seeds.key(None, "agent")
-
-    def reseed(self, number: int) -> None:
-        self._key = whole_number("seed", number, 0) % (1 << 63)
 
     def choose(self, view: View) -> str:
         """A legal move, with the call where it is due."""
         require_turn(view)
-        key, self._key = self._key, single.random_at(self._key, -1 << 40)
-        return view.with_call(self._actions([view], [key])[0])
+        return view.with_call(self._actions([view], [self._next_key()])[0])
 
     def choose_batch(self, turns: Turns) -> list[int]:
         """An action's number for each row."""
@@ -81,9 +75,6 @@ class TextAgent:
         for start in range(0, len(prompts), self.batch_size):
             batch = prompts[start : start + self.batch_size]
             yield from _checked_replies(self.ask(batch.copy()), len(batch))
-
-    def __repr__(self) -> str:
-        return f"<agent {self.name}>"
 
 
 def _rules_and_table(view: View) -> str:

@@ -116,16 +116,22 @@ class View(PublicFacts):
 
     def legal_moves(self) -> list[str]:
         """The moves open to this seat, without the call. Empty when it is not to move."""
-        moves = self.rules.deck.moves
-        named = (moves[action] for action in self.legal_actions())
-        return [self._swap_with(move.places) if move.places else move.name for move in named]
+        return [self.spelt(action) for action in self.legal_actions()]
 
     def with_call(self, move: str | int) -> str:
         """The legal move or action as text, with the call if it is due."""
         action, _ = self.read_move(move)
-        found = self.rules.deck.moves[action]
-        name = self._swap_with(found.places) if found.places else found.name
-        return f"{name} {CALL}" if self.call_is_due(action) else name
+        return self.spelt(action, self._needs_call(action))
+
+    def spelt(self, action: int, called: bool = False) -> str:
+        """The action as text. A swap names its seat."""
+        move = self.rules.deck.moves[action]
+        name = f"{SWAP}:{self.seat_ahead(move.places)}" if move.places else move.name
+        return f"{name} {CALL}" if called else name
+
+    def seat_ahead(self, places: int) -> int:
+        """The seat that moves so many places after this one."""
+        return (self.seat + places * self.direction) % self.players
 
     def call_is_due(self, action: int) -> bool:
         return action in self.legal_actions() and self._needs_call(action)
@@ -173,9 +179,6 @@ class View(PublicFacts):
 
     def _needs_call(self, action: int) -> bool:
         return single.needs_call(self.book, self.record, action)
-
-    def _swap_with(self, places: int) -> str:
-        return f"{SWAP}:{(self.seat + places * self.direction) % self.players}"
 
     def _why_not(self, move: str) -> str:
         deck, legal = self.rules.deck, self.legal_moves()

@@ -65,7 +65,7 @@ def _table(view: View, _names: Sequence[str]) -> Iterator[str]:
 
 
 def _hands(view: View, names: Sequence[str]) -> Iterator[str]:
-    order = [(view.seat + n * view.direction) % view.players for n in range(1, view.players)]
+    order = [view.seat_ahead(places) for places in range(1, view.players)]
     for seat in order:
         shown = ", ".join(shown_by(view, seat))
         lead = "After you, " if seat == order[0] else "Then "

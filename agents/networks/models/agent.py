@@ -8,22 +8,26 @@ import numpy as np
 import torch
 
 from wildsuit.agents.networks.bot import MAX_TEMPERATURE
-from wildsuit.envs.agent_api.agent import calls_due, chances_with_calls, require_turn, with_calls
+from wildsuit.envs.agent_api.agent import (
+    SeededAgent,
+    calls_due,
+    chances_with_calls,
+    require_turn,
+    with_calls,
+)
 from wildsuit.envs.agent_api.turns import Turns
-from wildsuit.envs.engine import single
 from wildsuit.envs.engine.state import Array
 from wildsuit.envs.game_state.view import View
 from wildsuit.envs.observations.kinds import kind_named, require_shown
 from wildsuit.envs.rules import Rules
-from wildsuit.envs.utils import seeds
-from wildsuit.envs.utils.checks import real_number, whole_number
+from wildsuit.envs.utils.checks import real_number
 
 from .spaces import Actions
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
-class ModelAgent:
+class ModelAgent(SeededAgent):
     """Plays the legal move with the highest logit or, at a temperature above 0, samples."""
 
     memoryless = True  # From game to game: a recurrent model's state is reset at each deal.
@@ -31,9 +35,8 @@ class ModelAgent:
     def __init__(
         self, name: str, observation: str, skip_forced: bool, temperature: float, seed: int | None
     ) -> None:
-        self.name, self.observation, self.skip_forced = name, observation, skip_forced
-        self.temperature = temperature
-        self._key = seeds.key(seed, "agent")
+        super().__init__(name, seed)
+        self.observation, self.skip_forced, self.temperature = observation, skip_forced, temperature
         self._checked: Sequence[Rules] = ()
 
     def _forward(self, turns: Turns, rating: bool) -> tuple[torch.Tensor, Array | None]:
@@ -52,9 +55,6 @@ class ModelAgent:
         """Raise `ValueError` if this agent cannot play under these rules."""
         self._check_mix([rules])
 
-    def reseed(self, number: int) -> None:
-        self._key = whole_number("seed", number, 0) % (1 << 63)
-
     def choose_batch(self, turns: Turns) -> Array:
         """An action's number for each row."""
         logits, _ = self._legal_logits(turns, rating=False)
@@ -67,9 +67,7 @@ class ModelAgent:
 
     def choose(self, view: View) -> str:
         """A legal move, with the call where it is due."""
-        turns = self._turns_of(view)
-        self._key = single.random_at(self._key, -1 << 40)
-        return view.with_call(int(self.choose_batch(turns)[0]))
+        return view.with_call(int(self.choose_batch(self._turns_of(view, self._next_key()))[0]))
 
     def rate(self, turns: Turns) -> tuple[Array, Array]:
         """Each action's probability, and each row's value, which is NaN if it has no critic.
@@ -82,17 +80,17 @@ class ModelAgent:
 
     def probabilities(self, view: View) -> dict[str, float]:
         """How likely it is to make each legal move."""
-        logits = self._legal_logits(self._turns_of(view), rating=True)[0].astype(float)
+        logits = self._legal_logits(self._turns_of(view, 0), rating=True)[0].astype(float)
         if self.temperature:
             chances = softmax(logits, self.temperature)[0]
         else:
             chances = (np.arange(logits.size) == logits.argmax()).astype(float)
         return dict(zip(view.legal_moves(), chances[view.legal_actions()].tolist(), strict=True))
 
-    def _turns_of(self, view: View) -> Turns:
+    def _turns_of(self, view: View, key: int) -> Turns:
         require_turn(view)
         first = all(turn.seat != view.seat for turn in view.history)
-        return Turns.of_view(view, self._key % (1 << 63), first, self.observation)
+        return Turns.of_view(view, key % (1 << 63), first, self.observation)
 
     def _check_mix(self, mix: Sequence[Rules]) -> None:
         for rules in mix:
@@ -122,9 +120,6 @@ class ModelAgent:
             raise ValueError(f"{self.name} gave NaN for a legal move")
         legal[rows, moves] = np.nan_to_num(chosen)  # However low, a legal move beats the others.
         return legal, values
-
-    def __repr__(self) -> str:
-        return f"<agent {self.name}>"
 
 
 @contextmanager
