@@ -168,10 +168,18 @@ class NetworkAgent(CompiledAgent):
     def __init__(
         self, name: str, bot: Bot, temperature: float = 0.0, seed: int | None = None
     ) -> None:
-        self.temperature = real_number("temperature", temperature, 0, MAX_TEMPERATURE)
+        self._temperature = real_number("temperature", temperature, 0, MAX_TEMPERATURE)
         super().__init__(name, network, seed=seed)
         self.settings = self._pack(bot)
         self.trained_for, self.is_generalist = bot.rules, bot.trained_on == MIX
+
+    @property
+    def temperature(self) -> float:
+        return self._temperature
+
+    @temperature.setter
+    def temperature(self, _value: float) -> None:
+        raise AttributeError("a bot's temperature is packed with it: load it with :temperature=T")
 
     def _pack(self, bot: Bot) -> Array:
         return bot.packed(self.temperature)

@@ -61,6 +61,8 @@ def test_options_take_effect():
     sampling = NetworkAgent("", shipped_bot(rules), temperature=2)
     assert points("trained: Temperature = 2") == points(sampling) != points("trained")
     assert points("run:temperature=2") == points(f"{BOT}:temperature=2") != points("run")
+    with pytest.raises(AttributeError, match="load it with :temperature"):
+        sampling.temperature = 0  # It would state other probabilities than it plays by.
     for_points = NetworkAgent("", shipped_bot(rules, "points"))
     assert points("trained:objective=points") == points(for_points) != points("trained")
 
