@@ -12,7 +12,7 @@ import numpy as np
 
 from wildsuit.envs.engine.state import Array
 
-from .statistics import Z_95, Interval, adjusted_win_rate_variance, effective_games
+from .statistics import WIDEST_WIN_VARIANCE, Z_95, Interval, effective_games, variance_of_mean
 from .sums import Sums
 
 _ELO_PER_LOGIT = 400 / math.log(10)
@@ -75,7 +75,7 @@ def fit_ratings(
             break
     # The sandwich estimate: it takes each match's noise as measured, and not from the model.
     if adjusted:
-        variances = games**2 * [adjusted_win_rate_variance(match) for match in matches]
+        variances = games**2 * [variance_of_mean(match, WIDEST_WIN_VARIANCE) for match in matches]
     else:
         variances = games**2 * rates * (1 - rates) / [effective_games(match) for match in matches]
     covariance = inverse @ (signs.T * variances) @ signs @ inverse

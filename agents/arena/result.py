@@ -20,7 +20,7 @@ from .pairing import Terms
 from .schedule import ScheduledMatch
 from .statistics import Interval
 from .tally import Score, Tally, length_bands
-from .text import csv_text, json_heading
+from .text import csv_text, result_dict
 
 FORMAT, VERSION = "wildsuit match", 1
 
@@ -149,14 +149,10 @@ class Evaluation:
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit eval --json` prints it."""
-        nested = {
+        return result_dict(FORMAT, VERSION, self, left_out="each_game") | {
             "by_seat": tuple(map(asdict, self.by_seat)),
             "by_length": tuple(map(asdict, self.by_length)),
-            "random_moves": {name: asdict(each) for name, each in self.random_moves.items()},
-            "rules": self.rules.as_dict(),
         }
-        facts = {name: value for name, value in vars(self).items() if name != "each_game"}
-        return json_heading(FORMAT, VERSION, self.rules) | facts | nested
 
     def save_games_csv(self, path: FilePath) -> None:
         """Write a row for each game. It needs `keep_games`."""

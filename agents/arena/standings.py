@@ -15,7 +15,7 @@ from .ratings import Standing, fit_ratings
 from .result import Evaluation
 from .schedule import ScheduledMatch
 from .statistics import Interval
-from .text import csv_text, json_heading, what_was_played
+from .text import csv_text, result_dict, what_was_played
 
 FORMAT, VERSION = "wildsuit tournament", 1
 
@@ -94,13 +94,10 @@ class TournamentResult:
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit tournament --json` prints it."""
-        nested = {
+        return result_dict(FORMAT, VERSION, self) | {
             "standings": [asdict(standing) for standing in self.standings],
             "matches": [match.as_dict() for match in self.matches],
-            "random_moves": {name: asdict(each) for name, each in self.random_moves.items()},
-            "rules": self.rules.as_dict(),
         }
-        return json_heading(FORMAT, VERSION, self.rules) | vars(self) | nested
 
     def save_csv(self, path: FilePath) -> None:
         """Write a row for each agent: its rating, its win rate and points against each, and then

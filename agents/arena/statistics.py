@@ -13,7 +13,7 @@ Interval = tuple[float, float]
 
 Z_95 = 1.959963984540054
 _Z_POWER_80 = 0.8416212335729143
-_WIDEST_WIN_VARIANCE = 0.25
+WIDEST_WIN_VARIANCE = 0.25
 _DOUBTING_DEALS = 2  # Imagined deals with the widest possible spread, added to those seen.
 
 
@@ -43,17 +43,17 @@ def win_rate_interval(wins: Sums) -> Interval:
 
 def adjusted_win_rate_interval(wins: Sums) -> Interval:
     """Less its luck, a game is no longer just won or lost, so Wilson's interval does not apply."""
-    return mean_interval(wins, _WIDEST_WIN_VARIANCE, (0.0, 1.0))
-
-
-def adjusted_win_rate_variance(wins: Sums) -> float:
-    return variance_of_mean(wins, _WIDEST_WIN_VARIANCE)
+    return mean_interval(wins, WIDEST_WIN_VARIANCE, (0.0, 1.0))
 
 
 def points_interval(points: Sums, most: float) -> Interval:
     """Within the `most` points that a game can win or lose."""
-    game_variance = max(points.game_squares / (points.games * points.unit**2), 1)
-    return mean_interval(points, game_variance, (-most, most))
+    return mean_interval(points, points_variance(points), (-most, most))
+
+
+def points_variance(points: Sums) -> float:
+    """Of a single game, about zero."""
+    return max(points.game_squares / (points.games * points.unit**2), 1)
 
 
 def length_interval(moves: Sums, most: float) -> Interval:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from wildsuit.envs.rules import Rules
@@ -35,6 +36,14 @@ def json_heading(kind: str, version: int, rules: Rules | None = None) -> dict[st
     """What every JSON that a command prints begins with."""
     heading: dict[str, Any] = {"format": kind, "version": version, "wildsuit_version": RELEASE}
     return heading | ({"rule_changes": rule_changes(rules)} if rules else {})
+
+
+def result_dict(kind: str, version: int, result: Any, left_out: str = "") -> dict[str, Any]:
+    """That heading, and the fields of a result that has `rules` and `random_moves`."""
+    facts = {name: value for name, value in vars(result).items() if name != left_out}
+    facts["rules"] = result.rules.as_dict()
+    facts["random_moves"] = {name: asdict(each) for name, each in result.random_moves.items()}
+    return json_heading(kind, version, result.rules) | facts
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

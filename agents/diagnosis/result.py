@@ -17,7 +17,7 @@ from wildsuit.envs.rules import Rules
 
 from ..arena.report import random_move_lines
 from ..arena.statistics import Interval
-from ..arena.text import json_heading, percent, what_was_played
+from ..arena.text import percent, result_dict, what_was_played
 from ..search.review import Moment, Rated, review
 from .estimates import COST_DOUBT, WIN_DOUBT, blended, estimate
 from .findings import Findings
@@ -104,14 +104,10 @@ class Diagnosis:
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, as `wildsuit diagnose --json` prints it."""
-        nested = {
+        return result_dict(FORMAT, VERSION, self, left_out="first_game") | {
             "losses": {kind: asdict(loss) for kind, loss in self.losses.items()},
             "worst": [mistake.to_dict() for mistake in self.worst],
-            "random_moves": {name: asdict(each) for name, each in self.random_moves.items()},
-            "rules": self.rules.as_dict(),
         }
-        facts = {name: value for name, value in vars(self).items() if name != "first_game"}
-        return json_heading(FORMAT, VERSION, self.rules) | facts | nested
 
     def to_html(self) -> str:
         """The review page, with the game of each of the dearest moves, or else the first game."""

@@ -14,11 +14,16 @@ from ..arena.evaluate import deals_for, enter
 from ..arena.pairing import Pairing, Terms
 from ..arena.result import Estimates
 from ..arena.schedule import OnProgress, ScheduledMatch, play_matches
-from ..arena.statistics import Z_95, Interval, variance_of_mean
+from ..arena.statistics import (
+    WIDEST_WIN_VARIANCE,
+    Z_95,
+    Interval,
+    points_variance,
+    variance_of_mean,
+)
+from ..arena.sums import Sums
 from ..arena.workers import Workers
 from .tasks import BenchmarkTask
-
-_WIDEST_WIN_VARIANCE = 0.25
 
 
 class Estimate(NamedTuple):
@@ -83,13 +88,11 @@ class Trial:
 
     @property
     def estimates(self) -> Estimates:
-        wins, points = [], []
-        for won, paid in (match.tally.whole for match in self.matches):
-            spread = max(paid.game_squares / (paid.games * paid.unit**2), 1)
-            wins.append(
-                Estimate(won.mean, Z_95 * variance_of_mean(won, _WIDEST_WIN_VARIANCE) ** 0.5)
-            )
-            points.append(Estimate(paid.mean, Z_95 * variance_of_mean(paid, spread) ** 0.5))
-        rate, mean = Estimate.mean_of(wins), Estimate.mean_of(points)
+        def estimate(sums: Sums, game_variance: float) -> Estimate:
+            return Estimate(sums.mean, Z_95 * variance_of_mean(sums, game_variance) ** 0.5)
+
+        scores = [match.tally.whole for match in self.matches]
+        rate = Estimate.mean_of([estimate(won, WIDEST_WIN_VARIANCE) for won, _ in scores])
+        mean = Estimate.mean_of([estimate(paid, points_variance(paid)) for _, paid in scores])
         low, high = rate.interval
         return Estimates(rate.mean, (max(low, 0.0), min(high, 1.0)), mean.mean, mean.interval)

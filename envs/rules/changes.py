@@ -12,10 +12,10 @@ def rule_changes(rules: Rules) -> list[str]:
     return changes
 
 
-def with_changes(rules: Rules, name: str | None = None) -> str:
-    """`uno`, or `uno (hand_size=7; stacking=true)`. `name` stands in for the preset's."""
+def with_changes(rules: Rules) -> str:
+    """`uno`, or `uno (hand_size=7; stacking=true)`."""
     changes = "; ".join(rule_changes(rules))
-    return (name or rules.game) + f" ({changes})" * bool(changes)
+    return rules.game + f" ({changes})" * bool(changes)
 
 
 def assignment(rules: Rules, name: str) -> str:
