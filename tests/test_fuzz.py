@@ -148,7 +148,7 @@ def test_records(tmp_path, name, leader):
 
 def use_a_save(path):
     seated_match = saves.read_match(path)
-    return seated_match.summary, seated_match.match.tally, seated_match.agent_key(0)
+    return seated_match.lineup.summary, seated_match.match.tally, seated_match.agent_key(0)
 
 
 def use_results(_path):

@@ -42,9 +42,8 @@ class Controller:
         loaded: Mapping[int, Agent] | None = None,
     ) -> None:
         self.seated_match, self.match = seated_match, seated_match.match
-        self.lineup = seated_match.lineup
-        self.names = seated_match.lineup.names
-        self.people = seated_match.lineup.people
+        self.lineup, self.is_retry = seated_match.lineup, seated_match.is_retry
+        self.names, self.people = self.lineup.names, self.lineup.people
         self.hot_seat = len(self.people) > 1
         # The person whose hand may be shown. In hot seat there is none until the first hand-over.
         self.at_keyboard = self.people[0] if len(self.people) == 1 else None
@@ -112,9 +111,7 @@ class Controller:
 
     @property
     def is_practice(self) -> bool:
-        return (
-            self.seated_match.is_retry or self.seated_match.number in self.seated_match.taken_back
-        )
+        return self.is_retry or self.seated_match.number in self.seated_match.taken_back
 
     def analysis_board(self) -> AnalysisBoard:
         """For the finished game. It reviews the people, or every seat when only bots play."""
@@ -125,20 +122,15 @@ class Controller:
 
     def start_review(self) -> Future[None]:
         """Review the people's finished game on another thread, for their results and puzzles."""
-        seated_match = self.seated_match
-        if not self.people or seated_match.is_retry:
+        if not self.people or self.is_retry:
             return start_daemon(lambda: None)
+        seated_match = self.seated_match
         review = reviews.reviewer(seated_match, self.analysis_board(), seated_match.game_id)
         return start_daemon(partial(self.autosave.attempt, "review", review))
 
     def guidance(self) -> str:
         """A few lines for a newcomer at the start of a game against bots, and otherwise none."""
-        due = (
-            self.people
-            and self._bots
-            and not self.seated_match.is_retry
-            and first_game.is_newcomer()
-        )
+        due = self.people and self._bots and not self.is_retry and first_game.is_newcomer()
         return first_game.guidance(self.game.rules) if due else ""
 
     def movers_view(self) -> View:
@@ -204,7 +196,7 @@ class Controller:
     @property
     def game_label(self) -> str:
         """Which game this is, and whether it is only practice."""
-        if self.seated_match.is_retry:
+        if self.is_retry:
             return "trying again"
         return f"game {self.seated_match.number}" + " (not in your results)" * self.is_practice
 
@@ -215,13 +207,10 @@ class Controller:
 
     def standings(self) -> list[str]:
         """The tally, the overall winner and the lifetime results, once a game has been finished."""
-        if not (seated_match := self.seated_match).match.outcomes or seated_match.is_retry:
+        if not self.match.outcomes or self.is_retry:
             return []
-        return [
-            scoresheet.tally_line(seated_match),
-            scoresheet.verdict(seated_match),
-            *self._lifetime_lines(),
-        ]
+        tally, verdict = scoresheet.tally_line, scoresheet.verdict
+        return [tally(self.seated_match), verdict(self.seated_match), *self._lifetime_lines()]
 
     def leave(self) -> list[str]:
         """Close the match's files, and give the last words."""
@@ -230,7 +219,7 @@ class Controller:
         lines += [printable(f"The earlier record is now {path}") for path in self.autosave.kept]
         if self.autosave.close():
             lines.append("The game is saved. To go on with it: wildsuit play --continue")
-        elif self.people and self.match.outcomes and not self.seated_match.is_retry:
+        elif self.people and self.match.outcomes and not self.is_retry:
             lines.append("To look back: wildsuit play --games, --practice or --results")
         return lines
 

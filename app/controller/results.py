@@ -68,11 +68,8 @@ class Score:
 def write_results(seated_match: SeatedMatch) -> None:
     """Write the match's finished games to its own file, but for those with a move taken back."""
     rules, seats = seated_match.lineup.rules, stored.store_seats(seated_match.lineup.seats)
-    games = {
-        n: o
-        for n, o in enumerate(seated_match.match.outcomes, 1)
-        if n not in seated_match.taken_back
-    }
+    numbered = enumerate(seated_match.match.outcomes, 1)
+    games = {n: outcome for n, outcome in numbered if n not in seated_match.taken_back}
     outcomes = stored.store_outcomes(list(games.values()))
     costs = [seated_match.costs.get(number, []) for number in games]
     results = _StoredResults(rules.game, seats, outcomes, rules.teams, costs)

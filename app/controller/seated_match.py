@@ -51,10 +51,6 @@ class SeatedMatch:
         return not (self.match.over or self.is_retry)
 
     @property
-    def summary(self) -> str:
-        return f"{self.lineup.summary}; game {self.number}, move {self.game.move_count + 1}"
-
-    @property
     def worth_continuing(self) -> bool:
         """Whether leaving now would cut short something that a person has put moves into."""
         people = self.lineup.people

@@ -153,12 +153,12 @@ class LineGame(MoveAsker):
     async def show_result(self) -> None:
         controller = self._controller
         _show_ending(self._io, controller.game, controller.names)
-        if not controller.seated_match.is_retry:
+        if not controller.is_retry:
             self._say(scoresheet.tally_line(controller.seated_match))
 
     async def wants_another(self) -> bool:
         controller, io = self._controller, self._io
-        if controller.seated_match.is_retry:
+        if controller.is_retry:
             return False
         if io.interactive:  # A script would only be slowed down.
             controller.start_review()

@@ -89,9 +89,8 @@ def position(
         single.state_lack(table.record, table.log, seat, cards)
 
     facts = suit, int(public["covered_suit"]), sizes, under, stock, pending, drawn, lacked
-    view = Game.from_table(rules, table, Origin(repr(facts), copy_of(table.record["public"]))).view(
-        0
-    )
+    origin = Origin(repr(facts), copy_of(table.record["public"]))
+    view = Game.from_table(rules, table, origin).view(0)
     if lacked:
         _require_possible(view)
     return view

@@ -61,10 +61,9 @@ class PlayApp(TableApp):
         pace: float,
         record: Path | None = None,
         named: Collection[str] = (),
-        unicode: bool = True,
-        light: bool = False,
+        **appearance: bool,
     ) -> None:
-        super().__init__(unicode=unicode, light=light)
+        super().__init__(**appearance)
         self.controller, self._pace = controller, pace
         self._record, self._recorded = record, controller is not None
         self._menu, self._named = Menu(self.complain), named
@@ -158,15 +157,11 @@ class ReplayApp(TableApp):
         record: Record,
         board: AnalysisBoard | None = None,
         retry: Controller | None = None,
-        *,
-        unicode: bool = True,
-        light: bool = False,
+        **appearance: bool,
     ) -> None:
-        super().__init__(unicode=unicode, light=light)
-        board, place = (
-            board or AnalysisBoard(record.game, record_names(record)),
-            retry.game.move_count if retry else 0,
-        )
+        super().__init__(**appearance)
+        board = board or AnalysisBoard(record.game, record_names(record))
+        place = retry.game.move_count if retry else 0
         self._replay, self._first = ReplayScreen(board, printable(record.note[:200]), place), retry
 
     def on_mount(self) -> None:

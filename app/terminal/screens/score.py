@@ -53,16 +53,11 @@ class ScoreScreen(Dialog[bool]):
         with Vertical(classes="box") as box:
             label = self._controller.game_label.capitalize()
             box.border_title = Text(f"{label}: {ending(seated_match.game, names)}")
-            yield Static(
-                Text.assemble((f" {headline(seated_match.game, names)} ", BADGE)), classes="heading"
-            )
+            outcome = Text.assemble((f" {headline(seated_match.game, names)} ", BADGE))
+            yield Static(outcome, classes="heading")
             yield VerticalScroll(Static(self._sums()), can_focus=False)
-            if seated_match.lineup.target:
-                goal = (
-                    ""
-                    if seated_match.match.over
-                    else f" First to {seated_match.lineup.target:,} wins."
-                )
+            if target := seated_match.lineup.target:
+                goal = "" if seated_match.match.over else f" First to {target:,} wins."
                 yield Static(Text(scoresheet.verdict(seated_match) + goal, "bold"), id="verdict")
             with Horizontal(classes="buttons"):
                 if seated_match.has_next_game:
@@ -75,10 +70,8 @@ class ScoreScreen(Dialog[bool]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "why":
             return bool(self._controller.bot_seats)
-        return (action, parameters) != (
-            "answer",
-            (True,),
-        ) or self._controller.seated_match.has_next_game
+        deals = (action, parameters) == ("answer", (True,))
+        return not deals or self._controller.seated_match.has_next_game
 
     def action_review(self) -> None:
         board = self._controller.analysis_board()

@@ -165,16 +165,8 @@ class TableScreen(AskingScreen[ValueError | None]):
     # What is shown.
 
     def _show(self, prompt: str | Text) -> None:
-        controller, seated_match, game = (
-            self.controller,
-            self.controller.seated_match,
-            self.controller.game,
-        )
-        goal = (
-            f" · first to {seated_match.lineup.target:,} points"
-            if seated_match.lineup.target
-            else ""
-        )
+        controller, game = self.controller, self.controller.game
+        goal = f" · first to {target:,} points" if (target := controller.match.target) else ""
         self._heading.update(f"{title(self.rules)} · {controller.game_label}{goal}", layout=False)
         log = [controller.narrate(event, self.viewer) for event in self._events[-LOG_LENGTH:]]
         self._board.show(
