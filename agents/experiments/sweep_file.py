@@ -111,8 +111,8 @@ class _StoredRun(schema.Schema, omit_defaults=True):
     seconds: Seconds
     win_rate: WinRate
     points: Points
-    win_rate_ci: list[WinRate] | None = None
-    points_ci: list[Points] | None = None
+    win_rate_ci: tuple[WinRate, WinRate] | None = None
+    points_ci: tuple[Points, Points] | None = None
     detail: RunDetail | None = None
 
 
@@ -153,21 +153,11 @@ class SweepFile:
                 with at(f"run {number}"):
                     if (key := (run.setting, run.seed)) not in due or key in loaded.finished:
                         raise ValueError("it is not in the plan, or is listed twice")
-                    loaded.finished[key] = _result_of(run)
-                    if run.detail:
-                        loaded.details[key] = _checked_detail(run.detail, len(plan.blocks))
+                    fields = structs.asdict(run)
+                    if detail := fields.pop("detail"):
+                        loaded.details[key] = _checked_detail(detail, len(plan.blocks))
+                    loaded.finished[key] = RunResult(**fields)
             return loaded
-
-
-def _result_of(run: _StoredRun) -> RunResult:
-    fields = structs.asdict(run)
-    del fields["detail"]
-    for name in ("win_rate_ci", "points_ci"):
-        if fields[name] is not None:
-            if len(fields[name]) != 2:
-                raise ValueError(f"{name} must have a low and a high end")
-            fields[name] = tuple(fields[name])
-    return RunResult(**fields)
 
 
 def _checked_detail(detail: RunDetail, blocks: int) -> RunDetail:

@@ -209,8 +209,8 @@ class Controller:
         """The tally, the overall winner and the lifetime results, once a game has been finished."""
         if not self.match.outcomes or self.is_retry:
             return []
-        tally, verdict = scoresheet.tally_line, scoresheet.verdict
-        return [tally(self.seated_match), verdict(self.seated_match), *self._lifetime_lines()]
+        tally = scoresheet.tally_line(self.seated_match)
+        return [tally, scoresheet.verdict(self.seated_match), *self._lifetime_lines()]
 
     def leave(self) -> list[str]:
         """Close the match's files, and give the last words."""

@@ -55,7 +55,6 @@ class RealTable:
         self, move: str, *, forgot_call: bool = False, bluffed: bool | None = None, shown: str = ""
     ) -> None:
         """The move of whoever is to move. The call counts as made unless it was forgotten."""
-        self._require_cards()
         name, _ = parse_move(self.view.rules.deck, move)
         hand = tuple(parse_cards(self.view.rules.deck, shown))
         told = _Told(name, forgot_call=forgot_call, bluffed=bluffed, shown=hand)
@@ -87,10 +86,6 @@ class RealTable:
         undone = self.turns[-1]
         self._accept(self._told[:-1])
         return undone
-
-    def _require_cards(self) -> None:
-        if self.cards_due:
-            raise ValueError(f"first say which {counted(self.cards_due, 'card')} you got")
 
     def _accept(self, told: list[_Told]) -> None:
         game, turns, due = self._new_game(), [], 0

@@ -217,7 +217,7 @@ def test_a_stored_plan_never_runs_code(stored, place):
         (STORED.read_text().replace('"version": 1', '"version": 3'), "newer wildsuit"),
         (STORED.read_text().replace('"seed": 8', '"seed": 7'), "run 2: .* listed twice"),
         (STORED_2.read_text().replace('"win_rates": [', '"win_rates": [1,'), "run 1: .* blocks"),
-        (STORED_2.read_text().replace('"points_ci": [', '"points_ci": [1,'), "run 1: .* high end"),
+        (STORED_2.read_text().replace('"points_ci": [', '"points_ci": [1,'), "length 2.*points_ci"),
         ('{"format": "wildsuit run", "version": 1}', "not a wildsuit sweep"),
         ("[" * 100_000, "nested"),
         (" " * (MAX_BYTES + 1), "limit"),
