@@ -4,7 +4,8 @@ import re
 
 from helpers import play, stacked
 
-from wildsuit import Match, make_rules
+from wildsuit import Game, Match, make_rules
+from wildsuit.agents.search.review import Moment, Rated, Review
 from wildsuit.controller.controller import Controller
 from wildsuit.controller.lineup import Lineup, fill_seats
 from wildsuit.controller.seated_match import SeatedMatch
@@ -93,3 +94,14 @@ def twin_held_or_not(rule="jump_in"):
     for card in "r+2", "b7":
         hands = [f"r+2 {card} g2", "y1 y2 b8"] if rule == "sets" else ["r+2 g1 g2", f"y1 y2 {card}"]
         yield seated(stacked("uno", hands, "r1", "y4 y6 y7", **{rule: True}), ["Ann", "Bo"])
+
+
+def costing(*costs):
+    """A game, and a review of it with one mistake of each cost."""
+    game = Game(seed=0)
+    view, (played, better, *_) = game.view(0), game.legal_moves()
+    moments = (
+        Moment(view, n, True, Rated(played, 0.5, False, ""), Rated(better, 0.5 + cost, False, ""))
+        for n, cost in enumerate(costs, 1)
+    )
+    return game, Review.of(game, 0, moments)

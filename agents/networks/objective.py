@@ -8,7 +8,7 @@ import numpy as np
 from wildsuit.envs.compiler.intrinsics import scratch
 from wildsuit.envs.compiler.jit import compiled, inline
 from wildsuit.envs.engine.scoring import points, reward, side_tally
-from wildsuit.envs.engine.state import MAX_SEATS, NOBODY, Array, Rulebook, Table
+from wildsuit.envs.engine.state import MAX_SEATS, NOBODY, Array, Rulebook, Struct, Table
 
 CARDS_LEFT = 3.5  # In a losing hand, typically.
 # A race for points is a random walk, in which the square root of the distance has a fixed spread.
@@ -45,19 +45,30 @@ def _match_gain(rules: Rulebook, table: Table, seat: int) -> float:
 
     This keeps one game as the unit of learning and of search, at one scale for every tally.
     """
-    winner, score, typical = table.public.winner, table.public.score, typical_winnings(rules)
+    winner = table.public.winner
     if winner == NOBODY:
         return 0.0
+    winnings = points(rules, table, winner)
+    before, after, swing = match_chances(rules, table.public.score, seat, winner, winnings)
+    return min(max((after - before) / (swing + 1e-9), -_MAX_GAIN), _MAX_GAIN)
+
+
+@inline
+def match_chances(
+    rules: Rulebook, score: Struct, seat: int, winner: int, winnings: int
+) -> tuple[float, float, float]:
+    """The side's chance of the match before this result and after, and what a typical win adds."""
+    typical = typical_winnings(rules)
     needs, ours = scratch(MAX_SEATS, np.float64)[: rules.sides], seat % rules.sides
     for side in range(rules.sides):
         needs[side] = (score.target - side_tally(rules, score, side)) / typical
     before = _chance(needs, ours, ours, 0.0)
-    after = _chance(needs, ours, winner % rules.sides, points(rules, table, winner) / typical)
+    after = _chance(needs, ours, winner % rules.sides, winnings / typical)
     loss = 0.0
     for side in range(rules.sides):
         loss += (side != ours) * _chance(needs, ours, side, 1.0) / (rules.sides - 1)
     swing = (_chance(needs, ours, ours, 1.0) - loss) * (rules.sides - 1) / rules.sides
-    return min(max((after - before) / (swing + 1e-9), -_MAX_GAIN), _MAX_GAIN)
+    return before, after, swing
 
 
 @compiled

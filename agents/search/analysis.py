@@ -20,15 +20,24 @@ from wildsuit.envs.utils import seeds
 from wildsuit.envs.utils.checks import one_of
 
 from ..beliefs.beliefs import WORLDS_A_CALL, Beliefs
-from .coach_kernels import OUTCOME, cards_hidden_from, roll_out_line, solve
+from .coach_kernels import (
+    OUTCOME,
+    ROUND,
+    cards_hidden_from,
+    match_chances_in,
+    play_round,
+    roll_out_line,
+    solve,
+)
 from .endgame import MAX_DEPTH, UNSOLVED
 from .expert import Expert
 
 POSITIONS = 500_000  # The solver's budget for one move.
 DOUBT = 0.001  # A chance that is not proved stays this far from 0 and 1.
 _Z95 = 1.96
+_KEPT = 500  # About so many worlds are kept, to look a round ahead in.
 
-_expert_for = functools.lru_cache(maxsize=8)(functools.partial(Expert, for_match=False))
+_expert_for = functools.lru_cache(maxsize=8)(Expert)
 
 
 class Estimate(NamedTuple):
@@ -42,7 +51,7 @@ class Analysis:
     """Moves are actions here. All are tried in the same worlds, and equivalent ones only once.
 
     With `MISCALL` added, a move gets the call wrong. Without `to_the_end` the rollouts stop early,
-    and tell nothing but the objective.
+    and tell nothing but the objective. With `for_match`, any match is what is to be won.
     """
 
     def __init__(
@@ -53,11 +62,13 @@ class Analysis:
         *,
         to_the_end: bool = True,
         positions: int = POSITIONS,
+        for_match: bool = False,
     ) -> None:
         require_turn(view)
         objective = one_of("objective", objective, ("win", "points"))
-        self.view, self._expert = view, _expert_for(view.rules, objective)
-        self.for_wins = self._expert.objective == "win"
+        self.for_match = for_match and objective == "win" and view.target is not None
+        self.for_wins = objective == "win" and not self.for_match
+        self.view, self._expert = view, _expert_for(view.rules, objective, for_match=self.for_match)
         self._beliefs, self._to_the_end = Beliefs(view, seeds.key(seed, "agent")), to_the_end
         self._positions = positions
         self._world, self._hidden = (
@@ -74,6 +85,8 @@ class Analysis:
         self.moves = list(firsts.values())
         self._outcomes: dict[int, Array] = defaultdict(lambda: np.empty(0, OUTCOME))
         self._solved: dict[tuple[int, bool], tuple[float, Array]] = {}
+        self._kept: list[Array] = []
+        self._rounds: dict[int, Array] = {}
 
     def try_moves(self, moves: Sequence[int], worlds: int) -> None:
         """Roll these moves out until each has had so many worlds. None may have missed a call."""
@@ -84,6 +97,7 @@ class Analysis:
         address = self._expert.settings.ctypes.data
         for first in range(done, worlds, WORLDS_A_CALL):
             tables = self._beliefs.worlds(min(WORLDS_A_CALL, worlds - first))
+            self._kept += [tables] * (first < _KEPT)
             for move in moves:
                 line = np.array(self.run(move) or [move % MISCALL]), move >= MISCALL
                 outcomes = self._outcomes[move][first:]
@@ -118,32 +132,54 @@ class Analysis:
             mean = mean if mean * sign > 0 else 0.0
         return Estimate(mean, self._margin(points, self._points_at_stake, move))
 
+    def match_chance(self, move: int) -> Estimate:
+        """By the expert's formula for a race of tallies, from the results of this game."""
+        view = self.view
+        if (exact := self.points(move)).margin == 0:  # Only a game for two is ever solved.
+            winner, winnings = view.seat ^ (exact.mean < 0), int(abs(exact.mean))
+            return Estimate(match_chances_in(view.book, view.record, winner, winnings)[1])
+        chances, reach = self._samples(move)
+        most = 1.0 if self.run(move) else 1 - DOUBT
+        mean = min(max(float(chances.mean()), DOUBT), most)
+        return Estimate(mean, self._margin(chances, reach, move))
+
     def score(self, move: int) -> Estimate:
         """The move's worth in the objective's units."""
+        if self.for_match:
+            return self.match_chance(move)
         return self.win_chance(move) if self.for_wins else self.points(move)
 
     def lead(self, move: int, other: int) -> Estimate:
-        """How far the move is ahead of one that has had as many worlds."""
+        """How far the move is ahead of another. The margin is from the worlds that both had."""
         ours, theirs = self.score(move), self.score(other)
         if move == other:
             return Estimate(0.0)
         if not (ours.margin and theirs.margin):
             return Estimate(ours.mean - theirs.mean, ours.margin + theirs.margin)
-        samples = self._wins if self.for_wins else self._points
-        reach = 1.0 if self.for_wins else self._points_at_stake
-        margin = self._margin(samples(move) - samples(other), reach, move, other)
-        return Estimate(ours.mean - theirs.mean, margin)
+        (own, reach), (others, _) = self._samples(move), self._samples(other)
+        gaps = own[: len(others)] - others[: len(own)]
+        return Estimate(ours.mean - theirs.mean, self._margin(gaps, reach, move, other))
 
     def merit(self, move: int) -> tuple[float, ...]:
         """For ranking. Of moves that lose to best play, the one most often fumbled is best."""
         chance = self.win_chance(move).mean
         hope = float(self._wins(move).mean()) if chance < 1 else 0.0
         points = self.points(move).mean if self._to_the_end else 0.0
-        return (chance, hope, points) if self.for_wins else (points, chance)
+        return (chance, hope, points) if self.for_wins else (self.score(move).mean, chance, points)
 
-    def share_of_worlds(self, move: int, fact: str) -> float:
-        """How often one of `OUTCOME`'s flags was set."""
-        return float(self._outcomes[move][fact].mean())
+    def match_winners(self, move: int) -> Array:
+        """For each world, the seat that this game took to the target, if any."""
+        return self._outcomes[move]["match_winner"]
+
+    def rounds(self, move: int) -> Array:
+        """A `ROUND` for each of the first worlds that were tried."""
+        if move not in self._rounds:
+            address, parts = self._expert.settings.ctypes.data, []
+            for tables in self._kept:
+                parts.append(np.zeros(len(tables), ROUND))
+                play_round(self.view.book, tables, move, address, parts[-1])
+            self._rounds[move] = np.concatenate(parts)
+        return self._rounds[move]
 
     def imagined_game(self) -> Game:
         """A game in the first world, to see what a move does in public."""
@@ -170,7 +206,17 @@ class Analysis:
 
     def _points(self, move: int) -> Array:
         outcomes = self._outcomes[move]
-        return outcomes["points"] if self.for_wins else outcomes["estimate"] * POINTS_PER_REWARD
+        for_points = self._expert.objective == "points"
+        return outcomes["estimate"] * POINTS_PER_REWARD if for_points else outcomes["points"]
+
+    def _samples(self, move: int) -> tuple[Array, float]:
+        """The objective in each world, and how far from their mean one could lie."""
+        if self.for_match:
+            before, _, swing = match_chances_in(self.view.book, self.view.record, 0, 0)
+            return before + swing * self._outcomes[move]["estimate"], min(2 * swing, 1.0)
+        if self.for_wins:
+            return self._wins(move), 1.0
+        return self._points(move), self._points_at_stake
 
     @functools.cached_property
     def _points_at_stake(self) -> float:
@@ -188,7 +234,7 @@ class Analysis:
         if count < 2:
             return reach
         squares = float(samples.var()) * count + 2 * reach**2
-        unfinished = max(self.share_of_worlds(move, "unfinished") for move in moves)
+        unfinished = max(float(self._outcomes[move]["unfinished"].mean()) for move in moves)
         return _Z95 * math.sqrt(squares / (count * (count + 1))) + unfinished * reach
 
 

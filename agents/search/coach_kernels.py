@@ -1,12 +1,13 @@
-"""The kernels behind advice and reviews: they solve a move and roll it out."""
+"""The kernels behind advice and reviews: they solve a move, roll it out and look a round ahead."""
 
 from wildsuit.envs.compiler.intrinsics import copy_record, scratch
 from wildsuit.envs.compiler.jit import compiled, kernel
-from wildsuit.envs.engine.options import allows, is_offer, is_over, options
-from wildsuit.envs.engine.scoring import lowest_hand, points, reward
+from wildsuit.envs.engine.options import allows, first_move, is_forced, is_over, options
+from wildsuit.envs.engine.scoring import lowest_hand, points, reward, side_tally
 from wildsuit.envs.engine.state import (
     ANY_CARD,
-    PASS,
+    MAX_LEGAL_MOVES,
+    NOBODY,
     TABLE,
     Array,
     Phase,
@@ -17,9 +18,18 @@ from wildsuit.envs.engine.state import (
 from wildsuit.envs.engine.step import step
 from wildsuit.envs.engine.turn_order import end_game
 
-from ..networks.objective import payoff
+from ..networks.network import RATING, favourite, rate_moves, without_repeats
+from ..networks.objective import match_chances, payoff
 from .endgame import UNSOLVED, WORST, assured_reward, hidden_cards, may_have_a_run
-from .rollout import TRANSPOSITION, TRANSPOSITIONS, clear, plan_at, rollout
+from .rollout import (
+    MAX_PLAYOUT_MOVES,
+    PLAN_BYTES,
+    TRANSPOSITION,
+    TRANSPOSITIONS,
+    clear,
+    plan_at,
+    rollout,
+)
 
 # How one move turned out in one world.
 OUTCOME = record(
@@ -27,14 +37,23 @@ OUTCOME = record(
     win_reward="f8",
     points="f8",
     unfinished="?",  # The rollout gave up, and the hands were scored as they stood.
-    answered="?",  # The next player had a card to lay.
-    bluffed="?",  # The waiting draw 4 was a bluff.
+    match_winner="i1",  # The seat that reached the target, if any.
 )
+# What followed a move in one world, until the turn came back. `had_turn` and `stuck` are sets of
+# seats, and the stuck had no card to lay.
+ROUND = record(had_turn="i8", stuck="i8", winner="i8", bluffed="?")
 
 
 @kernel
 def cards_hidden_from(book: Array, views: Array) -> int:
     return hidden_cards(book[0], views[0].public, views[0].hand)
+
+
+@kernel
+def match_chances_in(
+    book: Array, views: Array, winner: int, winnings: int
+) -> tuple[float, float, float]:
+    return match_chances(book[0], views[0].public.score, views[0].seat, winner, winnings)
 
 
 @kernel
@@ -67,8 +86,6 @@ def roll_out_line(
     for place in range(len(worlds)):
         world, outcome = worlds[place], outcomes[place]
         seat, uses_values = world.public.to_move, len(line) == 1
-        outcome.bluffed = world.secrets.bluffed
-        outcome.answered = _is_answered(rules, world, line[0], table)
         if uses_values:
             outcome.estimate = rollout(
                 rules, world, line[0], miscalled, address, to_the_end, table, transpositions
@@ -82,15 +99,41 @@ def roll_out_line(
             outcome.estimate = payoff(rules, table, seat, plan.objective)
         outcome.win_reward = reward(rules, table, seat, True)
         outcome.points = points(rules, table, seat)
+        winner, score = table.public.winner, table.public.score
+        ends_it = winner != NOBODY and (
+            0 < score.target <= side_tally(rules, score, winner) + points(rules, table, winner)
+        )
+        outcome.match_winner = winner if ends_it else NOBODY
 
 
-@compiled
-def _is_answered(rules: Rulebook, world: Table, move: int, table: Table) -> bool:
-    copy_record(table, world)
-    step(rules, table, move, False)
-    while is_offer(table.public):
-        step(rules, table, PASS, False)
-    return options(rules, table) & ANY_CARD != 0
+@kernel
+def play_round(book: Array, worlds: Array, first: int, address: int, rounds: Array) -> None:
+    """Fill in a round for each world. After the first move the network plays, as in a rollout."""
+    rules, table, ratings = book[0], scratch(1, TABLE)[0], scratch(MAX_LEGAL_MOVES, RATING)
+    public, network = table.public, address + PLAN_BYTES
+    for place in range(len(worlds)):
+        copy_record(table, worlds[place])
+        seen, mover, move, has_left = rounds[place], public.to_move, first, False
+        seen.bluffed = table.secrets.bluffed
+        for _ in range(MAX_PLAYOUT_MOVES):
+            step(rules, table, move, False)
+            if is_over(public):
+                break
+            seat, legal = public.to_move, options(rules, table)
+            has_left |= seat != mover and public.phase < Phase.SWAP
+            if has_left and public.phase == Phase.TURN and not seen.had_turn >> seat & 1:
+                seen.had_turn |= 1 << seat
+                seen.stuck |= (legal & ANY_CARD == 0) << seat
+                if seat == mover:
+                    break
+            move, hand = first_move(rules, legal), table.hands[seat]
+            if not is_forced(rules, legal):
+                legal = without_repeats(rules, hand, legal)
+                count = rate_moves(
+                    rules, public, hand, rules.nothing_known, legal, network, ratings
+                )
+                move = ratings[favourite(ratings[:count])].move
+        seen.winner = public.winner if public.phase == Phase.WENT_OUT else NOBODY
 
 
 @compiled

@@ -50,6 +50,7 @@ class Moment:
     better: Rated | None = None  # If a move was better by more than chance can explain.
     cost_margin: float = 0.0
     luck: float = 0.0  # What the cards and the other players did to the chance since its last move.
+    runner_up: Rated | None = None  # The best of the other moves, if none was better.
 
     @property
     def before(self) -> float:
@@ -156,18 +157,23 @@ def judge(view: View, move: str, names: Sequence[str] | None = None) -> Moment:
     slipped = called != view.call_is_due(action)
     played = analysis.first_like[action] + MISCALL * slipped
     best = _race(analysis, played)
+    cost = analysis.lead(best, played)
+    is_mistake = cost.mean >= max(cost.margin, LEAST_COST)
+    others = (each for each in analysis.moves if each != played)
+    rival = best if is_mistake else max(others, key=analysis.merit, default=None)
 
     def rated(text: str, tried: int, why: str) -> Rated:
         return Rated(text, analysis.win_chance(tried).mean, analysis.proved(tried), why)
 
-    why = "Gets the call wrong." if slipped else reason(analysis, action, names)
-    had_choice = slipped or len(analysis.moves) > 1
-    moment = Moment(view, view.move_count + 1, had_choice, rated(move, played, why))
-    cost = analysis.lead(best, played)
-    if cost.mean < max(cost.margin, LEAST_COST):
+    why = "Gets the call wrong." if slipped else reason(analysis, action, rival, names, is_mistake)
+    moment = Moment(view, view.move_count + 1, rival is not None, rated(move, played, why))
+    if rival is None:
         return moment
-    better = rated(view.with_call(best), best, reason(analysis, best, names))
-    return replace(moment, better=better, cost_margin=cost.margin)
+    why = "Gets the call right." if slipped else reason(analysis, rival, played, names, is_mistake)
+    other = rated(view.with_call(rival), rival, why)
+    if is_mistake:
+        return replace(moment, better=other, cost_margin=cost.margin)
+    return replace(moment, runner_up=other)
 
 
 def _race(analysis: Analysis, played: int) -> int:

@@ -171,16 +171,18 @@ def _advise(args: argparse.Namespace, view: "View", position: dict[str, Any] | N
     else:
         if position:
             _print_position(view.rules, position)
-        _print_table(ranked, for_wins=args.objective.strip().casefold() == "win")
+        _print_table(view, ranked, for_wins=args.objective.strip().casefold() == "win")
 
 
-def _print_table(ranked: list["Advice"], for_wins: bool) -> None:
+def _print_table(view: "View", ranked: list["Advice"], for_wins: bool) -> None:
     from rich.console import Console
 
     from wildsuit.agents.search.advice import rows
+    from wildsuit.controller.coach import row_as_typed
+    from wildsuit.envs.narration.words import plain
 
     console = Console(emoji=False, markup=False, highlight=False)
-    moves = {" or ".join(each.move for each in row): row[0] for row in rows(ranked)}
+    moves = {plain(row_as_typed(view.rules.deck, row)): row[0] for row in rows(ranked)}
     width, style = max(map(len, ["Move", *moves])), ".1%" if for_wins else ".1f"
     console.print(f"{'Move':{width}}  {'Win chance':15}{'Points':14}Behind the best", style="bold")
     for move, advice in moves.items():

@@ -24,34 +24,57 @@ if TYPE_CHECKING:
     from wildsuit.agents.search.advice import Advice
     from wildsuit.agents.search.review import Moment, Rated, Review
 
+_COLUMNS = {"Win chance": 13, "Win match": 9, "Game": 6, "Points": 8}
+
 
 def hint(view: View, names: Sequence[str] | None = None) -> list[list["Advice"]]:
-    """The legal moves, best first, with equivalent ones in one row. It takes a moment."""
+    """The legal moves in rows, best first for the match if there is one. It takes a moment."""
     from wildsuit.agents.search.advice import advise, rows
 
-    return rows(advise(view, names=names))
+    return rows(advise(view, names=names, for_match=True))
 
 
-def chance_in_words(advice: "Advice") -> str:
-    """The win chance with its margin, which never rounds to zero."""
-    sure = "proved" if advice.proved else f"±{max(advice.win_margin, 0.001):.1%}"
-    return f"{advice.win_chance:.1%} {sure}"
+def figures(advice: "Advice") -> dict[str, str]:
+    """A row's figures under their headings. The first ranks it, and no margin rounds to zero."""
+    if advice.match_chance is None:
+        sure = "proved" if advice.proved else f"±{max(advice.win_margin, 0.001):.1%}"
+        return {"Win chance": f"{advice.win_chance:.1%} {sure}", "Points": f"{advice.points:+.1f}"}
+    game = advice.win_chance if advice.proved else min(max(advice.win_chance, 0.01), 0.99)
+    match = f"~{advice.match_chance:.1%}"  # It rests on a formula, whose error has no margin.
+    return {"Win match": match, "Game": f"{game:.0%}", "Points": f"{advice.points:+.1f}"}
 
 
 def row_in_words(deck: Deck, row: Sequence["Advice"], names: Sequence[str]) -> Phrase:
     """Equivalent moves as one: two wilds for one suit, or a last card for any."""
-    *others, last = dict.fromkeys(card_of(each.move) for each in row)
-    if len(row) > 1 and not others:
+    moves = [each.move for each in row if not each.close_to]
+    *others, last = dict.fromkeys(map(card_of, moves))
+    if len(moves) > 1 and not others:
         return [deck.card(last)]
     alike: list[Phrase] = [[deck.card(card)] for card in others]
-    return joined([*alike, move_in_words(deck, row[-1].move, names)], " or ")
+    words = joined([*alike, move_in_words(deck, moves[-1], names)], " or ")
+    return words + _close_suits(deck, row)
 
 
-def hint_lines(view: View, rows: Sequence[Sequence["Advice"]]) -> Iterator[Phrase]:
+def row_as_typed(deck: Deck, row: Sequence["Advice"]) -> Phrase:
+    moves = (move_phrase(deck, each.move) for each in row if not each.close_to)
+    return joined(moves, " or ") + _close_suits(deck, row)
+
+
+def _close_suits(deck: Deck, row: Sequence["Advice"]) -> Phrase:
+    named = dict.fromkeys(each.move.split()[0].partition(":")[2] for each in row if each.close_to)
+    suits = ", ".join(deck.suit_names[suit] for suit in named)
+    return [f" (or {f'any {deck.suit_word}' if len(named) == 3 else suits})"] if named else []
+
+
+def hint_lines(view: View, names: Sequence[str]) -> Iterator[Phrase]:
     """A line for each row, spelt as it is typed, and one for its reason."""
+    rows = hint(view, names)
+    aim = "the match (a rough one), and of winning this game" if view.target else "winning"
+    yield [f"The expert's chance of {aim} with each move, best first:"]
+    yield ["".join(f"{heading:>{_COLUMNS[heading]}}" for heading in figures(rows[0][0]))]
     for row in rows:
-        moves = joined((move_phrase(view.rules.deck, each.move) for each in row), " or ")
-        yield [f"{chance_in_words(row[0]):>13}  {row[0].points:+6.1f} points  ", *moves]
+        cells = (f"{cell:>{_COLUMNS[heading]}}" for heading, cell in figures(row[0]).items())
+        yield ["".join(cells) + "  ", *row_as_typed(view.rules.deck, row)]
         yield [f"    {row[0].reason}"]
 
 
@@ -90,14 +113,22 @@ def _chance_of(view: View, hands: Array, seat: int, suit: str | None) -> str:
 
 
 def why_lines(game: Game, bots: Iterable[int], names: Sequence[str]) -> list[Phrase]:
-    """The coach's account of each bot's last choice. It shows the bot's hand."""
+    """The coach's account of each bot's choice that mattered most. It shows the bot's hand."""
     from wildsuit.agents.search.review import judge, moves_of
+
+    def at_stake(moment: "Moment") -> float:
+        other = moment.better or moment.runner_up or moment.played
+        return abs(other.win_chance - moment.played.win_chance)
 
     parts: list[list[Phrase]] = []
     for seat in bots:
-        choices = [each for each in moves_of(game, seat) if len(each[0].legal_moves()) > 1]
+        choices = [
+            judge(view, move, names)
+            for view, move in moves_of(game, seat)
+            if len(view.legal_moves()) > 1 and view.hand != [card_of(move)]  # Not going out.
+        ]
         if choices:
-            parts.append(moment_lines(judge(*choices[-1], names), names))
+            parts.append(moment_lines(max(choices, key=at_stake), names))
         else:
             parts.append([[f"{names[seat]} never had a choice."]])
     return joined(parts, []) or [["No bot played in this game."]]
@@ -118,12 +149,29 @@ def luck_and_skill(review: "Review") -> str:
 
 
 def review_lines(game: Game, review: "Review", names: Sequence[str]) -> list[Phrase]:
-    """Every mistake of one seat, in the order of play."""
+    """One seat's dearest mistakes, then the others, and one line for all the slight ones."""
     lines: list[Phrase] = [[f"{names[review.seat]}: {verdict(review)}"], [luck_and_skill(review)]]
-    for mistake in review.mistakes:
-        lines += [[], *moment_lines(mistake, names)]
+    for heading, group in ("The dearest:", review.dearest), ("The others:", review.lesser):
+        for mistake in group:
+            lines += [[], [heading]] if mistake is group[0] else [[]]
+            lines += moment_lines(mistake, names)
+    if review.slight:
+        briefly = ([f"move {each.number}, ", *instead(each, names)] for each in review.slight)
+        lines += [[], [f"{slight_in_words(review)}: ", *joined(briefly, "; "), "."]]
     slips = list(slip_lines(game, review.seat, names))
     return lines + ([[], *slips] if slips else [])
+
+
+def slight_in_words(review: "Review") -> str:
+    from wildsuit.agents.search.review import SLIGHT_COST
+
+    return f"{counted(len(review.slight), 'slight mistake')}, under {SLIGHT_COST:.0%} of a win"
+
+
+def instead(mistake: "Moment", names: Sequence[str]) -> Phrase:
+    """The better move, and the one that was played."""
+    moves, deck = (mistake.better or mistake.played, mistake.played), mistake.view.rules.deck
+    return joined((move_in_words(deck, each.move, names) for each in moves), ", not ")
 
 
 def slip_lines(game: Game, seat: int, names: Sequence[str]) -> Iterator[Phrase]:
@@ -137,7 +185,7 @@ def slip_lines(game: Game, seat: int, names: Sequence[str]) -> Iterator[Phrase]:
 
 
 def moment_lines(moment: "Moment", names: Sequence[str]) -> list[Phrase]:
-    """The position, the move that was played, and any better one."""
+    """The position, the move that was played, and the best of the others."""
     view, deck = moment.view, moment.view.rules.deck
 
     def rated(label: str, move: "Rated", remark: str = "") -> list[Phrase]:
@@ -152,7 +200,12 @@ def moment_lines(moment: "Moment", names: Sequence[str]) -> list[Phrase]:
         *cards_phrase(deck, view.hand),
     ]
     if not moment.better:
-        return [position, *rated("Played", moment.played, ". No move was clearly better.")]
+        played = rated("Played", moment.played, ". No move was clearly better.")
+        return [
+            position,
+            *played,
+            *(rated("Next best", moment.runner_up) if moment.runner_up else []),
+        ]
     grade = f". {grade_of(moment)}"
     return [position, *rated("Played", moment.played, grade), *rated("Better", moment.better)]
 

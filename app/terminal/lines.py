@@ -213,8 +213,7 @@ class LineGame(MoveAsker):
         if command == "score":
             self._say(scoresheet.tally_line(self._controller.seated_match))
         elif command == "hint":
-            self._say("The expert's chance of winning with each move, best first:")
-            self._io.say_all(coach.hint_lines(view, coach.hint(view, self._controller.names)))
+            self._io.say_all(coach.hint_lines(view, self._controller.names))
         else:
             return super()._run_command(command, view)
         return True
@@ -258,7 +257,7 @@ def show_record(io: LineIO, record: Record) -> None:
 
 
 def show_review(io: LineIO, board: AnalysisBoard) -> None:
-    """Print every mistake of the reviewed seats."""
+    """Print the mistakes of the reviewed seats."""
     for seat in board.seats:
         io.say_all(["", f"Reviewing the moves of {mid_sentence(board.names[seat])}..."])
         io.say_all(coach.review_lines(board.game, board.review(seat), board.names))

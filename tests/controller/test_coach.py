@@ -5,7 +5,7 @@ import re
 
 import pytest
 from helpers import play, play_randomly, random_rules, scrambled, stacked
-from seating import play_on, seated
+from seating import costing, play_on, seated
 
 from wildsuit import Game, review
 from wildsuit.agents.search.review import moves_of
@@ -24,6 +24,18 @@ def test_the_review_finds_a_win_that_was_thrown_away(wildsuit, tmp_path):
     assert "Move 1, on 4H with hearts in force. Ann held 5H JH" in out
     assert "Played: 5H" in out
     assert "Better: JH, 100.0% to win" in out
+
+
+def test_why_explains_the_move_that_mattered_and_not_the_last():
+    game = stacked("uno", ["r-skip r5", "b1 b2"], "r1", draw_freely=True)
+    text = plain(coach.why_lines(play(game, "r-skip uno", "r5"), [0], ["Ann", "Bo"]))
+    assert "Played: red-skip" in text and "Next best: red-5" in text and "Goes out" not in text
+
+
+def test_a_review_leads_with_the_dearest_and_folds_the_slight():
+    text = plain(coach.review_lines(*costing(0.03, 0.011, 0.2, 0.04, 0.1), ["Ann", "Bo"]))
+    order = re.findall(r"[Mm]ove (\d)|(The dearest|The others|1 slight)", text)
+    assert " ".join(map("".join, order)) == "The dearest 3 5 4 The others 1 1 slight 2"
 
 
 def test_the_review_counts_slips_with_the_call():

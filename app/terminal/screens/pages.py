@@ -86,12 +86,12 @@ async def hint_content(
     on_ranked([each.move for row in rows for each in row])
     table = Table(box=None, expand=True, pad_edge=False, collapse_padding=True)
     table.add_column("Move", ratio=1)
-    table.add_column("Win chance", justify="right")
-    table.add_column("Points", justify="right")
+    for heading in coach.figures(rows[0][0]):
+        table.add_column(heading, justify="right")
     reasons: list[Phrase] = []
     for row in rows:
         move = coach.row_in_words(view.rules.deck, row, names)
-        table.add_row(paragraphs([move]), coach.chance_in_words(row[0]), f"{row[0].points:+.1f}")
+        table.add_row(paragraphs([move]), *coach.figures(row[0]).values())
         reasons += [[], [*move, f": {row[0].reason}"]]
     yield Group(table, paragraphs(reasons))
 
@@ -101,8 +101,8 @@ def unseen_page(view: View, names: Sequence[str]) -> Page:
 
 
 def why_page(game: Game, bots: Sequence[int], names: Sequence[str]) -> Page:
-    """The coach on each bot's last choice, for a finished game."""
-    heading = "Why did it do that? The coach on each bot's last choice"
+    """The coach on each bot's weightiest choice, for a finished game."""
+    heading = "Why did it do that? Each bot's choice that mattered most"
     return _slow_page(heading, partial(coach.why_lines, game, bots, names))
 
 

@@ -17,7 +17,6 @@ from textual.widgets import Footer, OptionList, Static
 
 from wildsuit.controller import coach
 from wildsuit.controller.analysis_board import AnalysisBoard
-from wildsuit.envs.narration.sentences import move_in_words
 from wildsuit.envs.narration.words import mid_sentence
 
 from .background import in_background
@@ -106,6 +105,7 @@ class ReviewScreen(Dialog[None]):
         super().__init__()
         self._board, self._jump, self._seat = board, jump, board.seats[0]
         self._review: Review | None = None
+        self._listed: list[Moment] = []  # A row after them stands for the slight ones.
 
     def compose(self) -> ComposeResult:
         self._graph, self._list = WinGraph(), OptionList(markup=False)
@@ -120,15 +120,14 @@ class ReviewScreen(Dialog[None]):
     @property
     def _chosen(self) -> "Moment | None":
         place = self._list.highlighted
-        return self._review.mistakes[place] if self._review and place is not None else None
+        return self._listed[place] if place is not None and place < len(self._listed) else None
 
     @work(exclusive=True)
     async def _show_seat(self) -> None:
         board, seat, self._review = self._board, self._seat, None
         name = mid_sentence(board.names[seat])
         self._box.border_title = Text(f"Review, on what {name} could see")
-        self._list.clear_options()
-        self._show_chosen()
+        self._list_mistakes([], 0)
         while not self._review:
             self._sums.update(Text(f"Reviewing: {board.progress(seat)}…"))
             self._review = await in_background(partial(board.advance, seat))
@@ -137,20 +136,19 @@ class ReviewScreen(Dialog[None]):
         self._sums.update(
             paragraphs([coach.luck_and_skill(review), coach.verdict(review) + legend])
         )
-        self._list.add_options(self._row(mistake) for mistake in review.mistakes)
-        if review.mistakes:
-            costs = [mistake.cost for mistake in review.mistakes]
-            self._list.highlighted = costs.index(max(costs))
-        self._show_chosen()
+        self._list_mistakes(review.dearest + review.lesser, 0)
+        if review.slight:
+            self._list.add_option(f" {coach.slight_in_words(review)}: Enter unfolds")
+            self._list.highlighted = 0
 
-    def _row(self, mistake: "Moment") -> Text:
-        deck, names = self._board.game.rules.deck, self._board.names
-        played, better = (
-            move_in_words(deck, each.move, names)
-            for each in (mistake.played, mistake.better or mistake.played)
-        )
-        start = f" Move {mistake.number:<4}{coach.grade_of(mistake):19}"
-        return paragraphs([[start, *better, ", not ", *played]])
+    def _list_mistakes(self, mistakes: list["Moment"], chosen: int) -> None:
+        self._listed = mistakes
+        self._list.clear_options()
+        for each in mistakes:
+            start = f" Move {each.number:<4}{coach.grade_of(each):19}"
+            self._list.add_option(paragraphs([[start, *coach.instead(each, self._board.names)]]))
+        self._list.highlighted = chosen if mistakes else None
+        self._show_chosen()
 
     def _show_chosen(self) -> None:
         self._graph.show(self._review, self._board.game.move_count, self._chosen)
@@ -162,7 +160,9 @@ class ReviewScreen(Dialog[None]):
         self._show_chosen()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("jump", "try_again") or self._chosen is not None
+        if action == "jump":
+            return self._list.highlighted is not None
+        return action != "try_again" or self._chosen is not None
 
     def action_next_seat(self) -> None:
         self._seat = (self._seat + 1) % self._board.game.players
@@ -171,6 +171,8 @@ class ReviewScreen(Dialog[None]):
     def action_jump(self) -> None:
         if self._chosen and self.is_active:
             self._jump(self._chosen.number - 1)
+        elif self._review and not self._chosen:
+            self._list_mistakes(self._listed + self._review.slight, len(self._listed))
 
     def action_try_again(self) -> None:
         if self._chosen:

@@ -146,10 +146,16 @@ def test_margins_cover_with_few_worlds(rules):
 def test_equivalent_moves_have_an_entry_each_and_share_a_row():
     ranked = advise(position(hand="8S 8D 4C KH", top="4H", opponents=4), worlds=50)
     assert len(ranked) == 10
-    shared = [row for row in rows(ranked) if len(row) > 1]
-    assert {tuple(each.move for each in row) for row in shared} == {
-        (f"8D:{suit}", f"8S:{suit}") for suit in "CDHS"
-    }
-    assert all(first.win_chance == second.win_chance for first, second in shared)
+    twins = [(first, each) for first in ranked for each in ranked if each.same_as == first.move]
+    assert {(a.move, b.move) for a, b in twins} == {(f"8D:{s}", f"8S:{s}") for s in "CDHS"}
+    for first, second in twins:
+        assert first.win_chance == second.win_chance
+        assert any(first in row and second in row for row in rows(ranked))
     unlike = position(hand="8S 8D 4C", top="4H", opponents=4, effects={"8S": "skip"})
-    assert len(rows(advise(unlike, worlds=2))) == 9
+    assert not any(each.same_as for each in advise(unlike, worlds=2))
+
+
+def test_a_wild_takes_one_row_for_the_suits_that_do_not_differ():
+    view = position("uno", hand="wild g1 g2", top="r9", opponents=4, lacks={1: "green"})
+    suits = [{each.move for each in row} for row in rows(advise(view, worlds=200))]
+    assert suits == [{"wild:green"}, {"wild:red", "wild:yellow", "wild:blue"}]

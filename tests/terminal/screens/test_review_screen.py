@@ -2,8 +2,9 @@
 
 from helpers import play, stacked
 from screen_reading import go_through, in_event_loop, shown, until
-from seating import seated
+from seating import costing, seated
 
+from wildsuit.controller.analysis_board import AnalysisBoard
 from wildsuit.controller.results import lifetime
 from wildsuit.controller.reviews import counted_games
 from wildsuit.envs.files.record import Record
@@ -37,6 +38,16 @@ async def test_a_mistake_is_shown_jumped_to_and_tried_again():
         await until(pilot, lambda: counted_games(print))
     (score,) = lifetime(print, counted_games(print)).values()
     assert (score.games, score.wins, len(score.costs)) == (1, 0, 1)
+
+
+@in_event_loop
+async def test_slight_mistakes_are_folded_away_until_they_are_asked_for(monkeypatch):
+    game, review = costing(0.011, 0.2)
+    monkeypatch.setattr(AnalysisBoard, "advance", lambda *_: review)
+    async with ReplayApp(Record(game)).run_test() as pilot:
+        await go_through(pilot, [("v", "1 slight mistake")])
+        assert "Move 2, on" in shown(pilot.app) and "Inaccuracy" not in shown(pilot.app)
+        await go_through(pilot, [("down enter", "Move 1, on")])
 
 
 @in_event_loop
