@@ -25,7 +25,8 @@ def test_the_table_says_what_is_proved_and_why(wildsuit):
     _, out, _ = wildsuit(*QUICK, "--hand", "JC 4C", "--top", "9C", "--opponents", 1)
     assert "100.0% proved" in out and "Wins by force: nobody can stop 4C." in out
     _, out, _ = wildsuit(*QUICK, "--hand", "8C 8S 4D", "--top", "9C", "--opponents", 4)
-    assert sum(line.startswith("8C:") and " or 8S:" in line for line in out.splitlines()) == 4
+    assert sum(line.startswith("8C:") and " or 8S:" in line for line in out.splitlines()) == 1
+    assert "(or any suit)" in out
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,10 @@ def test_help_rules_score_and_hint_cost_nothing(converse):
     assert "Add the suit to a wild" in out
     assert "Queen of spades: the next player takes 5 cards" in " ".join(out.split())
     assert "Tally after 0 games" in out
-    assert {line.split()[-1] for line in out.splitlines() if " points  " in line} == {"4H", "5C"}
+    assert {line.split()[-1] for line in out.splitlines() if "% ±" in line or "% +-" in line} == {
+        "4H",
+        "5C",
+    }
     assert controller.game.history == []
 
 
@@ -349,7 +352,7 @@ def test_an_agent_that_answers_in_batches_plays(wildsuit, tmp_path):
 def test_a_hint_and_a_review_work_under_the_new_rules(converse, game):
     twin = seated(game, max_moves=8)
     out = converse(seated(game, max_moves=8), "hint", *play_on(twin), "review")
-    assert " points  " in out and "Reviewing" in out and "No move made" not in out
+    assert "Win chance  Points" in out and "Reviewing" in out and "No move made" not in out
 
 
 def test_the_coach_shows_takes_back_reviews_and_lets_a_game_be_tried_again(converse):

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from helpers import play, play_randomly, stacked
@@ -188,7 +189,9 @@ def test_a_highlight_opens_its_own_game_at_its_mistake(opened):
 @in_chromium
 def test_names_and_notes_stay_text(opened):
     record = thrown_away()
-    page = opened(record.to_html([review(record.game, 1, names=record.names)]))
+    found = review(record.game, 1)
+    naming = tuple(replace(m, played=replace(m.played, reason=MARKUP)) for m in found.moments)
+    page = opened(record.to_html([replace(found, moments=naming)]))
     page.keyboard.press("ArrowRight")
     for place in ("#note", ".name >> nth=0", "#told", "#log", "#coach"):
         assert MARKUP in page.text_content(place)

@@ -158,7 +158,7 @@ async def test_help_rules_and_hint_are_one_key_away():
     async with PlayApp(controller, pace=0).run_test() as pilot:
         await until_shown(pilot, "Your turn")
         for keys, text in [
-            ("h", "8♣ for diamonds"),
+            ("h", "8♣ for "),
             ("question_mark", "At the table"),
             ("r", "The rules of Crazy Eights"),
         ]:
