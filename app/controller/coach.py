@@ -69,7 +69,7 @@ def _close_suits(deck: Deck, row: Sequence["Advice"]) -> Phrase:
 def hint_lines(view: View, names: Sequence[str]) -> Iterator[Phrase]:
     """A line for each row, spelt as it is typed, and one for its reason."""
     rows = hint(view, names)
-    aim = "the match (a rough one), and of winning this game" if view.target else "winning"
+    aim = "winning the match (roughly) and this game" if view.target else "winning"
     yield [f"The expert's chance of {aim} with each move, best first:"]
     yield ["".join(f"{heading:>{_COLUMNS[heading]}}" for heading in figures(rows[0][0]))]
     for row in rows:
