@@ -24,7 +24,7 @@ AVERAGED_SHARE = 0.05  # The run's bot is a moving average over about this much 
 SHARD = 256
 # A minibatch starts with a decision for each table, and grows by as many in so many updates.
 # Small ones learn sooner at first. Large ones keep more cores busy, and need fewer serial steps.
-UPDATES_TO_GROW, MAX_GROWTH = 100, 4
+UPDATES_TO_GROW, MAX_GROWTH, LARGE_ENOUGH = 100, 8, 8192
 TERMS = "policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl"  # SB3's names.
 
 
@@ -57,9 +57,8 @@ class Learner:
 
             # 3. Step down the gradient of the loss, in shuffled minibatches that the threads share.
             columns, bonus = tables.used_columns(), settings.entropy * remaining
-            growth = min(
-                1 + self.steps // new_steps // UPDATES_TO_GROW, MAX_GROWTH, settings.rollout
-            )
+            most = min(MAX_GROWTH, settings.rollout, math.ceil(LARGE_ENOUGH / tables.size))
+            growth = min(1 + self.steps // new_steps // UPDATES_TO_GROW, most)
             minibatches = max(round(len(decisions) / (growth * tables.size)), 1)
             rate = settings.learning_rate * remaining * math.sqrt(growth)
             for _ in range(settings.epochs):

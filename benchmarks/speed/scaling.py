@@ -27,7 +27,7 @@ from wildsuit.agents.training.team import Team
 from .method import Method, print_table, ratios, spread
 
 CORES, UPDATES = 16, 3
-STAGES = {"The first 1.6 million steps": 0, "From 4.9 million": 5_000_000}
+STAGES = {"The first 1.6 million steps": 0, "From 11.5 million": 12_000_000}
 
 
 def run(method: Method) -> None:

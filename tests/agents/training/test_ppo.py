@@ -140,4 +140,4 @@ def test_minibatches_grow_with_the_run(tmp_path):
         learner.steps = updates * 64 * 12
         learner.update(1.0)
         steps.append(int(learner.optimiser.state()["adam.1.step"]))
-    assert np.diff(steps).tolist() == [12, 6, 3]
+    assert np.diff(steps).tolist() == [12, 6, 2]
