@@ -10,6 +10,7 @@ import argparse
 import random
 
 import wildsuit
+from wildsuit.agents.arena.result import Evaluation
 from wildsuit.agents.training.mix import GAMES, random_rules, with_free_drawing, with_more_penalties
 from wildsuit.envs.rules.changes import with_changes
 from wildsuit.envs.rules.presets import PRESETS
@@ -32,7 +33,7 @@ def mixes(seed: int) -> list[wildsuit.Rules]:
     return found
 
 
-def lead(match: wildsuit.MatchResult) -> str:
+def lead(match: Evaluation) -> str:
     low, high = match.win_rate_ci
     return f"{100 * (match.win_rate - 1 / match.rules.sides):+5.1f} +-{50 * (high - low):.1f}"
 

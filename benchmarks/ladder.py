@@ -11,7 +11,7 @@ import wildsuit
 SEED = 2027  # Training, validation and the tuning of the search use other deals.
 TABLES = [("crazy-eights", 2), ("uno", 2), ("uno", 4)]
 QUICK_GAMES = 60_000
-SEARCH_GAMES = {2: 30_000, 4: 10_000}  # By the number of players.
+SEARCH_GAMES = {2: 4_000, 4: 1_600}  # By the number of players. `diagnose` makes few go far.
 QUICK_PAIRS = [
     ("simple", "random"),
     ("heuristic", "simple"),
@@ -21,7 +21,6 @@ QUICK_PAIRS = [
 MATCHES = [
     *[(*pair, *table, QUICK_GAMES) for table in TABLES for pair in QUICK_PAIRS],
     *[("trained", "heuristic", "uno", players, QUICK_GAMES) for players in (3, 6, 10)],
-    *[("expert", "trained", *table, SEARCH_GAMES[table[1]]) for table in TABLES],
 ]
 
 
@@ -32,7 +31,7 @@ def decision_milliseconds(agent: str, game: str, players: int, games: int = 30) 
         0.0,
         0,
     )
-    player.policy()  # type: ignore[attr-defined]  # Loads the compiled code.
+    wildsuit.evaluate(player, "random", game, players=players, games=8)  # Loads the compiled code.
     for number in range(games):
         table = wildsuit.Game(game, seed=number, players=players)
         while table.to_move is not None:
@@ -58,6 +57,11 @@ def main() -> None:
             points = "{:+.2f} ({:+.2f} to {:+.2f})".format(result.points, *result.points_ci)
             print(f"{title} {wins}, {points} points, {result.games:,} games", flush=True)
     for game, players in TABLES:
+        if args.only in (title := f"expert v trained, {game} {players}:"):
+            games = SEARCH_GAMES[players]
+            found = wildsuit.diagnose("expert", game, players=players, games=games, seed=SEED)
+            wins = "{:.2%} ({:.2%} to {:.2%})".format(found.win_rate, *found.win_rate_ci)
+            print(f"{title} {wins}, {found.plain_win_rate:.2%} of {games:,} games", flush=True)
         if args.only in (title := f"expert's time, {game} {players}:"):
             print(f"{title} {decision_milliseconds('expert', game, players):.1f} ms a decision")
 

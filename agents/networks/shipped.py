@@ -16,7 +16,10 @@ FOLDER = Path(__file__).parent / "weights"
 Files = tuple[str, ...]
 # The benchmark's scale rests on these files, so a better `trained` gets files of its own.
 REFERENCE: Files = "crazy-eights-classic", "crazy-eights", "generalist", "uno-to-500", "uno"
-TRAINED = REFERENCE
+TRAINED: Files = (
+    *("crazy-eights-classic", "crazy-eights", "uno-to-500", "uno"),
+    *("generalist-2", "pesten", "uno-official", "uno-party"),
+)
 FILES = {"trained": TRAINED, "reference": REFERENCE}
 
 

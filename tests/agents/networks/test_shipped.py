@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import play, stacked
 
 import wildsuit
 from wildsuit import load_agent, make_rules
@@ -25,10 +26,11 @@ def rated(agent, rules, target=None):
         ("crazy-eights", {"hand_size": 9}, None, "crazy-eights"),
         ("uno", {}, 500, "uno-to-500"),
         ("uno", {}, 200, "uno-to-500"),
-        ("crazy-eights", {}, 500, "generalist"),
-        ("uno", {"stacking": True}, None, "generalist"),
-        ("uno", {"stacking": True}, 500, "generalist"),
-        ("crazy-eights", {"players": 3}, None, "generalist"),
+        ("crazy-eights", {}, 500, "generalist-2"),
+        ("uno", {"stacking": True}, None, "generalist-2"),
+        ("uno", {"stacking": True}, 500, "generalist-2"),
+        ("crazy-eights", {"players": 3}, None, "generalist-2"),
+        ("uno-party", {}, None, "uno-party"),
     ],
 )
 def test_a_specialist_plays_its_own_games_or_matches_and_no_others(game, changes, target, network):
@@ -52,6 +54,15 @@ def test_it_beats_heuristic_under_other_rules_without_a_warning(game, changes):
     with warnings.catch_warnings(action="error"):
         result = wildsuit.evaluate("trained", "heuristic", game, games=3000, seed=0, **changes)
     assert result.win_rate_ci[0] > 0.5
+
+
+@pytest.mark.parametrize("game", ["uno-official", "uno"])
+@pytest.mark.parametrize(("last", "safe"), [("g9", "blue-7"), ("b9", "green-7")])
+def test_it_keeps_clear_of_a_last_card_that_a_challenge_showed(game, last, safe):
+    hands, stock = [f"draw4 y7 {last}", "g1 b1 y1"], "g7 b7 y2 g2 b2 r3"
+    table = stacked(game, hands, "r5", stock, draw4="challenge", uno_call=False)
+    play(table, "draw4:yellow", "challenge", "yellow-7")
+    assert load_agent("trained").choose(table.view(1)) == safe
 
 
 def test_for_points_it_gains_on_heuristic_at_a_large_table():
