@@ -161,15 +161,17 @@ def judge(view: View, move: str, names: Sequence[str] | None = None) -> Moment:
     is_mistake = cost.mean >= max(cost.margin, LEAST_COST)
     others = (each for each in analysis.moves if each != played)
     rival = best if is_mistake else max(others, key=analysis.merit, default=None)
+    gap = analysis.lead(played, played if rival is None else rival)
+    is_clear = is_mistake or gap.mean >= max(gap.margin, LEAST_COST)
 
     def rated(text: str, tried: int, why: str) -> Rated:
         return Rated(text, analysis.win_chance(tried).mean, analysis.proved(tried), why)
 
-    why = "Gets the call wrong." if slipped else reason(analysis, action, rival, names, is_mistake)
+    why = "Gets the call wrong." if slipped else reason(analysis, action, rival, names, is_clear)
     moment = Moment(view, view.move_count + 1, rival is not None, rated(move, played, why))
     if rival is None:
         return moment
-    why = "Gets the call right." if slipped else reason(analysis, rival, played, names, is_mistake)
+    why = "Gets the call right." if slipped else reason(analysis, rival, played, names, is_clear)
     other = rated(view.with_call(rival), rival, why)
     if is_mistake:
         return replace(moment, better=other, cost_margin=cost.margin)

@@ -366,6 +366,12 @@ def test_a_mistake_and_the_better_move_get_the_two_sides_of_one_difference():
         advise(view, names=["Ann"])
 
 
+def test_a_runner_up_that_is_far_behind_is_not_called_about_as_good():
+    moment = judge(position(hand="4D 9D 8S", top="4C", opponents=4), "4D")
+    assert moment.played.win_chance - moment.runner_up.win_chance > 0.1
+    assert moment.runner_up.reason.startswith("Spends the only wild")
+
+
 def test_advice_for_a_match_sheds_what_would_lose_it_and_says_so():
     # Bo is about to go out. With the wild left in hand, that would reach the target.
     view = position("uno", hand="r1 r4 g2 b3 wild", top="r9", opponents=1)
