@@ -116,9 +116,12 @@ def why_lines(game: Game, bots: Iterable[int], names: Sequence[str]) -> list[Phr
     """The coach's account of each bot's choice that mattered most. It shows the bot's hand."""
     from wildsuit.agents.search.review import judge, moves_of
 
-    def at_stake(moment: "Moment") -> float:
+    def at_stake(moment: "Moment") -> tuple[bool, float]:
         other = moment.better or moment.runner_up or moment.played
-        return abs(other.win_chance - moment.played.win_chance)
+        # A card is nearly always far ahead of no card, and nobody wonders why.
+        is_plain = not moment.better and other.move in ("draw", "pass")
+        is_plain &= card_of(moment.played.move) in moment.view.hand
+        return not is_plain, abs(other.win_chance - moment.played.win_chance)
 
     parts: list[list[Phrase]] = []
     for seat in bots:

@@ -32,6 +32,13 @@ def test_why_explains_the_move_that_mattered_and_not_the_last():
     assert "Played: red-skip" in text and "Next best: red-5" in text and "Goes out" not in text
 
 
+def test_why_prefers_a_real_choice_to_laying_the_only_card_that_fits():
+    game = stacked("uno", ["r3 r4 g6", "r7 b1 b2"], "r1", draw_freely=True)
+    # Laying the red 3 is far ahead of drawing, but it is the first move that took thought.
+    text = plain(coach.why_lines(play(game, "r4", "r7", "r3 uno"), [0], ["Ann", "Bo"]))
+    assert "Played: red-4" in text
+
+
 def test_a_review_leads_with_the_dearest_and_folds_the_slight():
     text = plain(coach.review_lines(*costing(0.03, 0.011, 0.2, 0.04, 0.1), ["Ann", "Bo"]))
     order = re.findall(r"[Mm]ove (\d)|(The dearest|The others|1 slight)", text)
