@@ -92,15 +92,24 @@ def test_the_chain_agrees_with_uniform_deals_that_are_weighted_by_their_likeliho
         hand = [deck.card(card) for card in cards_in(deck, table["hands"][1])]
         return [sum(map(in_suit(suit), hand)) for suit in deck.suits]
 
-    by_chain = np.mean([suits(table) for table in Beliefs(view, 0).worlds(3000)], axis=0)
+    def likelihood(state):
+        return state._chain[0]["likelihood"][: len(state._evidence[3])].prod()
+
+    walk = Beliefs(view, 0)
+    visited, met = zip(
+        *((suits(walk.worlds(1)[0]), likelihood(walk)) for _ in range(3000)), strict=True
+    )
+    by_chain = np.mean(visited, axis=0)
     monkeypatch.setattr(beliefs, "_BURN_IN", 0)
     counts, weights = [], []
     for key in range(3000):
         uniform = Beliefs(view, key)
         counts.append(suits(uniform.worlds(1, sweeps=0)[0]))
-        weights.append(uniform._chain[0]["likelihood"][: len(uniform._evidence[3])].prod())
+        weights.append(likelihood(uniform))
     assert np.abs(np.mean(counts, axis=0) - by_chain).max() > 0.25  # The moves tell something.
     assert np.average(counts, 0, weights) == pytest.approx(by_chain, abs=0.1)
+    # The suits hardly show a chain that is too lax or too strict. How likely its deals are does.
+    assert np.average(np.log(weights), 0, weights) == pytest.approx(np.log(met).mean(), abs=0.15)
 
 
 def test_a_player_who_had_to_draw_holds_at_most_that_one_matching_card():
