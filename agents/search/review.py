@@ -159,6 +159,8 @@ def judge(view: View, move: str, names: Sequence[str] | None = None) -> Moment:
     best = _race(analysis, played)
     cost = analysis.lead(best, played)
     is_mistake = cost.mean >= max(cost.margin, LEAST_COST)
+    if is_mistake and view.target and not slipped:
+        is_mistake = not _serves_the_match(view, played, best)
     others = (each for each in analysis.moves if each != played)
     rival = best if is_mistake else max(others, key=analysis.merit, default=None)
     gap = analysis.lead(played, played if rival is None else rival)
@@ -176,6 +178,13 @@ def judge(view: View, move: str, names: Sequence[str] | None = None) -> Moment:
     if is_mistake:
         return replace(moment, better=other, cost_margin=cost.margin)
     return replace(moment, runner_up=other)
+
+
+def _serves_the_match(view: View, played: int, best: int) -> bool:
+    """Whether the move gives up some of this game for the match, as a hint may advise."""
+    analysis = Analysis(view, positions=POSITIONS, for_match=True)
+    analysis.try_moves([played, best], ROUNDS[-1])
+    return analysis.lead(played, best).mean >= 0
 
 
 def _race(analysis: Analysis, played: int) -> int:

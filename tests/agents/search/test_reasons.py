@@ -382,3 +382,11 @@ def test_advice_for_a_match_sheds_what_would_lose_it_and_says_so():
     assert others[-1].loss == pytest.approx(best.match_chance - others[-1].match_chance)
     alone = advise(view)[0]
     assert alone.match_chance is None and "match" not in alone.reason
+
+
+def test_a_review_does_not_fault_what_a_hint_advises_for_the_match():
+    view = position("uno", hand="r1 r4 wild", top="r9", opponents=2)
+    assert judge(view, "wild:red").grade
+    view.record["public"]["score"]["target"] = 40
+    assert advise(view, for_match=True)[0].move == "wild:red"
+    assert not judge(view, "wild:red").grade and judge(view, "wild:green").grade
