@@ -18,7 +18,7 @@ Files = tuple[str, ...]
 REFERENCE: Files = "crazy-eights-classic", "crazy-eights", "generalist", "uno-to-500", "uno"
 TRAINED: Files = (
     *("crazy-eights-classic", "crazy-eights", "uno-to-500", "uno"),
-    *("generalist-2", "pesten", "uno-official", "uno-party"),
+    *("generalist-2", "mau-mau", "pesten", "switch", "uno-official", "uno-party"),
 )
 FILES = {"trained": TRAINED, "reference": REFERENCE}
 
