@@ -37,7 +37,9 @@ class Trained(NetworkAgent):
 
 
 def generalist(reward: str, files: Files = TRAINED) -> Bot:
-    return replace(next(bot for bot in _bots(files) if bot.trained_on == MIX), reward=reward)
+    # The reference's trained more for points, and at plain tables it scores more.
+    bots = _bots(REFERENCE if reward == "points" else files)
+    return replace(next(bot for bot in bots if bot.trained_on == MIX), reward=reward)
 
 
 def shipped_bot(rules: Rules, reward: str = "win", target: int | None = None) -> Bot:
