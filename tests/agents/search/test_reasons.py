@@ -314,6 +314,8 @@ def test_every_clause_is_true_and_not_of_the_rival_and_needs_no_hidden_card():
                 if seed % 3 == 0:
                     assert advise(scrambled(game, seat, rng).view(seat), **asked) == ranked
             game.play(random_move(game, rng, miscalls=rules.uno_call == "caught"))
+    bluff = stacked("uno-classic", ["r5 draw4 g2", "b1 b2 b3"], "r3", draw_freely=False)
+    met.update(checked_clauses(bluff, advise(bluff.view(0), worlds=8)))  # Random play has few.
     assert [each.pattern for each in CHECKS if not met[each]] == []
 
 

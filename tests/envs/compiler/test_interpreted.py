@@ -80,8 +80,8 @@ def test_a_debugger_stops_in_the_rules_and_shows_the_table():
 @pytest.mark.parametrize("agent", ["trained", "expert"])
 def test_what_needs_machine_code_says_so(agent):
     done = interpreted("-m", "wildsuit", "eval", agent, "random", "--games", "2", "--seed", "0")
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "unset NUMBA_DISABLE_JIT" in done.stderr
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    assert "unset NUMBA_DISABLE_JIT" in done.stderr.splitlines()[-1]  # Progress may come first.
 
 
 if __name__ == "__main__":
