@@ -46,6 +46,8 @@ def browse(
                     io.say("There are no more.")
             elif not (asked := _read(typed, games)):
                 io.say(f"{quoted(typed)} names no game from 1 to {len(games)}. {_HOW}")
+            elif asked[0] == "discard" and "discard" not in typed:
+                io.say("That would delete it for good, so type discard in full.")
             else:
                 try:
                     controller = _do(*asked, io, go_on, pace)

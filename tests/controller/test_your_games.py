@@ -50,6 +50,13 @@ def test_any_game_of_the_list_is_continued_reviewed_exported_or_discarded(
     assert len(saves.unfinished()) == 2 and your_games.unreviewed() == []
 
 
+def test_a_save_is_not_discarded_for_a_shortened_word(wildsuit):
+    play_on(table := seated("uno"), 2)
+    table.leave()
+    assert wildsuit("play", "--games", typed="d 1\ndis1")[1].count("discard in full") == 2
+    assert len(saves.unfinished()) == 1
+
+
 def test_a_mistake_returns_until_it_is_solved_whatever_the_hidden_cards(wildsuit, data):
     sittings = []
     for other_hand in "5S 9S", "5S 3S":
